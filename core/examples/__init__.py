@@ -1,0 +1,37 @@
+"""Public data sets that ship with Riskscope, with their credits."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .. import checks
+
+if TYPE_CHECKING:
+    from ..tables import Reading
+
+
+@dataclass(frozen=True)
+class DataSet:
+    title: str
+    credit: str
+
+
+_FAITHFUL = "Azzalini & Bowman (1990), Härdle (1991), from R's datasets."
+DATA_SETS = {
+    "faithful_eruptions": DataSet("Old Faithful: eruption lengths", _FAITHFUL),
+    "faithful_waiting": DataSet("Old Faithful: waiting times", _FAITHFUL),
+    "galaxies": DataSet(
+        "Galaxy velocities", "Postman, Huchra & Geller (1986), Roeder (1990), from R's MASS."
+    ),
+    "rivers": DataSet(
+        "River lengths", "US Geological Survey, via McNeil (1977), from R's datasets."
+    ),
+    "efron_morris_1970": DataSet("Batting in 1970", "Efron & Morris (1975), from R's pscl."),
+}
+
+
+def read_example(name: str) -> "Reading":
+    from ..tables import read_source
+
+    checks.pick("name", name, DATA_SETS)
+    return read_source((Path(__file__).parent / f"{name}.csv").read_bytes())

@@ -1,0 +1,5 @@
+"""Choosing, updating and testing priors."""
+
+from .shrinkage import Shrinkage, shrink
+
+__all__ = ["Shrinkage", "shrink"]
