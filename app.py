@@ -1,0 +1,5 @@
+"""Riskscope's entry point: `streamlit run app.py`."""
+
+from ui.shell import serve
+
+serve()

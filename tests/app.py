@@ -1,0 +1,86 @@
+"""Run a page in AppTest, and check what every page must get right."""
+
+import contextlib
+import io
+import json
+import re
+import sys
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import plotly.graph_objects as go
+from streamlit.testing.v1 import AppTest
+
+from ui.blocks import Table
+from ui.figures.figure import Figure
+
+ROOT = Path(__file__).parents[1]
+
+
+def visit(stem, link=None, **values):
+    """The app on page `stem`, opened by a link that holds the given values."""
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120).run()
+    app.switch_page(f"pages/{stem}.py")
+    app.query_params.update({name: str(value) for name, value in ((link or {}) | values).items()})
+    app.run()
+    assert not app.exception, app.exception[0].stack_trace
+    return app
+
+
+def shown(app):
+    """The Page of the last run: its .sentence, .blocks, .problems, .script and .steps()."""
+    assert not app.exception, app.exception[0].stack_trace
+    return app.session_state["page"]
+
+
+def errors(app):
+    """The messages that stand beside fields."""
+    assert not app.exception, app.exception[0].stack_trace
+    return " ".join(error.value for error in app.error)
+
+
+def visit_opened(stem, link=None, **values):
+    """Like `visit`, with every section of this view open."""
+    app = visit(stem, link, **values)
+    prefix = f"{stem}.section."
+    names = [key.removeprefix(prefix) for key in app.session_state if key.startswith(prefix)]
+    app.query_params["open"] = ",".join(names)
+    return app.run()
+
+
+def assert_sound(app):
+    """No exception, no NaN in any text, and figures that Plotly accepts and that show something."""
+    page = shown(app)
+    texts = [
+        page.sentence,
+        *(element.value for element in app.html if "<style>" not in element.value),
+    ]
+    for block in page.blocks:
+        if isinstance(block, Figure):
+            go.Figure({"data": block.data, "layout": block.layout})
+            json.loads(block.to_json())
+            drawn = [np.asarray(t[key]) for t in block.data for key in "xyz" if key in t]
+            blank = [a for a in drawn if a.dtype.kind == "f" and a.size and np.isnan(a).all()]
+            assert not blank, f"{block.title} has a trace that is all NaN"
+        else:
+            texts.append(block.to_html() if isinstance(block, Table) else block)
+    for text in texts:
+        assert not re.search(r"\bnan\b", text, re.IGNORECASE), text
+
+
+def assert_script_reproduces(app):
+    """Run the page's script afresh, and compare what it prints with the page's own results."""
+    page = shown(app)
+    expected, printed = io.StringIO(), io.StringIO()
+    results = {call.name: call.result for call in page.script.calls}
+    for call in page.script.calls:
+        for path in call.shown:
+            target = f"{call.name}.{path}" if path else call.name
+            print(target, "=", eval(target, results), file=expected)
+    # The clone's `core` stands in for the installed `riskscope.core`.
+    installed = {f"riskscope.{n}": m for n, m in sys.modules.items() if n.split(".")[0] == "core"}
+    with patch.dict(sys.modules, installed), contextlib.redirect_stdout(printed):
+        exec(page.script.text(), {})
+    assert expected.getvalue(), "the script prints nothing"
+    assert printed.getvalue() == expected.getvalue()

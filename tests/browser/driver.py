@@ -1,0 +1,102 @@
+"""Start the app on loopback and drive it in Chromium, for the tests and the benchmarks."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+CHROMIUM = (
+    os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(url, seconds=60):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return direct.open(url, timeout=5).close()
+        except OSError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+
+
+@contextlib.contextmanager
+def server(prefix="", command=None, cwd=ROOT):
+    """A cold server. Yields its address, and the process."""
+    port = free_port()
+    command = command or [sys.executable, "-m", "streamlit", "run", "app.py"]
+    options = ["--server.address", "127.0.0.1", "--server.port", str(port)]
+    options += ["--server.headless", "true", "--server.baseUrlPath", prefix]
+    with subprocess.Popen([*command, *options], cwd=cwd, stdout=subprocess.DEVNULL) as process:
+        try:
+            url = f"http://127.0.0.1:{port}/{prefix}".rstrip("/")
+            wait_for(f"{url}/_stcore/health")
+            yield url, process
+        finally:
+            process.terminate()
+
+
+@contextlib.contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+def settle(tab):
+    """Wait until the script has ended and every figure is drawn."""
+    tab.wait_for_selector("h1", timeout=60_000)
+    for _ in range(2):
+        tab.wait_for_timeout(200)
+        tab.wait_for_selector('[data-test-script-state="notRunning"]', timeout=60_000)
+    tab.wait_for_function(
+        """() => document.querySelectorAll('[class*="-figure-"]').length
+              <= document.querySelectorAll('.rs-figure[data-draws]').length"""
+    )
+
+
+def open_tab(browser, url, **context):
+    tab = browser.new_context(**({"viewport": LAPTOP} | context)).new_page()
+    tab.goto(url)
+    settle(tab)
+    return tab
+
+
+def answer(tab):
+    return tab.locator(".st-key-answer").inner_text()
+
+
+def draws(tab):
+    return int(tab.locator(".rs-figure").first.get_attribute("data-draws"))
+
+
+def drag(tab, index=0, seconds=2.0, release=True):
+    """Sweep a slider to and fro. Returns the main figure's redraws a second."""
+    box = tab.locator('.rs-slider input[type="range"]').nth(index).bounding_box()
+    y = box["y"] + box["height"] / 2
+    tab.mouse.move(box["x"] + 0.3 * box["width"], y)
+    tab.mouse.down()
+    before, start = draws(tab), time.monotonic()
+    while (elapsed := time.monotonic() - start) < seconds:
+        tab.mouse.move(box["x"] + (0.3 + 0.5 * abs(elapsed / 1.3 % 2 - 1)) * box["width"], y)
+    rate = (draws(tab) - before) / elapsed
+    if release:
+        tab.mouse.up()
+    return rate

@@ -1,0 +1,39 @@
+"""Mounts the three parts that assets/live.js draws: slider, figure and Share button."""
+
+import hashlib
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+import streamlit.components.v1
+import streamlit.components.v2
+
+ASSETS = Path(__file__).parent / "assets"
+PLOTLY = Path(str(files("plotly"))) / "package_data" / "plotly.min.js"
+STYLE = (ASSETS / "style.css").read_text(encoding="utf-8")
+SCRIPT = (ASSETS / "live.js").read_text(encoding="utf-8")
+
+# Relative addresses work under any URL prefix. The queries retire a browser's cached copies.
+_SCRIPT_DIGEST = hashlib.sha256(SCRIPT.encode()).hexdigest()[:10]
+_SCRIPT_URL = f"component/{__name__}.assets/live.js?v={_SCRIPT_DIGEST}"
+_PLOTLY_URL = f"component/{__name__}.plotly/plotly.min.js?v={version('plotly')}"
+
+_part = streamlit.components.v2.component(
+    "riskscope",
+    js=f"const live = await import(new URL('{_SCRIPT_URL}', document.baseURI));\n"
+    "export default live.mount;",
+    isolate_styles=False,
+)
+
+
+@st.cache_resource(show_spinner=False, max_entries=1)
+def serve_files() -> None:
+    """Declaring a component is the public way to have Streamlit serve a folder."""
+    streamlit.components.v1.declare_component("assets", path=ASSETS)
+    streamlit.components.v1.declare_component("plotly", path=PLOTLY.parent)
+
+
+def mount(kind: str, key: str, data: dict[str, Any], **options: Any) -> None:
+    _part(key=key, data={"kind": kind, "id": key, "plotly": _PLOTLY_URL, **data}, **options)

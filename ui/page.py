@@ -1,0 +1,272 @@
+"""The anatomy of a page: question, controls, answer, main figure, and sections that open."""
+
+import re
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn, TypeVar
+
+import streamlit as st
+
+from core.errors import InputError
+from core.types import Progress
+from ui import browser, cache
+from ui.blocks import Step, Table, steps_html
+from ui.calls import Script
+from ui.controls import Controls
+from ui.figures.figure import Figure
+from ui.links import Saved, Upload
+from ui.menu import ENTRIES, Entry
+from ui.state import view_of
+
+Result = TypeVar("Result")
+Body = Callable[[], None]
+PROGRESS_SECONDS = 0.2
+
+
+class Halt(Exception):
+    """Ends a page early, once its problems have been reported."""
+
+
+@dataclass(frozen=True)
+class Example:
+    """A worked example: the values, as a link holds them, that differ from the defaults."""
+
+    label: str
+    values: Mapping[str, str]
+
+
+class Page(Controls):
+    def __init__(self, entry: Entry) -> None:
+        view = view_of(entry.stem)
+        view.follow_address()
+        heading = st.container(horizontal=True, vertical_alignment="center")
+        heading.title(entry.question, anchor=False)
+        self.actions = heading.container(horizontal=True, width="content", gap="xsmall")
+        side, main = st.columns([3, 7], gap="medium")
+        super().__init__(entry.stem, view, side.container(key="side"))
+        self.slider_place = main.container(key="sliders", horizontal=True, gap="small")
+        self.notices = main.container(key="notices")
+        self.main = self.output = main.container()
+        self.entry = entry
+        self.script = Script()
+        self.cache = cache.SHARED
+        self.used_files: dict[str, Upload] = {}
+        self.sentence = ""
+        self.blocks: list[Figure | Table | str] = []
+        self.steps: Callable[[], Sequence[Step]] = list
+        self.opened: list[str] = []
+        self.example_names: list[str] = []
+        self.stopped = False
+        self._counts: dict[str, int] = {}
+
+    def examples(self, examples: Mapping[str, Example]) -> None:
+        """The picker of worked examples, before any control. The first is the defaults."""
+        view, key = self.view, f"{self.stem}.example"
+        self.example_names = list(examples)
+
+        def load(name: str, overrides: Mapping[str, str]) -> None:
+            view.values = {**examples[name].values, **overrides}
+            view.example = name if set(overrides) <= {"open"} else None
+
+        def picked() -> None:
+            view.edit({})
+            if st.session_state[key] is not None:
+                load(st.session_state[key], {"open": view.values.get("open", "")})
+
+        slot = self.slot("example", "Example")
+        if (linked := view.values.pop("example", "")) in examples:
+            load(linked, view.values)
+            view.unread.discard("example")
+        elif view.untouched:
+            view.example = next(iter(examples))
+        st.session_state[key] = view.example
+        slot.selectbox(
+            "Example",
+            examples,
+            index=None,
+            format_func=lambda name: examples[name].label,
+            placeholder="Your own numbers",
+            key=key,
+            on_change=picked,
+        )
+
+    def keep_private(self) -> None:
+        """From here on, cache results for this visitor alone."""
+        if "cache" not in st.session_state:
+            st.session_state.cache = cache.private_cache()
+        self.cache = st.session_state.cache
+
+    def check(self) -> None:
+        """End the page here if a control holds a bad value."""
+        if self.problems:
+            raise Halt
+
+    def wait(self, prose: str) -> NoReturn:
+        """End the page, or the section, with a request for something that is still missing."""
+        if not self.problems:
+            self.output.info(prose)
+        raise Halt
+
+    def run(
+        self,
+        name: str,
+        function: Callable[..., Result],
+        /,
+        *args: Any,
+        show: Sequence[str] = (),
+        busy: str | None = None,
+        **kwargs: Any,
+    ) -> Result:
+        """Call a function of `core` through the cache, as a line of the page's Python script.
+
+        `name` is the script's variable, and `show` the attributes that it prints ("" for the whole
+        result). With `busy`, the function also gets a `progress` callback, which draws a bar with
+        that text and stops the work when the visitor has moved on.
+        """
+        self.check()
+        call = self.script.describe(name, function, args, kwargs, show)
+
+        def compute() -> Result:
+            given = [arg.data if isinstance(arg, Upload) else arg for arg in args]
+            if busy is None:
+                return function(*given, **kwargs)
+            bars: list[Any] = []
+            try:
+                return function(*given, **kwargs, progress=self._progress(busy, bars))
+            finally:
+                for bar in bars:
+                    bar.empty()
+
+        result = self.cache.fetch(call.key, compute, (args, kwargs))
+        self.script.record(call, result)
+        return result
+
+    def answer(self, sentence: str) -> None:
+        self.check()
+        self.sentence = sentence
+        self.main.container(key="answer").markdown(sentence)
+
+    def figure(self, figure: Figure) -> None:
+        self.check()
+        data = {"spec": figure.to_json(), "title": figure.title, "revision": figure.revision}
+        data |= {"height": figure.layout["height"], "filename": _slug(figure.title)}
+        with self.output:
+            browser.mount("figure", f"{self.stem}.figure.{self._place_name()}", data)
+        self.blocks.append(figure)
+
+    def table(self, table: Table) -> None:
+        self.check()
+        holder = self.output.container(gap="xxsmall")
+        holder.html(table.to_html())
+        holder.download_button(
+            "CSV",
+            table.to_csv,
+            f"{_slug(table.title)}.csv",
+            "text/csv",
+            key=f"{self.stem}.table.{self._place_name()}",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
+        self.blocks.append(table)
+
+    def say(self, prose: str) -> None:
+        """A paragraph. Users' text in it goes through `literal`."""
+        self.output.markdown(prose)
+        self.blocks.append(prose)
+
+    def note(self, prose: str) -> None:
+        """A remark in small type."""
+        self.output.caption(prose)
+        self.blocks.append(prose)
+
+    def link(self, stem: str, label: str, **values: str) -> None:
+        self.output.page_link(
+            ENTRIES[stem].path,
+            label=label,
+            icon=":material/arrow_forward:",
+            query_params=values,
+        )
+
+    def section(self, name: str, title: str) -> Callable[[Body], None]:
+        """Decorates a function that fills a folded section, and runs only when that is open."""
+
+        def fill(body: Body) -> None:
+            self.check()
+            view, key = self.view, f"{self.stem}.section.{name}"
+
+            def toggled() -> None:
+                others = [n for n in view.values.get("open", "").split(",") if n not in ("", name)]
+                view.values["open"] = ",".join(others + [name] * st.session_state[key])
+                view.touch()
+
+            is_open = name in view.values.get("open", "").split(",")
+            if st.session_state.get(key) != is_open:
+                st.session_state[key] = is_open
+            fold = st.expander(title, key=key, on_change=toggled)
+            if not is_open:
+                return
+            self.opened.append(name)
+            self.output = fold
+            try:
+                with self.within(fold):
+                    self.guarded(body)
+            finally:
+                # A problem in one section leaves the rest of the page standing.
+                self.output, self.problems = self.main, []
+
+        return fill
+
+    def working(self, steps: Callable[[], Sequence[Step]]) -> None:
+        """The working, built when it is opened or goes into a report."""
+        self.steps = steps
+
+        @self.section("working", "Show the working")
+        def _() -> None:
+            self.output.html(steps_html(steps()))
+
+    def guarded(self, body: Body) -> None:
+        """Run `body`, and turn bad input into messages."""
+        try:
+            body()
+        except InputError as error:
+            self.stopped = True
+            if not self.problems:
+                self.complain(error)
+        except Halt:
+            self.stopped = True
+        if self.problems:
+            self.output.warning("\n\n".join(["This needs a change first.", *self.problems]))
+
+    def saved(self, with_files: bool) -> Saved:
+        """The view on screen, with every value spelled out."""
+        # A page that stopped early has not reached all its controls.
+        values = (self.view.values if self.stopped else {}) | self.used
+        if self.opened:
+            values["open"] = ",".join(self.opened)
+        return Saved(values, self.used_files if with_files else {})
+
+    def _place_name(self) -> str:
+        """A key for the next figure or table that lasts while other sections open and close."""
+        section = "main" if self.output is self.main else self.opened[-1]
+        self._counts[section] = self._counts.get(section, 0) + 1
+        return f"{section}.{self._counts[section]}"
+
+    def _progress(self, text: str, bars: list[Any]) -> Progress:
+        due = time.monotonic() + PROGRESS_SECONDS
+
+        def report(done: float) -> None:
+            nonlocal due
+            if time.monotonic() >= due:
+                if not bars:
+                    bars.append((self.notices if self.output is self.main else self.output).empty())
+                # Streamlit raises here if the run has been superseded.
+                bars[0].progress(min(max(done, 0.0), 1.0), text)
+                due = time.monotonic() + PROGRESS_SECONDS / 2
+
+        return report
+
+
+def _slug(title: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:60] or "riskscope"
