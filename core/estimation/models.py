@@ -36,6 +36,10 @@ class Model(ABC, Generic[Law]):
     def prior_worth(self, prior: Law) -> float:
         """The number of observations that the prior is worth."""
 
+    @abstractmethod
+    def prior_with(self, mean: Real, strength: Real) -> Law:
+        """The conjugate prior with this mean that is worth `strength` observations."""
+
     def mle(self, total: Real) -> Real:
         return total / self.n
 
@@ -68,6 +72,10 @@ class BinomialModel(Model[Beta]):
     def prior_worth(self, prior: Beta) -> float:
         return prior.a + prior.b
 
+    def prior_with(self, mean: Real, strength: Real) -> Beta:
+        # Not (1 − mean)·strength, which turns 0.9 and 10 into a b just short of 1.
+        return Beta(mean * strength, strength - mean * strength)
+
 
 @dataclass(frozen=True)
 class PoissonModel(Model[Gamma]):
@@ -85,6 +93,9 @@ class PoissonModel(Model[Gamma]):
 
     def prior_worth(self, prior: Gamma) -> float:
         return prior.rate
+
+    def prior_with(self, mean: Real, strength: Real) -> Gamma:
+        return Gamma(mean * strength, strength)
 
 
 @dataclass(frozen=True)
@@ -111,6 +122,9 @@ class NormalModel(Model[Normal]):
     def prior_worth(self, prior: Normal) -> float:
         return (self.sd / prior.sd) ** 2
 
+    def prior_with(self, mean: Real, strength: Real) -> Normal:
+        return Normal(mean, self.sd / strength**0.5)
+
 
 @dataclass(frozen=True)
 class ExponentialModel(Model[Gamma]):
@@ -128,6 +142,9 @@ class ExponentialModel(Model[Gamma]):
 
     def prior_worth(self, prior: Gamma) -> float:
         return prior.shape
+
+    def prior_with(self, mean: Real, strength: Real) -> Gamma:
+        return Gamma(strength, strength / mean)
 
     def mle(self, total: Real) -> Real:
         return self.n / total
