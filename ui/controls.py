@@ -35,10 +35,20 @@ class Mark:
     sets: Mapping[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class LiveSlider:
+    """What a drag needs to know of a slider: what else a move sets, and where it stands."""
+
+    sets: Mapping[str, str]
+    section: str | None
+
+
 class Controls:
     def __init__(self, stem: str, view: View, place: DeltaGenerator) -> None:
         self.stem, self.view, self.place = stem, view, place
         self.slider_place: DeltaGenerator | None = None
+        self.in_section: str | None = None
+        self.live_sliders: dict[str, LiveSlider] = {}
         self.used: dict[str, str] = {}
         self.inputs: list[tuple[str, str]] = []
         self.problems: list[str] = []
@@ -243,19 +253,19 @@ class Controls:
             move = st.session_state[key].get("move") or {}
             extra = marks[move["mark"]].sets if move.get("mark") in range(len(marks)) else None
             view.edit({name: str(move.get("text", "")), **(extra or sets or {})})
-            view.dragging = bool(move.get("dragging"))
 
         reach = [float(low), float(high), value, *(mark.value for mark in marks)]
         fine = 10.0 ** math.floor(math.log10((high - low) / 50)) if high > low else 1
         data = {
-            "label": label, "help": help, "value": value, "text": text, "live": live,
+            "name": name, "label": label, "help": help, "value": value, "text": text, "live": live,
             "low": min(reach), "high": max(reach), "log": log, "integer": integer,
             "step": step or (1 if integer else fine),
             "marks": [(mark.label, mark.value) for mark in marks],
             "stamp": (st.session_state.get(key, {}).get("move") or {}).get("stamp"),
         }  # fmt: skip
-        with slot:
-            browser.mount("slider", key, data, on_move_change=moved)
+        self._mount(slot, "slider", key, data, on_move_change=moved)
+        if live:
+            self.live_sliders[name] = LiveSlider(sets or {}, self.in_section)
         return value
 
     def _number_box(
@@ -296,10 +306,19 @@ class Controls:
     ) -> dict[str, Any]:
         """A widget's key and callback, with its state brought into line with the View."""
         key, view, state = f"{self.stem}.{name}", self.view, st.session_state
-        # Writing an unchanged value would overwrite what the visitor is typing.
-        if key not in state or state[key] != shown:
-            state[key] = shown
+        self._show(key, shown)
         return {"key": key, "on_change": lambda: view.edit({name: write(state[key])}, clears)}
+
+    def _show(self, key: str, value: Any) -> None:
+        # Writing an unchanged value would overwrite what the visitor is typing.
+        if key not in st.session_state or st.session_state[key] != value:
+            st.session_state[key] = value
+
+    def _mount(
+        self, place: DeltaGenerator, kind: str, key: str, data: dict[str, Any], **options: Any
+    ) -> None:
+        with place:
+            browser.mount(kind, key, data, **options)
 
 
 def _written(number: float | None) -> str:

@@ -7,17 +7,18 @@ from dataclasses import dataclass
 from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
 from core.types import Progress
-from ui import browser, cache
+from ui import cache
 from ui.blocks import Step, Table, steps_html
 from ui.calls import Script
 from ui.controls import Controls
 from ui.figures.figure import Figure
 from ui.links import Saved, Upload
 from ui.menu import ENTRIES, Entry
-from ui.state import view_of
+from ui.state import View
 
 Result = TypeVar("Result")
 Body = Callable[[], None]
@@ -37,13 +38,13 @@ class Example:
 
 
 class Page(Controls):
-    def __init__(self, entry: Entry) -> None:
-        view = view_of(entry.stem)
-        view.follow_address()
-        heading = st.container(horizontal=True, vertical_alignment="center")
+    def __init__(self, entry: Entry, view: View) -> None:
+        self.body = self._body()
+        heading = self.body.container(horizontal=True, vertical_alignment="center")
         heading.title(entry.question, anchor=False)
         self.actions = heading.container(horizontal=True, width="content", gap="xsmall")
-        side, main = st.columns([3, 7], gap="medium")
+        self.share_place = self.actions.container(width="content")
+        side, main = self.body.columns([3, 7], gap="medium")
         super().__init__(entry.stem, view, side.container(key="side"))
         self.slider_place = main.container(key="sliders", horizontal=True, gap="small")
         self.notices = main.container(key="notices")
@@ -80,7 +81,7 @@ class Page(Controls):
             view.unread.discard("example")
         elif view.untouched:
             view.example = next(iter(examples))
-        st.session_state[key] = view.example
+        self._show(key, view.example)
         slot.selectbox(
             "Example",
             examples,
@@ -133,7 +134,7 @@ class Page(Controls):
                 return function(*given, **kwargs)
             bars: list[Any] = []
             try:
-                return function(*given, **kwargs, progress=self._progress(busy, bars))
+                return function(*given, **kwargs, progress=_throttled(self._bar(busy, bars)))
             finally:
                 for bar in bars:
                     bar.empty()
@@ -151,8 +152,7 @@ class Page(Controls):
         self.check()
         data = {"spec": figure.to_json(), "title": figure.title, "revision": figure.revision}
         data |= {"height": figure.layout["height"], "filename": _slug(figure.title)}
-        with self.output:
-            browser.mount("figure", f"{self.stem}.figure.{self._place_name()}", data)
+        self._mount(self.output, "figure", f"{self.stem}.figure.{self._place_name()}", data)
         self.blocks.append(figure)
 
     def table(self, table: Table) -> None:
@@ -202,19 +202,10 @@ class Page(Controls):
                 view.touch()
 
             is_open = name in view.values.get("open", "").split(",")
-            if st.session_state.get(key) != is_open:
-                st.session_state[key] = is_open
-            fold = st.expander(title, key=key, on_change=toggled)
-            if not is_open:
-                return
-            self.opened.append(name)
-            self.output = fold
-            try:
-                with self.within(fold):
-                    self.guarded(body)
-            finally:
-                # A problem in one section leaves the rest of the page standing.
-                self.output, self.problems = self.main, []
+            self._show(key, is_open)
+            fold = self.body.expander(title, key=key, on_change=toggled)
+            if is_open:
+                self._fill(name, fold, body)
 
         return fill
 
@@ -249,23 +240,42 @@ class Page(Controls):
 
     def _place_name(self) -> str:
         """A key for the next figure or table that lasts while other sections open and close."""
-        section = "main" if self.output is self.main else self.opened[-1]
+        section = self.in_section or "main"
         self._counts[section] = self._counts.get(section, 0) + 1
         return f"{section}.{self._counts[section]}"
 
-    def _progress(self, text: str, bars: list[Any]) -> Progress:
-        due = time.monotonic() + PROGRESS_SECONDS
+    def _body(self) -> DeltaGenerator:
+        return st.container()
 
-        def report(done: float) -> None:
-            nonlocal due
-            if time.monotonic() >= due:
-                if not bars:
-                    bars.append((self.notices if self.output is self.main else self.output).empty())
-                # Streamlit raises here if the run has been superseded.
-                bars[0].progress(min(max(done, 0.0), 1.0), text)
-                due = time.monotonic() + PROGRESS_SECONDS / 2
+    def _fill(self, name: str, fold: DeltaGenerator, body: Body) -> None:
+        self.opened.append(name)
+        self.output, self.in_section = fold, name
+        with self.within(fold):
+            self.guarded(body)
+        # A problem in one section leaves the rest of the page standing.
+        self.output, self.in_section, self.problems = self.main, None, []
 
-        return report
+    def _bar(self, text: str, bars: list[Any]) -> Progress:
+        def draw(done: float) -> None:
+            if not bars:
+                bars.append((self.output if self.in_section else self.notices).empty())
+            # Streamlit raises here if the run has been superseded.
+            bars[0].progress(min(max(done, 0.0), 1.0), text)
+
+        return draw
+
+
+def _throttled(report: Progress) -> Progress:
+    """Quick work gets no bar, and slow work spends no time on one."""
+    due = time.monotonic() + PROGRESS_SECONDS
+
+    def now_and_then(done: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            report(done)
+            due = time.monotonic() + PROGRESS_SECONDS / 2
+
+    return now_and_then
 
 
 def _slug(title: str) -> str:

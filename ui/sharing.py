@@ -1,11 +1,12 @@
 """What ends every page: its Python script, its address, and the Share and Export buttons."""
 
+from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from core.errors import InputError
-from ui import browser, links
+from ui import links
 from ui.menu import ENTRIES, TOPICS
 from ui.page import Page
 from ui.report import report_html
@@ -15,7 +16,8 @@ from ui.text import inert, literal
 SHOWN_SCRIPT_CHARACTERS = 20_000
 
 
-def finish(page: Page) -> None:
+def finish(page: Page) -> dict[str, Any]:
+    """Returns what the Share button needs."""
     view = page.view
     if page.sentence and not page.problems:
         page.section("python", "Python")(lambda: _script(page))
@@ -30,11 +32,9 @@ def finish(page: Page) -> None:
         page.notices.warning(notice)
     query = links.to_query(page.saved(view.link_files))
     view.write_address(query)
-    share = page.actions.container(width="content")
     _export(page)
-    with share:
-        _share(page, query)
     st.session_state.page = page  # for the tests and benchmarks, which compare what was shown
+    return _share(page, query)
 
 
 def open_analysis() -> None:
@@ -67,20 +67,19 @@ def _script(page: Page) -> None:
     page.output.download_button("Download the script", script, name, on_click="ignore")
 
 
-def _share(page: Page, query: dict[str, str]) -> None:
+def _share(page: Page, query: dict[str, str]) -> dict[str, Any]:
     caveat = ""
     if "omitted" in query:
         caveat = "These data are too large for a link. Send the analysis file, under Export."
     elif page.used_files and not page.view.link_files:
         caveat = "It leaves out your uploaded file. To include that, see Export."
     page.view.runs += 1
-    data = {
+    return {
         "link": f"{st.context.url or page.stem}?{urlencode(query)}",
         "caveat": caveat,
         "tooLarge": "omitted" in query,
         "run": f"{page.stem}.{page.view.runs}",
     }
-    browser.mount("share", "share", data, width="content")
 
 
 def _export(page: Page) -> None:

@@ -1,12 +1,19 @@
 """Navigation, and the frame that every page runs in."""
 
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from types import CodeType
+from typing import Any
 
 import streamlit as st
 
 from ui import browser, sharing
 from ui.menu import ENTRIES, HOME
 from ui.page import Page
+from ui.preview import Preview
+from ui.state import view_of
 
 # None outside the shell, and a page's own Page inside it. The home page has none.
 _running: ContextVar[list[Page] | None] = ContextVar("running", default=None)
@@ -27,14 +34,40 @@ def serve(wanted: str | None = None) -> None:
     st.html(f"<style>{browser.STYLE}</style>")
     browser.serve_files()
 
-    pages = [] if entry is HOME else [Page(entry)]
+    if entry is HOME:
+        _run([], selected.run)
+        return
+    view = view_of(entry.stem)
+    view.follow_address()
+    page = Page(entry, view)
+    page.guarded(lambda: _run([page], selected.run))
+    share = sharing.finish(page)
+    with page.share_place:
+        _channel(page, share, iter([True]))
+
+
+@st.fragment
+def _channel(page: Page, share: dict[str, Any], with_page: Iterator[bool]) -> None:
+    """The Share button. A drag talks through it, so that nothing else is run or redrawn."""
+    move = st.session_state.get("share", {}).get("move") or {}
+    slider = page.live_sliders.get(str(move.get("name")))
+    if not next(with_page, False) and slider:
+        changes = {move["name"]: str(move.get("text")), **slider.sets}
+        preview = Preview(page, changes, slider.section)
+        preview.guarded(lambda: _run([preview], lambda: exec(_code(page.entry.path), {})))
+        share = share | {"preview": preview.content(), "stamp": move.get("stamp")}
+    browser.mount("share", "share", share, width="content", on_move_change=lambda: None)
+
+
+@cache
+def _code(path: Path) -> CodeType:
+    return compile(path.read_bytes(), path, "exec")
+
+
+def _run(pages: list[Page], script: Callable[[], None]) -> None:
     token = _running.set(pages)
     try:
-        if pages:
-            pages[0].guarded(selected.run)
-            sharing.finish(pages[0])
-        else:
-            selected.run()
+        script()
     finally:
         _running.reset(token)
 

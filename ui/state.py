@@ -26,12 +26,11 @@ class View:
     unread: set[str] = field(default_factory=set)  # loaded, and not yet claimed by a control
     address: dict[str, str] = field(default_factory=dict)
     interacting: bool = False
-    dragging: bool = False
     runs: int = 0
 
     def touch(self) -> None:
         """Note that a widget caused this run, whose query string may lag behind our own."""
-        self.interacting, self.dragging = True, False
+        self.interacting = True
 
     def edit(self, changes: Mapping[str, str], clears: Iterable[str] = ()) -> None:
         """Set values. `clears` names values to forget; one ending in "." is a prefix."""
@@ -68,12 +67,9 @@ class View:
         self.link_files = bool(saved.files)
 
     def write_address(self, query: dict[str, str]) -> None:
-        # Each write is an entry in the browser's history, so a drag writes once, on release.
-        if not self.dragging:
-            if query != st.query_params.to_dict():
-                st.query_params.from_dict(query)
-            self.address = query
-        self.interacting = False
+        if query != st.query_params.to_dict():
+            st.query_params.from_dict(query)
+        self.address, self.interacting = query, False
 
 
 def view_of(stem: str) -> View:

@@ -14,7 +14,8 @@ ROOT = Path(__file__).parents[2]
 CHROMIUM = (
     os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 )
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# Without a graphics card, emulating one is slower than plain software drawing.
+FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
 
 
@@ -57,7 +58,7 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
 
 
 def settle(tab):

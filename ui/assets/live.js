@@ -2,7 +2,8 @@
 
 const LOG_STOPS = 240;
 const zooms = new Map();
-const traffic = { busy: false, waiting: null, run: null };
+const figures = new Map();
+const drag = { on: false, busy: false, waiting: null, send: null };
 let plotlyLoaded;
 
 function element(tag, properties, ...children) {
@@ -13,18 +14,22 @@ function element(tag, properties, ...children) {
 
 const button = (textContent, onclick) => element("button", { type: "button", textContent, onclick });
 
-// A drag keeps one request in flight: a second would interrupt the first before it draws.
-function request(send, urgent) {
-  traffic.waiting = traffic.busy && !urgent ? send : null;
-  if (traffic.waiting) return;
-  traffic.busy = true;
-  send();
+// A drag keeps one request in flight, and then sends only its latest position.
+function ask(move) {
+  drag.waiting = drag.busy ? move : null;
+  if (drag.busy || !move) return;
+  drag.busy = true;
+  drag.send?.("move", move);
 }
 
-function runFinished(run) {
-  if (run === traffic.run) return;
-  Object.assign(traffic, { run, busy: false });
-  if (traffic.waiting) request(traffic.waiting);
+// Lays a drag's answer and figures over the page's own, or with null takes them away.
+function overlay(preview) {
+  document.querySelector(".rs-preview")?.remove();
+  if (preview?.answer) {
+    const sentence = element("p", { className: "rs-preview", innerHTML: preview.answer });
+    document.querySelector(".st-key-answer")?.append(sentence);
+  }
+  for (const [id, show] of figures) show(preview?.figures[id]);
 }
 
 function slider(root) {
@@ -39,23 +44,22 @@ function slider(root) {
   const share = (value) => data.log
     ? Math.log(value / data.low) / Math.log(data.high / data.low)
     : (value - data.low) / (data.high - data.low);
-  const send = (text, dragging, mark) => {
-    const move = { text, dragging, mark, stamp: (stamp = Date.now() + Math.random()) };
-    request(() => setState("move", move), !dragging);
-  };
+  const commit = (text, mark) => setState("move", { text, mark, stamp: (stamp = Date.now()) });
   const release = () => {
-    if (held) send(box.value, false);
-    held = false;
+    if (!held) return;
+    Object.assign(drag, { on: (held = false), busy: false, waiting: null });
+    commit(box.value);
   };
   track.oninput = () => {
     const raw = data.log ? data.low * (data.high / data.low) ** (track.value / LOG_STOPS) : +track.value;
     const tidy = data.log ? Math.min(Math.max(+raw.toPrecision(3), data.low), data.high) : raw;
     box.value = track.ariaValueText = trackValue = data.integer ? Math.round(tidy) : tidy;
-    held = true;
-    if (data.live) send(box.value, true);
+    drag.on = held = true;
+    // A key press commits at once, and needs no preview.
+    if (data.live) setTimeout(() => held && ask({ name: data.name, text: box.value, stamp: Date.now() }));
   };
   track.onchange = track.onpointerup = track.ontouchend = release;
-  box.onchange = () => send(box.value, false);
+  box.onchange = () => commit(box.value);
 
   return (component) => {
     setState = component.setStateValue;
@@ -74,7 +78,7 @@ function slider(root) {
     track.ariaValueText = data.text;
     if (markList === (markList = ends + JSON.stringify(data.marks))) return;
     ticks.replaceChildren(...data.marks.map(([, value]) => element("i", { style: `left:${100 * share(value)}%` })));
-    marks.replaceChildren(...data.marks.map(([text, value], i) => button(text, () => send(`${value}`, false, i))));
+    marks.replaceChildren(...data.marks.map(([text, value], i) => button(text, () => commit(`${value}`, i))));
   };
 }
 
@@ -96,7 +100,7 @@ export function dressed(spec, ink, paper, family = "sans-serif") {
 
 function figure(root) {
   const plot = element("div", { role: "img" });
-  let data, drawing = false, stale = false, drawn = null, listening = false;
+  let data, preview, drawing = false, stale = false, drawn = null, listening = false;
   const zoom = () => zooms.get(data.id + data.revision) ?? {};
   const setZoom = (ranges) => zooms.set(data.id + data.revision, ranges);
   const zoomed = (shown) => {
@@ -117,10 +121,10 @@ function figure(root) {
         stale = false;
         const style = getComputedStyle(root);
         const paper = style.getPropertyValue("--st-background-color");
-        const look = [data.spec, style.color, paper, root.clientWidth, JSON.stringify(zoom())].join();
+        const look = [preview ?? data.spec, style.color, paper, root.clientWidth, JSON.stringify(zoom())].join();
         if (look === drawn || !root.clientWidth) continue;
         drawn = look;
-        const shown = zoomed(dressed(data.spec, style.color, paper, style.fontFamily));
+        const shown = zoomed(dressed(preview ?? data.spec, style.color, paper, style.fontFamily));
         shown.layout.width = root.clientWidth;
         // On a touch screen a swipe across the figure should scroll the page.
         if (matchMedia("(pointer: coarse)").matches) shown.layout.dragmode = false;
@@ -151,6 +155,7 @@ function figure(root) {
   const title = element("span", {});
   const tools = [title, reset, button("SVG", () => save("svg")), button("PNG", () => save("png"))];
   root.append(plot, element("div", { className: "rs-tools" }, ...tools));
+  const show = (spec) => { preview = spec; setTimeout(draw); }; // after the next request has left
   const watcher = new ResizeObserver(draw);
   watcher.observe(root);
 
@@ -158,9 +163,11 @@ function figure(root) {
     data = component.data;
     title.textContent = plot.ariaLabel = data.title;
     plot.style.height = `${data.height}px`;
-    setTimeout(draw); // after the next request has left
+    figures.set(data.id, show);
+    show(drag.on ? preview : undefined);
     return () => {
       watcher.disconnect();
+      if (figures.get(data.id) === show) figures.delete(data.id);
       window.Plotly?.purge(plot);
       root.remove();
     };
@@ -184,7 +191,10 @@ function share(root) {
   return (component) => {
     data = component.data;
     root.dataset.run = data.run;
-    runFinished(data.run); // this part is mounted last in every run
+    // This part is mounted last in every run, and alone during a drag.
+    Object.assign(drag, { send: component.setStateValue, busy: false });
+    ask(drag.waiting);
+    if (data.preview ? drag.on : !drag.on) overlay(data.preview);
   };
 }
 

@@ -1,0 +1,60 @@
+"""The page during a drag: its script runs without widgets, for the answer and figures alone.
+
+Redrawing every widget would halve the frame rate. The full page follows on release.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, Self, cast
+
+from streamlit.delta_generator import DeltaGenerator
+
+from core.types import Progress
+from ui.page import Body, Page
+from ui.text import to_html
+
+
+class _Nowhere:
+    """A container that takes any element and draws nothing."""
+
+    def __getattr__(self, name: str) -> Callable[..., Self]:
+        return lambda *args, **kwargs: self
+
+    def columns(self, spec: int | list[float], **options: Any) -> list[Self]:
+        return [self] * (spec if isinstance(spec, int) else len(spec))
+
+
+class Preview(Page):
+    """`page` with some values changed. Only the section that holds the slider is run."""
+
+    def __init__(self, page: Page, changes: Mapping[str, str], section: str | None) -> None:
+        super().__init__(page.entry, replace(page.view, values=page.view.values | dict(changes)))
+        self.live_section = section
+        self.specs: dict[str, str] = {}
+
+    def content(self) -> dict[str, Any]:
+        return {"answer": to_html(" ".join(self.problems) or self.sentence), "figures": self.specs}
+
+    def section(self, name: str, title: str) -> Callable[[Body], None]:
+        if name == self.live_section:
+            return lambda body: self._fill(name, self.main, body)
+        return lambda body: None
+
+    def _body(self) -> DeltaGenerator:
+        return cast(DeltaGenerator, _Nowhere())
+
+    def _show(self, key: str, value: Any) -> None:
+        pass
+
+    def _mount(
+        self, place: DeltaGenerator, kind: str, key: str, data: dict[str, Any], **options: Any
+    ) -> None:
+        if kind == "figure":
+            self.specs[key] = data["spec"]
+
+    def _bar(self, text: str, bars: list[Any]) -> Progress:
+        def give_up(done: float) -> None:
+            self.sentence = "Release the slider to solve."
+            self.wait(self.sentence)
+
+        return give_up
