@@ -1,0 +1,23 @@
+import os
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def need():
+    """Skips a test whose tool is missing, unless RISKSCOPE_ALL_TESTS makes that a failure."""
+
+    def check(present, reason):
+        if not present:
+            (pytest.fail if os.environ.get("RISKSCOPE_ALL_TESTS") else pytest.skip)(reason)
+
+    return check
+
+
+@pytest.fixture(scope="module")
+def browser(need):
+    from tests.browser import driver
+
+    need(driver.CHROMIUM, "Chromium is not on PATH; install it or set CHROMIUM to its path")
+    with driver.chromium() as running:
+        yield running
