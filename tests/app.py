@@ -14,6 +14,8 @@ from streamlit.testing.v1 import AppTest
 
 from ui.blocks import Table
 from ui.figures.figure import Figure
+from ui.links import Saved, Upload
+from ui.state import View
 
 ROOT = Path(__file__).parents[1]
 
@@ -28,6 +30,15 @@ def visit(stem, link=None, **values):
     return app
 
 
+def load(app, stem, values):
+    """Ready the next run as an analysis file would, at any size. Values in bytes are uploads."""
+    files = {k: Upload(f"{k}.csv", v) for k, v in values.items() if isinstance(v, bytes)}
+    view = app.session_state[f"view:{stem}"] = View()
+    view.load(Saved({k: str(v) for k, v in values.items() if k not in files}, files))
+    app.query_params.clear()
+    return app.switch_page(f"pages/{stem}.py")
+
+
 def shown(app):
     """The Page of the last run: its .sentence, .blocks, .problems, .script and .steps()."""
     assert not app.exception, app.exception[0].stack_trace
@@ -40,12 +51,15 @@ def errors(app):
     return " ".join(error.value for error in app.error)
 
 
+def section_names(app, stem):
+    prefix = f"{stem}.section."
+    return sorted(key.removeprefix(prefix) for key in app.session_state if key.startswith(prefix))
+
+
 def visit_opened(stem, link=None, **values):
     """Like `visit`, with every section of this view open."""
     app = visit(stem, link, **values)
-    prefix = f"{stem}.section."
-    names = [key.removeprefix(prefix) for key in app.session_state if key.startswith(prefix)]
-    app.query_params["open"] = ",".join(names)
+    app.query_params["open"] = ",".join(section_names(app, stem))
     return app.run()
 
 
