@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from ui import browser, sharing
+from ui import browser, latency, sharing
 from ui.menu import ENTRIES, HOME
 from ui.page import Page
 from ui.preview import Preview
@@ -33,6 +33,7 @@ def serve(wanted: str | None = None) -> None:
     st.set_page_config(page_title=title, page_icon=browser.ASSETS / "icon.svg", layout="wide")
     st.html(f"<style>{browser.STYLE}</style>")
     browser.serve_files()
+    latency.send_without_delay()
 
     if entry is HOME:
         _run([], selected.run)

@@ -14,6 +14,7 @@ from ui.controls import Controls
 from ui.menu import TOPICS
 
 STEPS = 14
+KINDS = ["number", "optional_number", "integer", "slider", "choice", "choices", "toggle", "text"]
 RUBBISH = ["", "abc", "nan", "inf", "-1", "1e999", "0", "1,5", "__import__('os')", "<b>`*"]
 TEXTS = [
     "1",
@@ -64,7 +65,7 @@ def controls(monkeypatch):
 
         monkeypatch.setattr(Controls, kind, spy)
 
-    for kind in ["number", "optional_number", "integer", "slider", "choice", "choices", "toggle", "text"]:
+    for kind in KINDS:
         spy_on(kind)
     return seen
 
