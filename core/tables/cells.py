@@ -1,0 +1,112 @@
+"""What one cell holds: a number as people write it, a spelling of "missing", or text."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+
+POINT, COMMA = ".", ","
+MARKS = {POINT: "decimal point", COMMA: "decimal comma"}
+BREAK = "\x1e"  # stands for a line break inside a quoted cell, so that a line is always a row
+
+_MISSING_WORDS = (
+    "na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "none", "nil", "missing", "<na>", "(blank)",
+    "k.a.", "n.d.", "\\n", "#n/a", "#na", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?",
+    "#null!", "", "-", "--", "---", "–", "—", "−", ".", "..", "?",
+)  # fmt: skip
+MISSING = frozenset(
+    {"NaN"}.union(*({word, word.upper(), word.title()} for word in _MISSING_WORDS))
+)
+
+_CURRENCY = "$€£¥₹"
+_SPELLINGS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'", "D": "e", "E": "e"})
+_PLAIN = re.compile(r"[-+]?[0-9]+")
+_DRESSED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+])? ?(?:[{_CURRENCY}] ?(?P<late>-)?)?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)"
+    rf"(?:e(?P<power>[-+]?[0-9]{{1,4}})|(?P<percent> ?%)| ?[{_CURRENCY}])?(?(open)\))"
+)
+_FRACTION = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,8}))/([1-9][0-9]{0,8})")
+_INFINITE = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
+_ESCAPE = re.compile(r"'(?=\s*[-=+@])")
+
+
+def _digits(mark: str, other: str) -> re.Pattern[str]:
+    thousands = rf"[1-9]\d{{0,2}}([{other}' ])\d{{3}}(?:\1\d{{3}})*"
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" * (other == COMMA)
+    return re.compile(rf"(?:\d*|{thousands}{lakhs})(?:[{mark}]\d*)?")
+
+
+_FORMS = (
+    (_digits(POINT, COMMA), str.maketrans("", "", ",' ")),
+    (_digits(COMMA, POINT), str.maketrans(",", ".", ".' ")),
+)
+Values = tuple[float | None, float | None]
+
+
+def tidy(cell: str) -> str:
+    """Without stray spaces, or the apostrophe that keeps a spreadsheet from running it."""
+    cell = cell.replace(BREAK, "\n").strip()
+    return cell[1:] if cell.startswith("'") and _ESCAPE.match(cell) else cell
+
+
+def values(cell: str) -> Values:
+    """A tidy cell as a number with a decimal point, and with a decimal comma. None if it is not."""
+    if _PLAIN.fullmatch(cell):
+        return float(cell), float(cell)
+    if not cell.isascii():
+        cell = "".join(map(_plain_character, cell))
+    cell = cell.translate(_SPELLINGS)
+    if match := _DRESSED.fullmatch(cell):
+        bracket, sign, late, digits, power, percent = match.groups()
+        signs = [part for part in (bracket, sign, late) if part]
+        if len(signs) > 1:
+            return None, None
+        prefix = "-" if signs and sign != "+" else ""
+        suffix = f"e{-2 if percent else power or 0}"
+        point, comma = (
+            float(prefix + digits.translate(plain) + suffix) if form.fullmatch(digits) else None
+            for form, plain in _FORMS
+        )
+        return point, comma
+    value = None
+    if match := _FRACTION.fullmatch(cell):
+        value = int(match[1]) / int(match[2])
+    elif match := _INFINITE.fullmatch(cell):
+        value = -math.inf if match[1] == "-" else math.inf
+    return value, value
+
+
+def _plain_character(character: str) -> str:
+    # Not NFKC on everything: that would turn 10² into 102.
+    wide = unicodedata.decomposition(character).startswith("<wide>")
+    return " " if character.isspace() else unicodedata.normalize("NFKC" if wide else "NFC", character)
+
+
+def is_number(cell: str) -> bool:
+    return values(cell) != (None, None)
+
+
+def is_text(cell: str) -> bool:
+    return cell not in MISSING and not is_number(cell)
+
+
+def is_doubtful(cell: str) -> bool:
+    """Like 1,234: one number with a decimal comma, and another with a decimal point."""
+    point, comma = values(cell)
+    return point is not None and comma is not None and point != comma
+
+
+def proven_marks(cells: Iterable[str]) -> list[str]:
+    """For each cell that is a number with one decimal mark only, that mark."""
+    pairs = (values(cell) for cell in cells if POINT in cell or COMMA in cell)
+    return [COMMA if a is None else POINT for a, b in pairs if (a is None) != (b is None)]
+
+
+def quoted(text: str) -> str:
+    """For a message."""
+    return repr(text if len(text) <= 60 else f"{text[:60]}…")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,174 @@
+"""Give each column its numbers or its text, and settle the decimal mark."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..types import Progress
+from .cells import COMMA, MARKS, MISSING, counted, is_doubtful, is_text, proven_marks, values
+from .grid import Grid, tidied
+from .layout import mostly_numbers
+
+_SIGNS = {
+    "%": "percentages were read as fractions (5% is 0.05)",
+    "[$€£¥₹]": "currency signs were ignored",
+    r"\(": "numbers in brackets were read as negative",
+    r"\d/\d": "fractions were divided out",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`numbers` is None if a cell holds text, and `fault` then says which."""
+
+    index: int
+    numbers: NDArray[Any] | None
+    fault: str
+    numeric: bool  # meant as numbers, whatever its faults
+    text: pd.Series | None
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass
+class _Tally:
+    """One column, block by block, under each decimal mark that is still possible."""
+
+    index: int
+    numeric: bool
+    parts: dict[str, list[NDArray[Any]]]
+    keeps_text: bool = False
+    text: list[pd.Series] = field(default_factory=list)
+    faults: dict[str, str] = field(default_factory=dict)
+    doubt: str = ""
+    signs: set[str] = field(default_factory=set)
+
+    def add(self, cells: pd.Series, mark: str, grid: Grid, offset: int, block: bytes) -> None:
+        if cells.dtype.kind in "if":
+            numbers = cells.to_numpy()
+            if len(self.parts) > 1 and np.any((numbers != np.floor(numbers)) & ~np.isnan(numbers)):
+                self.parts = {mark: self.parts[mark]}
+            for parts in self.parts.values():
+                parts.append(numbers)
+            return
+        if not self.parts and not self.keeps_text:
+            return
+        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+        texts = tidied(distinct)
+        if self.keeps_text:
+            self.text.append(pd.Series(pd.array(texts, dtype="str").take(codes)))
+        if not self.parts:
+            return
+
+        def where(kind: int) -> str:
+            return grid.locate(offset, block, int(np.argmax(codes == kind)), self.index)
+
+        pairs = []
+        for text in texts:
+            pairs.append((np.nan, np.nan) if text in MISSING else values(text))
+            if pairs[-1] == (None, None):
+                break
+        for candidate in list(self.parts):
+            found = [pair[candidate == COMMA] for pair in pairs]
+            if None in found:
+                kind = found.index(None)
+                need = "" if is_text(texts[kind]) else f" with a {MARKS[candidate]} like the others"
+                self.faults[candidate] = f"{where(kind)}, which is not a number{need}"
+                del self.parts[candidate]
+            else:
+                self.parts[candidate].append(np.array(found, dtype=float)[codes])
+        if len(self.parts) > 1 and not self.doubt:
+            kind = next((k for k, (a, b) in enumerate(pairs) if a != b and a == a), None)
+            self.doubt = "" if kind is None else where(kind)
+        if self.parts:
+            joined = "\n".join(text for text in texts if text not in MISSING)
+            self.signs |= {sign for sign in _SIGNS if re.search(sign, joined)}
+            bare = (k for k, text in enumerate(texts) if "%" not in text)
+            if "%" in self.signs and (odd := [k for k in bare if abs(found[k] or 0) > 1]):
+                self.faults = dict.fromkeys(MARKS, f"{where(odd[0])}, among percentages")
+                self.parts = {}
+
+    def column(self, mark: str) -> Column:
+        text = pd.concat(self.text, ignore_index=True) if self.text else None
+        if not self.parts:
+            fault = self.faults.get(mark) or next(iter(self.faults.values()))
+            return Column(self.index, None, fault, self.numeric, text)
+        mark = mark if mark in self.parts else next(iter(self.parts))
+        numbers = np.concatenate(self.parts[mark])
+        self.parts = {}
+        remarks = [remark for sign, remark in _SIGNS.items() if sign in self.signs]
+        return Column(self.index, numbers, "", self.numeric, text, tuple(remarks))
+
+
+def read_columns(
+    grid: Grid, decimal: str | None, progress: Progress | None
+) -> tuple[list[Column], int, list[str]]:
+    """The columns, the number of rows, and notes."""
+    layout, width = grid.layout, len(grid.layout.names)
+    samples = [[row[j] for row in layout.sample if j < len(row)] for j in range(width)]
+    tallies = [_tally(j, cells, decimal, width) for j, cells in enumerate(samples)]
+    numeric = [cell for tally in tallies if tally.numeric for cell in samples[tally.index]]
+    proven = Counter(proven_marks(numeric[:: 1 + len(numeric) // 5000]))
+    mark = decimal or max(MARKS, key=proven.__getitem__)
+    as_text = {tally.index for tally in tallies if tally.keeps_text} | {*range(width, grid.width)}
+    # 1.234 is a decimal unless the file shows signs of writing them with commas.
+    wary = layout.separator == ";" or (
+        layout.separator != COMMA and grid.data.find(b",", layout.start, layout.end) >= 0
+    )
+    if wary and not decimal and len(proven) != 1:
+        as_text |= {j for j, cells in enumerate(samples) if any(map(is_doubtful, cells))}
+
+    rows, left_out = 0, Counter[str]()
+    for offset, block in grid.blocks(left_out):
+        frame = grid.parse(offset, block, as_text, mark)
+        cells = [column for _, column in frame.items()]
+        gaps = layout.separator.startswith(" ") and (cells[width - 1].fillna("") == "").any()
+        if gaps or any(any(tidied(extra)) for extra in cells[width:]):
+            grid.check_lines(offset, block)
+        if len(frame):
+            for tally in tallies:
+                tally.add(cells[tally.index], mark, grid, offset, block)
+        rows += len(frame)
+        left_out["blank line"] += block.count(b"\n") - 1 - len(frame)
+        if progress:
+            progress((offset + len(block) - layout.start) / (layout.end - layout.start))
+    if not rows:
+        raise InputError("table", "it has no rows of data")
+
+    if not decimal:
+        proven.update(next(iter(t.parts)) for t in tallies if len(t.parts) == 1 and t.numeric)
+        mark = max(MARKS, key=proven.__getitem__)
+        for doubt in (tally.doubt for tally in tallies if tally.doubt and len(tally.parts) > 1):
+            if len(proven) != 1 and (COMMA in doubt or layout.separator == ";" or proven):
+                raise InputError(
+                    "decimal",
+                    f"{doubt}, which may have decimals or a thousands separator. "
+                    "Set decimal to ',' or '.'",
+                )
+    notes = ["Commas in numbers were read as decimal marks."] * (COMMA in (decimal, *proven))
+    return [tally.column(mark) for tally in tallies], rows, notes + _skipped(grid, left_out)
+
+
+def _tally(index: int, sample: list[str], decimal: str | None, width: int) -> _Tally:
+    coded = width > 1 and any(re.fullmatch(r"0\d+", cell) for cell in sample)
+    coded = coded and all(cell.isdigit() or cell in MISSING for cell in sample)
+    has_text = any(map(is_text, sample))
+    numeric = not coded and (not has_text or mostly_numbers(sample))
+    parts: dict[str, list[NDArray[Any]]] = {mark: [] for mark in (decimal or MARKS)}
+    return _Tally(index, numeric, parts, keeps_text=coded or has_text)
+
+
+def _skipped(grid: Grid, left_out: Counter[str]) -> list[str]:
+    """`left_out` counts each emptied line under its cause, and once more as a blank."""
+    tail = grid.data[max(grid.layout.start, grid.layout.end - 2**12) : grid.layout.end]
+    at_the_end = max(0, len(tail) - len(tail.rstrip(b"\n")) - 1)
+    del left_out["empty row"]
+    blank = left_out.pop("blank line") - left_out.total() - at_the_end
+    counts = {"blank line": blank, **left_out}
+    causes = [counted(count, cause) for cause, count in counts.items() if count > 0]
+    return [f"Left out {', '.join(causes)}."] if causes else []

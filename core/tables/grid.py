@@ -1,0 +1,135 @@
+"""The rows of a table, parsed by pandas a block at a time so that memory stays modest."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ..errors import InputError
+from .cells import MISSING, POINT, counted, quoted, tidy
+from .layout import Layout
+from .lines import BLANK, COMMENT, RULE, Line, line_number, lines_between
+from .separators import GAP, GAPS, NONE, SPACE, TAB, split
+
+BLOCK_BYTES = 2**22
+_MISSING = sorted(MISSING)
+_ASIDES = {
+    "empty row": BLANK.replace(r"\xa0", r"\xc2\xa0"),
+    "comment": COMMENT,
+    "ruled line": RULE,
+    "subtotal": r'[ \t,;"]*[Ss]ub-?[Tt]otal\b[^\n]*',
+}
+# The first test is on one character, since nearly every line fails it.
+_ASIDE = re.compile(
+    (
+        r"\n(?=[^\n0-9])(?![-+][0-9.])(?:"
+        + "|".join(f"({pattern})" for pattern in _ASIDES.values())
+        + r")(?=\n)"
+    ).encode()
+)
+_OPEN_QUOTE = r'(?:^|{0}) *"(?:[^"]|"")*+$'
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    data: bytes
+    layout: Layout
+    unit: str = "line"  # what a message calls a row's place
+
+    @property
+    def width(self) -> int:
+        """With any empty cells beyond the last column."""
+        return max(len(self.layout.names), *map(len, self.layout.sample))
+
+    def blocks(self, left_out: Counter[str]) -> Iterator[tuple[int, bytes]]:
+        """Each block's offset, and its lines after a line end. Those without data are emptied."""
+
+        def emptied(match: re.Match[bytes]) -> bytes:
+            left_out[list(_ASIDES)[(match.lastindex or 1) - 1]] += 1
+            return b"\n"
+
+        layout, start = self.layout, self.layout.start
+        size = max(BLOCK_BYTES, self.width * 2**12)
+        while start < layout.end:
+            end = self.data.find(b"\n", start + size, layout.end) + 1 or layout.end
+            block = _ASIDE.sub(emptied, b"\n" + self.data[start:end].removesuffix(b"\n") + b"\n")
+            if layout.header and not any(name[:1].isdigit() for name in layout.names):
+                again = f"\n{layout.header.text}\n".encode()
+                left_out["repeated header"] += block.count(again)
+                block = block.replace(again, b"\n\n")
+            yield start, block
+            start = end
+
+    def parse(
+        self, offset: int, block: bytes, as_text: Collection[int], decimal: str = POINT, **more: Any
+    ) -> pd.DataFrame:
+        """Columns in `as_text` as written; the others as numbers, where all their cells are."""
+        separator, cells = self.layout.separator, block
+        if separator == GAP:
+            cells = re.sub(GAPS.encode(), b"\t", re.sub(rb"(?m)^[ \t]+|[ \t]+$", b"", block))
+        character = {GAP: TAB, NONE: "\x1f"}.get(separator, separator)
+        # A first row of full width makes pandas refuse any wider one, and pad any narrower.
+        ruler = character.join("0" * self.width).encode()
+        missing = {j: _MISSING for j in range(self.width) if j not in as_text}
+        try:
+            frame = pd.read_csv(
+                io.BytesIO(ruler + cells),
+                sep=r"\s+" if separator == SPACE else character,
+                header=None,
+                decimal=decimal,
+                dtype=dict.fromkeys(as_text, object) or None,
+                na_values=missing if as_text else _MISSING,
+                keep_default_na=False,
+                skipinitialspace=True,
+                low_memory=False,
+                **more,
+            ).iloc[1:]
+        except (pd.errors.ParserError, csv.Error) as error:
+            self.check_lines(offset, block)
+            raise InputError("table", f"it cannot be parsed: {str(error).strip()}") from None
+        if b'"' in block and len(frame) != len(list(filter(None, block.split(b"\n")))):
+            self.check_lines(offset, block)
+        return frame
+
+    def check_lines(self, offset: int, block: bytes) -> None:
+        """Raise at the first line with an open quote, or with cells that have no sure column."""
+        separator, width = self.layout.separator, len(self.layout.names)
+        open_quote = re.compile(_OPEN_QUOTE.format(re.escape(separator)))
+        for line in lines_between(block, 0, len(block)):
+            cells = split(line.text, separator)
+            short = separator in (SPACE, GAP) and len(cells) < width
+            if line.text.count('"') % 2 and open_quote.search(line.text):
+                fault = "opens a quote that does not close"
+            elif short or any(cells[width:]) or len(cells) > self.width:
+                fault = f"has {counted(len(cells), 'cell')} where the table has {width:,}"
+            else:
+                continue
+            raise InputError("table", f"{self._place(offset, line)} {fault}: {quoted(line.text)}")
+
+    def written(self, column: int) -> list[str]:
+        """A column's cells as they stand in the file."""
+        cells: list[str] = []
+        for offset, block in self.blocks(Counter()):
+            cells += tidied(self.parse(offset, block, [column], usecols=[column])[column])
+        return cells
+
+    def locate(self, offset: int, block: bytes, row: int, column: int) -> str:
+        """The place and the text of a block's cell, for a message."""
+        rows = (match for match in re.finditer(rb"[^\n]+", block))
+        match = next(match for index, match in enumerate(rows) if index == row)
+        line = Line(line_number(block, match.start()), 0, 0, match[0].decode())
+        cell = split(line.text, self.layout.separator)[column]
+        return f"{self._place(offset, line)} holds {quoted(cell)}"
+
+    def _place(self, offset: int, line: Line) -> str:
+        return f"{self.unit} {line_number(self.data, offset) + line.number - 2}"
+
+
+def tidied(cells: pd.Series) -> list[str]:
+    """Cells that pandas left as text, or took for truth values or huge integers."""
+    return [tidy(str(cell)) if cell == cell else "" for cell in cells.tolist()]

@@ -1,0 +1,270 @@
+"""Where the table lies in its file: below titles and its header, above totals and footnotes."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ..errors import InputError
+from . import limits
+from .cells import MISSING, counted, is_number, is_text, quoted
+from .lines import Line, head, is_aside, lines_between
+from .separators import SPACE, TOTAL, split
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|(in )?([kcmµμn]?(m|g|s|l|L|Pa|V|A|W|J|N|Hz|mol)[²³23]?(/\w+)?|°[CF]|[%$€£]|h|K"
+    r"|min|sec|bar|psi|rpm|ppm|lbs?|ft|mph|units?|minutes|seconds|hours|days|years|USD|EUR|GBP)"
+)
+_CORNER = re.compile(
+    r"(name|label|id|group|arm|act|action|decision|option|alternative|choice|strategy|state|theta"
+    r"|θ|loss|losse|payoff|cost|profit|utility|demand|order|stock|year|country|region|item)s?"
+    r"|.*\S ?\\ ?\S.*|(action|decision|state)s? ?/.*",
+    re.IGNORECASE,
+)
+_SPOILT_NUMBER = re.compile(r"([-+<>~≈≤≥=]|about|approx\.?|ca\.?) ?\.?\d.*|\d[^ ]*( \w{1,3})?")
+_FOOTNOTE = re.compile(
+    r"(sources?|notes?|quelle)\b|[*†©]|\(?\d+ (rows?|records?)\b|\[\d+ rows|end of|exported|generated",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The rows are data[start:end]. `sample` holds the cells of the first ones."""
+
+    separator: str
+    header: Line | None
+    names: list[str]  # one for each column, "" where there is none
+    start: int
+    end: int
+    sample: list[list[str]]
+    notes: list[str]
+
+
+def find_layout(data: bytes, lines: Sequence[Line], separator: str, header: int | None) -> Layout:
+    """`header` is the line of the names, 0 if there is none, or None to find out."""
+    if header:
+        lines = _from_line(data, header)
+    rows = [split(line.text, separator) for line in lines]
+    limits.within(max(map(len, rows)), limits.COLUMNS, "columns")
+    table = _Rows(rows, lines)
+    named, first = (0, 1) if header else table.top()
+    if header == 0:
+        named, first = None, first if named is None else named
+    if header and len(rows) > 2 and table.is_units(1):
+        first = 2
+    if first >= len(rows):
+        raise InputError("table", f"it has no rows of data below {quoted(lines[-1].text)}")
+
+    notes = _left_out(lines[: first if named is None else named], "above the table")
+    if named is not None:
+        notes += _left_out(lines[named + 1 : first], "of units")
+    footer = _footer(data, lines[first], separator, table)
+    notes += _left_out(footer, "of totals or notes below the table")
+    end = footer[0].start if footer else len(data)
+    sample = [row for row, line in zip(rows, lines, strict=True) if line.start < end][first:]
+    width = _usual_width(sample)
+    if named is None:
+        names = _commented_names(data, lines[first], separator, width) if header is None else []
+        names = names or [""] * (width if separator == SPACE else _widest_usual(sample))
+    else:
+        names = rows[named]
+        ends_filled = any(len(row) == width and row[-1] for row in sample)
+        if len(names) == width - 1 and ends_filled and _has_row_names(sample, lines[named]):
+            names = ["", *names]
+    header_line = None if named is None else lines[named]
+    start = lines[first].start if named is None else lines[first - 1].end + 1
+    return Layout(separator, header_line, names, start, end, sample, notes)
+
+
+class _Rows:
+    """The first rows, and which of their columns hold numbers."""
+
+    def __init__(self, rows: Sequence[list[str]], lines: Sequence[Line]) -> None:
+        self.rows, self.lines = rows, lines
+        with_numbers = [row for row in rows[-60:] if any(map(is_number, row))]
+        body = with_numbers[len(with_numbers) // 3 :][:20] or rows[len(rows) // 2 :]
+        self.width = _widest_usual(body)
+        body = [row for row in body if 2 * len(row) > self.width]
+        columns = [[row[j] for row in body if j < len(row)] for j in range(self.width)]
+        self.used = [j for j, cells in enumerate(columns) if any(cells)]
+        self.numeric = [j for j in self.used if mostly_numbers(columns[j])]
+
+    def cells(self, index: int, columns: Sequence[int]) -> list[str]:
+        row = self.rows[index]
+        return [row[j] if j < len(row) else "" for j in columns]
+
+    def is_full(self, index: int) -> bool:
+        filled = sum(map(bool, self.rows[index]))
+        spans = bool(self.numeric) and all(self.cells(index, self.numeric))
+        return 2 * filled > len(self.used) or (spans and self.numeric != [self.used[0]])
+
+    def is_data(self, index: int) -> bool:
+        cells = self.cells(index, self.numeric)
+        return any(map(is_number, cells)) and not any(map(is_text, cells))
+
+    def is_wordy(self, index: int) -> bool:
+        """Text, and nothing like a number, where the numbers go."""
+        cells = self.cells(index, self.numeric)
+        return any(map(is_text, cells)) and not any(
+            is_number(cell) or _SPOILT_NUMBER.fullmatch(cell) for cell in cells
+        )
+
+    def is_units(self, index: int) -> bool:
+        cells = [cell for cell in self.cells(index, self.numeric) if cell not in MISSING]
+        units = sum(_UNIT.fullmatch(cell) is not None for cell in cells)
+        return bool(cells) and 2 * units > len(cells) and not any(map(is_number, cells))
+
+    def follows_gap(self, index: int) -> bool:
+        return index > 0 and self.lines[index].number > self.lines[index - 1].number + 1
+
+    def top(self) -> tuple[int | None, int]:
+        """The indexes of the header, if there is one, and of the first row of data."""
+        count = len(self.rows)
+        if not self.numeric:
+            named = next((i for i in range(count) if self.is_full(i)), 0)
+            return named, named + 1
+        data = [i for i in range(count) if self.is_data(i)] or [count - 1]
+        data = [i for i in data if i >= self._below_details()] or data
+        first = next((i for i in data if self.is_full(i)), data[0])
+        candidates = [i for i in range(first) if self.is_full(i) and not self.is_data(i)]
+        candidates = [i for i in candidates if any(map(is_text, self.rows[i]))]
+        if self._numbers_are_names(first, bool(candidates)):
+            return first, first + 1
+        if not candidates:
+            return None, next((i for i in range(first) if not self._is_title(i)), first)
+        named = candidates[0]
+        for lower in candidates[1:]:
+            if self._replaces(lower, named):
+                named = lower
+        return named, named + 1 + (named + 1 < first and self.is_units(named + 1))
+
+    def _is_title(self, index: int) -> bool:
+        filled = [cell for cell in self.rows[index] if cell]
+        return is_text(filled[0]) if filled else True
+
+    def _below_details(self) -> int:
+        """Past lines like "Rows, 18", which end at a gap and a header."""
+        for index in range(1, min(len(self.rows) - 1, 40)):
+            if not any(map(is_text, self.rows[index - 1][:1])):
+                break
+            if self.follows_gap(index) and self.is_full(index) and self.is_wordy(index):
+                top_is_header = self.is_full(0) and self.is_wordy(0) and not self._is_prose(0)
+                return 0 if top_is_header and self.is_data(index - 1) and index > 3 else index
+        return 0
+
+    def _is_prose(self, index: int) -> bool:
+        text = self.lines[index].text.strip(' \t,;"')
+        if len(self.used) == 1 and not text.endswith((")", "]")):
+            return SPACE in text or not text[:1].islower()
+        return re.search(r":|\d{4}", text) is not None
+
+    def _replaces(self, lower: int, upper: int) -> bool:
+        """Whether the lower of two rows without data is the header, and the upper a title."""
+        above, below = (len(set(self.rows[i]) - {""}) for i in (upper, lower))
+        if self.is_units(lower) and not self.follows_gap(lower) and above >= below:
+            spelled_out = any(len(cell) > 1 or not cell.isalpha() for cell in self.rows[lower])
+            if spelled_out or not self._is_prose(upper):
+                return False
+        if not self.is_wordy(lower):
+            return below > above and not self.is_wordy(upper)
+        if self.follows_gap(lower) or below > above:
+            return True
+        return below == above and (len(self.numeric) > 1 or self._is_prose(upper))
+
+    def _numbers_are_names(self, index: int, has_header: bool) -> bool:
+        """As the states 0, 3, 5 of a decision table are."""
+        row, below = self.rows[index], self.rows[index + 1 : index + 20]
+        if len(self.used) < 2 or not below or (has_header and not self.follows_gap(index)):
+            return False
+        corner, *names = self.cells(index, self.used)
+        if len(set(row) - {""}) < len(self.used) - 1 or has_header:
+            return False
+        labelled = all(other[self.used[0] :][:1] not in ([], [""]) for other in below)
+        indented = len(row) == self.width - 1 and self.lines[index].text[0] == SPACE
+        if labelled and (indented or (not corner and all(names))):
+            return True
+        if labelled and len(row) == self.width - 1 and self.used[0] not in self.numeric:
+            return all(map(is_number, row))
+        years = [re.fullmatch(r"(19|20)\d\d", cell) for cell in (*names, *below[0][1:])]
+        if len(names) > 1 and all(years[: len(names)]) and not any(years[len(names) :]):
+            return all(a < b for a, b in pairwise(names))
+        return len(names) > 1 and _CORNER.fullmatch(corner) is not None
+
+
+def mostly_numbers(cells: Sequence[str]) -> bool:
+    present = [cell for cell in cells if cell not in MISSING]
+    return bool(present) and 2 * sum(map(is_number, present)) >= len(present)
+
+
+def _usual_width(rows: Sequence[list[str]]) -> int:
+    return Counter(map(len, rows)).most_common(1)[0][0]
+
+
+def _widest_usual(rows: Sequence[list[str]]) -> int:
+    widths = Counter(map(len, rows))
+    return max(width for width, count in widths.items() if 2 * count >= max(widths.values()))
+
+
+def _has_row_names(rows: Sequence[list[str]], header: Line) -> bool:
+    """R and pandas write no name over them. Other rows wider than their header are a fault."""
+    firsts = [row[0] for row in rows]
+    numbered = firsts[:2] in (["0", "1"], ["1", "2"]) and header.text[0] in ' "'
+    labels_only = all(map(is_text, firsts)) and len({len(row) for row in rows}) == 1
+    return numbered or header.text[0] == SPACE or labels_only
+
+
+def _from_line(data: bytes, number: int) -> list[Line]:
+    for line in lines_between(data, 0, 2**20):
+        if line.number == number and line.text.strip():
+            named = line._replace(text=line.text.removeprefix("# "))
+            return [named, *head(data, line.end)]
+        if line.number > number:
+            break
+    raise InputError("header", f"line {number} is empty, or is not near the top")
+
+
+def _commented_names(data: bytes, first: Line, separator: str, width: int) -> list[str]:
+    """NumPy and gnuplot put the header in a comment."""
+    above = data[max(0, first.start - 2**16) : first.start].rstrip(b"\n").rpartition(b"\n")[2]
+    names = split(above.decode(errors="ignore").lstrip("# "), separator)
+    fits = above.startswith(b"#") and len(names) == width and all(map(is_text, names))
+    return names if fits else []
+
+
+def _footer(data: bytes, first: Line, separator: str, table: _Rows) -> list[Line]:
+    start = max(first.end, data.rfind(b"\n", 0, max(0, len(data) - 2**12)))
+    tail = [line for line in lines_between(data, start, len(data)) if not is_aside(line.text)]
+    tail = [first] * (start == first.end) + tail[-21:]
+    keep, pending = len(tail), False
+    for index in range(len(tail) - 1, 0, -1):
+        line = tail[index]
+        row = split(line.text, separator)
+        filled = [cell for cell in row if cell]
+        if not filled:
+            continue
+        label, gap = filled[0], line.number > tail[index - 1].number + 1
+        total = TOTAL.match(label)
+        rest = label[total.end() :].strip(" :=*") if total else label
+        numbers = any(is_number(row[j]) for j in table.numeric if j < len(row))
+        prose = bool(table.numeric) and is_text(label) and not numbers
+        alone = len(filled) == 1 or len(row) < table.width or separator == SPACE
+        if total and table.numeric and (not rest or is_number(rest) or row.index(label) in table.numeric):
+            keep, pending = index, False
+        elif prose and alone and (_FOOTNOTE.match(label) or re.search(r"\w: \S|^\w+:$", label)):
+            keep, pending = (keep, True) if pending and not gap else (index, False)
+        elif prose and alone and gap and SPACE in line.text.strip():
+            keep, pending = index, False
+        elif prose and alone:
+            pending = True
+        else:
+            break
+    return tail[keep:]
+
+
+def _left_out(lines: Sequence[Line], where: str) -> list[str]:
+    if not lines:
+        return []
+    text = quoted(lines[0].text.strip(" \t,;")) + " and more" * (len(lines) > 1)
+    return [f"Left out {counted(len(lines), 'line')} {where}: {text}."]

@@ -1,0 +1,100 @@
+"""From a file or a paste to UTF-8 in which each line is one row."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import charset_normalizer
+
+from ..errors import InputError
+from . import limits
+from .cells import BREAK
+
+HEAD_BYTES = 2**20
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
+_BINARY = re.compile(r"[\x01-\x08\x0e-\x19]|^%PDF-")
+_MARKUP = re.compile(r'\s*(<(\?xml|!doctype|html|table)|\{\\rtf|(\[\s*)?\{\s*")', re.IGNORECASE)
+_INVISIBLE = ("\0", "\ufeff", "\u200b", "\u200e", "\u200f", "\u202a", "\u202c", "\u202d", "\x1a")
+_NOT_QUOTE_OR_END = bytes(set(range(256)) - set(b'"\n'))
+_QUOTED_CELL = re.compile(rb'"(?<![^\n,;\t| ]")(?:[^"]++|"")*+"(?= *(?:[\n,;\t|]|\Z)| )')
+
+# Lines that are no row wherever they stand. "#1" may be a label, and "#N/A" is a missing value.
+BLANK = r"""(?:[ \t,;|]|""|\xa0)++"""
+COMMENT = r"(?:#[ \t#][^\n]*|#|#(?![0-9]|N/?[AV]\b)[^\n,;\t|!?]*|//[^\n]*)"
+RULE = r"(?:(?:```|~~~)\w*|(?=[^\n]*?(?:---[-|:+]|[|:+] ?---|===|___))[-=_+|: \t]++)"
+_ASIDE = re.compile(f"{BLANK}|{COMMENT}|{RULE}|")
+
+
+class Line(NamedTuple):
+    number: int
+    start: int
+    end: int
+    text: str
+
+
+def decoded(source: bytes | str) -> str:
+    if isinstance(source, str):
+        return source
+    best = charset_normalizer.from_bytes(source, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if best is None or _BINARY.search(str(best)[:2000]):
+        raise InputError("table", "it is not text or an xlsx workbook. Save it as CSV in UTF-8")
+    return str(best)
+
+
+def as_lines(text: str) -> bytes:
+    if _MARKUP.match(text[:2000]):
+        raise InputError("table", "it is HTML, XML, JSON or RTF, not a table. Save it as CSV")
+    for character in _INVISIBLE:
+        text = text.replace(character, "")
+    data = unicodedata.normalize("NFC", text).encode(errors="replace")
+    del text
+    if b"\r" in data:
+        limits.within(data.count(b"\r") // 2, limits.ROWS, "lines or more")
+        if b"\n" in data:
+            data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n")
+        data = data.replace(b"\r", b"\n")
+    limits.within(data.count(b"\n") - 1, limits.ROWS, "rows")
+    if b'"' in data and b'"' in data.translate(None, _NOT_QUOTE_OR_END).replace(b'""', b""):
+        data = _with_cells_joined(data)
+    return data
+
+
+def _with_cells_joined(data: bytes) -> bytes:
+    joined = bytearray(data)
+    for cell in _QUOTED_CELL.finditer(data):
+        if b"\n" in cell[0]:
+            joined[cell.start() : cell.end()] = cell[0].replace(b"\n", BREAK.encode())
+    return bytes(joined)
+
+
+def line_number(data: bytes, offset: int) -> int:
+    """As an editor counts them."""
+    return 1 + data.count(b"\n", 0, offset) + data.count(BREAK.encode(), 0, offset)
+
+
+def is_aside(text: str) -> bool:
+    """Blank, a comment or a rule."""
+    return _ASIDE.fullmatch(text) is not None
+
+
+def lines_between(data: bytes, start: int, end: int) -> Iterator[Line]:
+    """The lines that are not empty. The last is cut short if `end` falls inside it."""
+    number, counted_to = line_number(data, start), start
+    for match in re.compile(rb"[^\n]+").finditer(data, start, end):
+        number += line_number(data[counted_to : match.start()], end) - 1
+        counted_to = match.start()
+        yield Line(number, match.start(), match.end(), match[0].decode(errors="ignore"))
+
+
+def head(data: bytes, start: int = 0) -> list[Line]:
+    """Enough of the first rows to tell how the table is laid out."""
+    lines: list[Line] = []
+    size, end = 0, start + HEAD_BYTES
+    for line in lines_between(data, start, end):
+        if len(lines) >= 200 or (len(lines) >= 12 and size > 2**14):
+            break
+        if not is_aside(line.text) and (line.end < end or len(lines) < 2):
+            lines.append(line)
+            size += len(line.text)
+    return lines

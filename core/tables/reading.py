@@ -1,0 +1,154 @@
+"""A table that has been read, and how."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..types import Floats
+from .cells import counted, quoted
+from .columns import Column
+from .grid import Grid
+
+_SUMMARY = re.compile(r"|all|overall|mean|average|avg\.?|total\b.*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reading:
+    """`notes` tell what was left out or converted. `sheet` is None unless it is a workbook."""
+
+    columns: dict[str, Column]
+    rows: int
+    notes: tuple[str, ...]
+    grid: Grid
+    sheet: str | None = None
+
+    def __repr__(self) -> str:
+        return f"Reading(names={self.names}, rows={self.rows})"
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.columns)
+
+    @property
+    def numeric_names(self) -> list[str]:
+        """Also those with some text among their numbers, which `numbers` then points out."""
+        return [name for name, column in self.columns.items() if column.numeric]
+
+    @property
+    def has_header(self) -> bool:
+        return any(self.grid.layout.names)
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """Numbers as numbers, and any other column as text. `attrs["notes"]` has the notes."""
+        parts = {}
+        for name, column in self.columns.items():
+            if column.numeric and column.numbers is not None:
+                parts[name] = pd.Series(column.numbers)
+            else:
+                text = self._text(column)
+                parts[name] = text.where(text != "")
+        frame = pd.DataFrame(parts, copy=False)
+        frame.attrs["notes"] = self.notes
+        return frame
+
+    def numbers(self, name: str) -> Floats:
+        """A column as floats, with NaN where a cell is missing."""
+        column = self._column(name)
+        if column.numbers is None:
+            raise InputError(name, column.fault)
+        return column.numbers.astype(float, copy=False)
+
+    def labels(self, name: str) -> list[str]:
+        """A column as it was written, with "" where a cell is empty."""
+        return self._text(self._column(name)).tolist()
+
+    def preview(self, name: str, rows: int) -> list[float | str | None]:
+        """A column's first cells as they were understood, with None for a missing number."""
+        column = self._column(name)
+        if column.numeric and column.numbers is not None:
+            return [None if cell != cell else cell for cell in column.numbers[:rows].tolist()]
+        sample = self.grid.layout.sample[: min(rows, self.rows)]
+        if column.text is not None:
+            return column.text[:rows].tolist()
+        return [row[column.index] if column.index < len(row) else "" for row in sample]
+
+    def _column(self, name: str) -> Column:
+        if name not in self.columns:
+            known = ", ".join(map(quoted, self.names[:12]))
+            raise InputError("column", f"must be one of {known}, got {name!r}")
+        return self.columns[name]
+
+    def _text(self, column: Column) -> pd.Series:
+        if column.text is not None:
+            return column.text
+        return pd.Series(self.grid.written(column.index)[: self.rows], dtype="str")
+
+
+def assemble(
+    grid: Grid, columns: list[Column], rows: int, notes: list[str], sheet: str | None
+) -> Reading:
+    """Name the columns, and drop what is no data: nameless empty columns, a last row of sums."""
+    written = grid.layout.names
+    if _ends_in_summary(columns, rows):
+        rows, columns = rows - 1, [_without_last(column) for column in columns]
+        notes.append("Left out the last row, which holds the sums or means of the others.")
+    kept = [c for c in columns if written[c.index] or _missing(c) < rows] or columns[:1]
+    named: dict[str, Column] = {}
+    taken, repeats = set(written), dict.fromkeys(written, 1)
+    for position, column in enumerate(kept, 1):
+        name = base = written[column.index] or f"column {position}"
+        while name in named or (name != written[column.index] and name in taken):
+            repeats[base] = repeats.get(base, 1) + 1
+            name = f"{base} ({repeats[base]})"
+        named[name] = column
+    if renamed := [name for name, c in named.items() if written[c.index] not in ("", name)]:
+        notes.append(f"Columns with the same name were numbered, as in {quoted(renamed[0])}.")
+    return Reading(named, rows, (*notes, *_remarks(named)), grid, sheet)
+
+
+def _missing(column: Column) -> int:
+    if column.numbers is None or not column.numeric or column.numbers.dtype.kind != "f":
+        return 0
+    return int(np.isnan(column.numbers).sum())
+
+
+def _remarks(columns: dict[str, Column]) -> list[str]:
+    by_remark: dict[str, list[str]] = {}
+    for name, column in columns.items():
+        for remark in column.remarks:
+            by_remark.setdefault(remark, []).append(name)
+    notes = [f"In {_listed(names)}, {remark}." for remark, names in by_remark.items()]
+    if gaps := {name: count for name, c in columns.items() if (count := _missing(c))}:
+        notes.append(f"Found {counted(sum(gaps.values()), 'missing value')} in {_listed([*gaps])}.")
+    return notes
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(map(quoted, names[:3])) + f" and {len(names) - 3} more" * (len(names) > 3)
+
+
+def _ends_in_summary(columns: list[Column], rows: int) -> bool:
+    """A last row with no label, or one like "All", whose numbers all follow from those above."""
+    labels = [c.text for c in columns if c.text is not None and not c.numeric]
+    if rows < 4 or not labels or not all(_SUMMARY.fullmatch(text.iloc[-1]) for text in labels):
+        return False
+    if (labels[0].iloc[:-1] == labels[0].iloc[-1]).any():
+        return False
+    ends = [c.numbers for c in columns if c.numeric and c.numbers is not None]
+    ends = [numbers for numbers in ends if np.isfinite(numbers[-1])]
+    with np.errstate(all="ignore"):
+        sums = [np.nansum(numbers[:-1], dtype=float) for numbers in ends]
+        added = [abs(s - n[-1]) <= 1e-9 * abs(s) > 0 for s, n in zip(sums, ends, strict=True)]
+        means = [s / (rows - 1) for s in sums]
+        averaged = [abs(m - n[-1]) <= 1e-3 * abs(m) for m, n in zip(means, ends, strict=True)]
+    is_mean = bool(labels[0].iloc[-1]) and all(averaged)
+    return bool(ends) and (2 * sum(added) >= len(ends) or is_mean)
+
+
+def _without_last(column: Column) -> Column:
+    numbers = None if column.numbers is None else column.numbers[:-1]
+    return replace(column, numbers=numbers, text=None if column.text is None else column.text[:-1])
