@@ -14,9 +14,7 @@ _MISSING_WORDS = (
     "k.a.", "n.d.", "\\n", "#n/a", "#na", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?",
     "#null!", "", "-", "--", "---", "–", "—", "−", ".", "..", "?",
 )  # fmt: skip
-MISSING = frozenset(
-    {"NaN"}.union(*({word, word.upper(), word.title()} for word in _MISSING_WORDS))
-)
+MISSING = frozenset({"NaN"}.union(*({word, word.upper(), word.title()} for word in _MISSING_WORDS)))
 
 _CURRENCY = "$€£¥₹"
 _SPELLINGS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'", "D": "e", "E": "e"})
@@ -80,7 +78,9 @@ def values(cell: str) -> Values:
 def _plain_character(character: str) -> str:
     # Not NFKC on everything: that would turn 10² into 102.
     wide = unicodedata.decomposition(character).startswith("<wide>")
-    return " " if character.isspace() else unicodedata.normalize("NFKC" if wide else "NFC", character)
+    return (
+        " " if character.isspace() else unicodedata.normalize("NFKC" if wide else "NFC", character)
+    )
 
 
 def is_number(cell: str) -> bool:

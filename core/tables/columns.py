@@ -46,6 +46,7 @@ class _Tally:
     text: list[pd.Series] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)
     doubt: str = ""
+    proves: bool = False  # a cell ruled one mark out
     signs: set[str] = field(default_factory=set)
 
     def add(self, cells: pd.Series, mark: str, grid: Grid, offset: int, block: bytes) -> None:
@@ -80,11 +81,14 @@ class _Tally:
                 need = "" if is_text(texts[kind]) else f" with a {MARKS[candidate]} like the others"
                 self.faults[candidate] = f"{where(kind)}, which is not a number{need}"
                 del self.parts[candidate]
+                self.proves = self.numeric
             else:
                 self.parts[candidate].append(np.array(found, dtype=float)[codes])
-        if len(self.parts) > 1 and not self.doubt:
-            kind = next((k for k, (a, b) in enumerate(pairs) if a != b and a == a), None)
-            self.doubt = "" if kind is None else where(kind)
+        if len(self.parts) > 1 and COMMA not in self.doubt:
+            differing = [k for k, (a, b) in enumerate(pairs) if a != b and a == a]
+            with_comma = [k for k in differing if COMMA in texts[k]]
+            if with_comma or (differing and not self.doubt):
+                self.doubt = where((with_comma or differing)[0])
         if self.parts:
             joined = "\n".join(text for text in texts if text not in MISSING)
             self.signs |= {sign for sign in _SIGNS if re.search(sign, joined)}
@@ -127,7 +131,8 @@ def read_columns(
     for offset, block in grid.blocks(left_out):
         frame = grid.parse(offset, block, as_text, mark)
         cells = [column for _, column in frame.items()]
-        gaps = layout.separator.startswith(" ") and (cells[width - 1].fillna("") == "").any()
+        last = cells[width - 1]
+        gaps = layout.separator.startswith(" ") and (last.isna() | (last == "")).any()
         if gaps or any(any(tidied(extra)) for extra in cells[width:]):
             grid.check_lines(offset, block)
         if len(frame):
@@ -141,7 +146,7 @@ def read_columns(
         raise InputError("table", "it has no rows of data")
 
     if not decimal:
-        proven.update(next(iter(t.parts)) for t in tallies if len(t.parts) == 1 and t.numeric)
+        proven.update(next(iter(t.parts)) for t in tallies if len(t.parts) == 1 and t.proves)
         mark = max(MARKS, key=proven.__getitem__)
         for doubt in (tally.doubt for tally in tallies if tally.doubt and len(tally.parts) > 1):
             if len(proven) != 1 and (COMMA in doubt or layout.separator == ";" or proven):
@@ -151,6 +156,11 @@ def read_columns(
                     "Set decimal to ',' or '.'",
                 )
     notes = ["Commas in numbers were read as decimal marks."] * (COMMA in (decimal, *proven))
+    if not notes and (example := next(filter(is_doubtful, numeric[:500]), None)):
+        if COMMA in example:
+            notes = [f"Commas in numbers such as {example} were read as thousands separators."]
+        elif not proven and not decimal and layout.separator != COMMA:
+            notes = [f"Points in numbers such as {example} were read as decimal marks."]
     return [tally.column(mark) for tally in tallies], rows, notes + _skipped(grid, left_out)
 
 

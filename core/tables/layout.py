@@ -23,8 +23,10 @@ _CORNER = re.compile(
     re.IGNORECASE,
 )
 _SPOILT_NUMBER = re.compile(r"([-+<>~≈≤≥=]|about|approx\.?|ca\.?) ?\.?\d.*|\d[^ ]*( \w{1,3})?")
+_DETAIL = re.compile(r"(?i):|\d{4}|^(export|generated|created|printed|report|title|author)")
 _FOOTNOTE = re.compile(
-    r"(sources?|notes?|quelle)\b|[*†©]|\(?\d+ (rows?|records?)\b|\[\d+ rows|end of|exported|generated",
+    r"(sources?|notes?|quelle)\b|[*†©]|\(?\d+ (rows?|records?)\b|\[\d+ rows"
+    r"|end of|exported|generated",
     re.IGNORECASE,
 )
 
@@ -117,7 +119,7 @@ class _Rows:
         return bool(cells) and 2 * units > len(cells) and not any(map(is_number, cells))
 
     def follows_gap(self, index: int) -> bool:
-        return index > 0 and self.lines[index].number > self.lines[index - 1].number + 1
+        return index > 0 and self.lines[index].start > self.lines[index - 1].end + 1
 
     def top(self) -> tuple[int | None, int]:
         """The indexes of the header, if there is one, and of the first row of data."""
@@ -145,20 +147,22 @@ class _Rows:
         return is_text(filled[0]) if filled else True
 
     def _below_details(self) -> int:
-        """Past lines like "Rows, 18", which end at a gap and a header."""
+        """Past lines like "Rows, 18", which end at a header that is wider or set apart."""
         for index in range(1, min(len(self.rows) - 1, 40)):
             if not any(map(is_text, self.rows[index - 1][:1])):
                 break
-            if self.follows_gap(index) and self.is_full(index) and self.is_wordy(index):
+            if self.is_full(index) and self.is_wordy(index):
+                filled = [sum(map(bool, row)) for row in self.rows[: index + 1]]
                 top_is_header = self.is_full(0) and self.is_wordy(0) and not self._is_prose(0)
-                return 0 if top_is_header and self.is_data(index - 1) and index > 3 else index
+                if filled[-1] > max(filled[:-1]) or (self.follows_gap(index) and not top_is_header):
+                    return index
         return 0
 
     def _is_prose(self, index: int) -> bool:
         text = self.lines[index].text.strip(' \t,;"')
         if len(self.used) == 1 and not text.endswith((")", "]")):
             return SPACE in text or not text[:1].islower()
-        return re.search(r":|\d{4}", text) is not None
+        return _DETAIL.search(text) is not None
 
     def _replaces(self, lower: int, upper: int) -> bool:
         """Whether the lower of two rows without data is the header, and the upper a title."""
@@ -244,13 +248,17 @@ def _footer(data: bytes, first: Line, separator: str, table: _Rows) -> list[Line
         filled = [cell for cell in row if cell]
         if not filled:
             continue
-        label, gap = filled[0], line.number > tail[index - 1].number + 1
+        label, gap = filled[0], line.start > tail[index - 1].end + 1
         total = TOTAL.match(label)
         rest = label[total.end() :].strip(" :=*") if total else label
         numbers = any(is_number(row[j]) for j in table.numeric if j < len(row))
         prose = bool(table.numeric) and is_text(label) and not numbers
         alone = len(filled) == 1 or len(row) < table.width or separator == SPACE
-        if total and table.numeric and (not rest or is_number(rest) or row.index(label) in table.numeric):
+        if (
+            total
+            and table.numeric
+            and (not rest or is_number(rest) or row.index(label) in table.numeric)
+        ) or re.match(r"(?i)(sources?|notes?|quelle):", label):
             keep, pending = index, False
         elif prose and alone and (_FOOTNOTE.match(label) or re.search(r"\w: \S|^\w+:$", label)):
             keep, pending = (keep, True) if pending and not gap else (index, False)

@@ -20,7 +20,7 @@ from .layout import find_layout
 from .lines import as_lines, decoded, head
 from .lists import as_column
 from .reading import Reading, assemble
-from .separators import NONE, SEPARATORS, TAB, find_separator
+from .separators import NONE, SEPARATORS, SPACE, TAB, find_separator, with_labels_quoted
 from .workbook import is_workbook, sheet_text
 
 _DECLARED = re.compile(r'"?sep=([,;|\t])"?[,;\t ]*', re.IGNORECASE)
@@ -81,7 +81,11 @@ def read_source(
         lines, separator, header, unit = head(data), NONE, 0, "value"
         notes.append("The values were read as one column.")
 
-    layout = find_layout(data, lines, separator or find_separator(lines, decimal), header)
+    separator = separator or find_separator(lines, decimal)
+    if separator == SPACE:
+        data = with_labels_quoted(data, lines)
+        lines = head(data)
+    layout = find_layout(data, lines, separator, header)
     grid = Grid(data, replace(layout, names=[name]) if name else layout, unit)
     limits.within(data.count(b"\n", layout.start, layout.end) * grid.width, limits.CELLS, "cells")
     columns, rows, remarks = read_columns(grid, decimal, progress)

@@ -48,7 +48,7 @@ class _Fit:
     """How well a separator makes a table of the first lines."""
 
     separator: str
-    rows: list[list[str]]  # those of the usual width
+    rows: dict[int, list[str]]  # those of the usual width, by their index
     numeric: bool
     agreement: int  # of the line above them: 2 as wide or absent, 1 without its corner, else 0
 
@@ -64,14 +64,39 @@ def find_separator(lines: Sequence[Line], decimal: str | None) -> str:
         return _column_or_columns(lines, whole, decimal)
     fits = [fit for fit in fits if 2 * len(fit.rows) >= (most if fit.numeric else len(lines))]
     spaced = [fit for fit in fits if fit.separator.isspace()]
-    best_spaced = max(spaced, key=lambda fit: (fit.agreement, len(fit.rows)), default=None)
+    best_spaced = _best_spaced(spaced) if spaced else None
     fits = [fit for fit in fits if not fit.separator.isspace() or fit is best_spaced]
 
     def rank(fit: _Fit) -> tuple[bool, bool, bool]:
-        all_numbers = not any(is_text(cell) for row in fit.rows[:5] for cell in row[:20])
+        all_numbers = not any(
+            is_text(cell) for row in [*fit.rows.values()][-5:] for cell in row[:20]
+        )
         return fit.agreement > 0, fit.numeric, all_numbers
 
     return max(fits, key=rank).separator if fits else NONE
+
+
+def _best_spaced(fits: Sequence[_Fit]) -> _Fit:
+    """Tabs, or else wide gaps, unless a looser separator makes rows of more of the same lines."""
+    span = range(min(fits[0].rows), max(fits[0].rows) + 1)
+
+    def rank(fit: _Fit) -> tuple[int, int]:
+        return fit.agreement, sum(i in span or not is_text(row[0]) for i, row in fit.rows.items())
+
+    return max(fits, key=rank)
+
+
+def with_labels_quoted(data: bytes, lines: Sequence[Line]) -> bytes:
+    """In "New York 7 20" above "Boston 9 30", the words before the numbers are one label."""
+    shapes = set()
+    for line in lines[1:]:
+        kinds = "".join("w" if is_text(cell) else "n" for cell in split(line.text, SPACE))
+        if re.fullmatch("w+n+", kinds):
+            shapes.add((kinds.count("w"), kinds.count("n")))
+    if len(shapes) < 2 or len({numbers for _, numbers in shapes}) > 1:
+        return data
+    words = rb'(?m)^ *([^\s\d"#+-]\S*(?: [^\s\d"+-]\S*)+)(?=(?:[ \t]+[-+.$]*\d\S*){%d} *$)'
+    return re.sub(words % shapes.pop()[1], rb'"\1"', data)
 
 
 def _fit(lines: Sequence[Line], separator: str) -> _Fit | None:
@@ -92,7 +117,7 @@ def _fit(lines: Sequence[Line], separator: str) -> _Fit | None:
         above = width if top < 10 else 0
     wider = above > width and not separator.isspace()
     agreement = 2 if above == width or wider else int(above > 1 and above >= width - 1)
-    return _Fit(separator, [rows[i] for i in usual], has_numbers, agreement)
+    return _Fit(separator, {i: rows[i] for i in usual}, has_numbers, agreement)
 
 
 def _several_numbers(cell: str) -> bool:

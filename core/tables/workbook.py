@@ -48,7 +48,7 @@ def sheet_text(
             archive.check_sheet(name, progress)
             if not found:
                 book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-            rows = book.get_sheet_by_index(book.sheet_names.index(name)).to_python(False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
             found.append((name, rows))
             if sum(map(_holds_number, rows[:200])) > 1:
                 found = found[-1:]
@@ -87,4 +87,6 @@ def _opened(raw: bytes) -> Iterator[Archive]:
     except InputError:
         raise
     except _DAMAGE:
-        raise InputError("table", "it is damaged, or is no xlsx workbook. Save it again as xlsx or CSV") from None
+        raise InputError(
+            "table", "it is damaged, or is no xlsx workbook. Save it again as xlsx or CSV"
+        ) from None

@@ -9,9 +9,10 @@ import streamlit as st
 from core.errors import InputError
 from core.examples import DATA_SETS, read_example
 from core.types import Floats
+from ui.inputs.reading import OPTIONS, read_with_options
 from ui.links import Upload
 from ui.page import Page
-from ui.text import inert, literal
+from ui.text import literal
 
 if TYPE_CHECKING:
     from core.tables import Reading
@@ -75,7 +76,7 @@ def data_input(
 ) -> Data:
     """A picker of the source, then the table from it. `examples` are keys of DATA_SETS."""
     sources = {key: DATA_SETS[key].title for key in examples} | SOURCES
-    source = page.choice(f"{name}.source", label, sources, default, clears=[f"{name}.column."])
+    source = page.choice(f"{name}.source", label, sources, default, clears=_choices(name))
     return data_from(page, source, name, pasted=pasted, fields=fields, help=help)
 
 
@@ -89,8 +90,6 @@ def data_from(
     help: str | None = None,
 ) -> Data:
     """The table from PASTE, UPLOAD or a key of DATA_SETS. The page ends here if there is none."""
-    from core.tables import read_source  # pandas loads only for pages that read a table
-
     if source in DATA_SETS:
         page.slot(name, "Data", fields).caption(f"Data: {DATA_SETS[source].credit}")
         return Data(page, name, page.run("table", read_example, source), source)
@@ -102,10 +101,25 @@ def data_from(
         content = _upload(page, name, ("table", *fields), help)
     if content != pasted:
         page.keep_private()
-    reading = page.run("table", read_source, content)
-    for note in reading.notes:
-        page.place.caption(inert(note))
+    reading = read_with_options(page, name, content)
+    if isinstance(content, str):
+        _forget_lost_columns(page, name, content, reading.names)
     return Data(page, name, reading, page.script.calls[-1].key)
+
+
+def _forget_lost_columns(page: Page, name: str, text: str, names: list[str]) -> None:
+    """Once the visitor has pasted other data. A link's bad choice stays, and is reported."""
+    key, values = f"{page.stem}.{name}.before", page.view.values
+    before, st.session_state[key] = st.session_state.get(key, text), text
+    if before != text and page.view.interacting:
+        for role in [role for role in values if role.startswith(f"{name}.column.")]:
+            if values[role] not in ("", *names):
+                del values[role]
+
+
+def _choices(name: str) -> list[str]:
+    """The values that belong to one table, and make no sense for another."""
+    return [f"{name}.column.", *(f"{name}.{option}" for option in OPTIONS)]
 
 
 def _upload(page: Page, name: str, fields: Sequence[str], help: str | None) -> Upload:
@@ -118,8 +132,8 @@ def _upload(page: Page, name: str, fields: Sequence[str], help: str | None) -> U
         if file is not None:
             view.files[name] = Upload(file.name, file.getvalue())
         view.link_files = False
-        # A link's choice of columns waits for its file; a choice made for another file does not.
-        view.edit({}, clears=[f"{name}.column."] if had_file else [])
+        # A link's choices wait for its file; choices made for another file do not.
+        view.edit({}, clears=_choices(name) if had_file else [])
 
     had_file = name in view.files
     slot = page.slot(name, "File", fields)
