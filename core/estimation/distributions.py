@@ -7,7 +7,6 @@ rule's actions for all outcomes be found in one call.
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 import scipy
@@ -15,6 +14,7 @@ import scipy
 from .. import checks
 from ..errors import InputError
 from ..types import Real
+from . import tails
 
 Pieces = tuple[tuple[float, float], ...]
 
@@ -22,7 +22,7 @@ Pieces = tuple[tuple[float, float], ...]
 class Distribution(ABC):
     """What a loss needs of a posterior, and what a page shows of it."""
 
-    support: ClassVar[tuple[float, float]]
+    support: tuple[float, float]
     mean: Real
     sd: Real
 
@@ -35,18 +35,11 @@ class Distribution(ABC):
     def logpdf(self, x: Real) -> Real: ...
 
     @abstractmethod
-    def cdf(self, x: Real) -> Real: ...
+    def tail(self, x: Real, upper: bool) -> Real:
+        """The probability below x, or above it."""
 
     @abstractmethod
-    def sf(self, x: Real) -> Real:
-        """1 − cdf, accurate in the upper tail."""
-
-    @abstractmethod
-    def quantile(self, q: Real) -> Real: ...
-
-    @abstractmethod
-    def upper_quantile(self, tail: Real) -> Real:
-        """The point with probability `tail` above it."""
+    def inverse_tail(self, q: Real, upper: bool) -> Real: ...
 
     @abstractmethod
     def log_mgf(self, t: float) -> Real:
@@ -64,45 +57,70 @@ class Distribution(ABC):
 
     @property
     def variance(self) -> Real:
-        return self.sd**2
+        return self.sd * self.sd
 
     @property
     def median(self) -> Real:
-        return self.quantile(0.5)
+        return _plain(self.quantile(0.5))
 
     def pdf(self, x: Real) -> Real:
         with np.errstate(over="ignore"):
             return np.exp(self.logpdf(x))
 
+    def cdf(self, x: Real) -> Real:
+        return self.tail(x, False)
+
+    def sf(self, x: Real) -> Real:
+        """1 − cdf, accurate in the upper tail."""
+        return self.tail(x, True)
+
+    def quantile(self, q: Real) -> Real:
+        return self.inverse_tail(_probability("q", q), False)
+
+    def upper_quantile(self, tail: Real) -> Real:
+        """The point with probability `tail` above it."""
+        return self.inverse_tail(_probability("tail", tail), True)
+
     def interval(self, mass: float = 0.95) -> tuple[Real, Real]:
         """The equal-tailed interval."""
         tail = (1 - checks.fraction("mass", mass)) / 2
-        return self.quantile(tail), self.upper_quantile(tail)
+        return _plain(self.quantile(tail)), _plain(self.upper_quantile(tail))
 
     def hdi(self, mass: float = 0.95) -> Pieces:
         """The highest-density region, as (low, high) pieces."""
         outside = 1 - checks.fraction("mass", mass)
-        return (self._level_interval(outside),)
+        if self.mode in self.support:
+            below = 0.0 if self.mode == self.support[0] else outside
+            return (self._ends(below, outside - below),)
+        return (self._level_ends(outside, 0.0, outside),)
 
-    def _level_interval(self, outside: float) -> tuple[float, float]:
-        """The interval that leaves `outside` out and whose ends are as level as can be."""
+    def _ends(self, below: float, above: float) -> tuple[float, float]:
+        return float(self.quantile(below)), float(self.upper_quantile(above))
 
-        def ends(below: float) -> tuple[float, float]:
-            return float(self.quantile(below)), float(self.upper_quantile(outside - below))
+    def _level_ends(self, outside: float, least: float, most: float) -> tuple[float, float]:
+        """Two points of equal density with `outside` beyond them, `least` to `most` of it below."""
 
         def imbalance(below: float) -> float:
-            low, high = ends(below)
-            return math.atan(float(self.logpdf(low)) - float(self.logpdf(high)))
+            left, right = self._end_levels(below, outside - below)
+            return 0.0 if left == right else math.atan(left - right)
 
-        first, last = outside * 1e-14, outside * (1 - 1e-14)
-        if self.mode == self.support[0]:
-            return ends(0.0)
-        if self.mode == self.support[1]:
-            return ends(outside)
-        at_first, at_last = imbalance(first), imbalance(last)
-        if not at_first * at_last < 0:
-            return ends(0.0 if abs(at_first) < abs(at_last) else outside)
-        return ends(scipy.optimize.brentq(imbalance, first, last, xtol=1e-14))
+        below = scipy.optimize.brentq(imbalance, least, most, xtol=1e-18, rtol=1e-11, maxiter=300)
+        return self._ends(below, outside - below)
+
+    def _end_levels(self, below: float, above: float) -> tuple[float, float]:
+        """The log density at the two points that leave these probabilities outside."""
+        low, high = self.inverse_tail(below, False), self.inverse_tail(above, True)
+        return float(self.logpdf(low)), float(self.logpdf(high))
+
+
+def _probability(field: str, value: Real) -> Real:
+    number = checks.finite(field, value)
+    checks.require(field, number, (number >= 0) & (number <= 1), "from 0 to 1")
+    return number
+
+
+def _plain(value: Real) -> Real:
+    return value if np.ndim(value) else float(value)
 
 
 @dataclass(frozen=True)
@@ -115,42 +133,52 @@ class Beta(Distribution):
         checks.settle(self, a=checks.positive("a", self.a), b=checks.positive("b", self.b))
         size = self.a + self.b
         mean = self.a / size
-        checks.settle(self, mean=mean, sd=(mean * (self.b / size) / (size + 1)) ** 0.5)
+        checks.settle(self, mean=mean, sd=(mean * (self.b / size)) ** 0.5 / (size + 1) ** 0.5)
 
     @property
     def mode(self) -> float | None:
         a, b = self.a, self.b
         if a > 1 and b > 1:
-            return (a - 1) / (a + b - 2)
+            return (a - 1) / ((a - 1) + (b - 1))
         if (a < 1 and b < 1) or a == b:
             return None
         return 0.0 if a < b else 1.0
 
+    @property
+    def entropy(self) -> Real:
+        a, b, size = self.a, self.b, self.a + self.b
+        normal = (np.log(2 * math.pi * math.e * a / size) + np.log(b / size) - np.log(size)) / 2
+        excess = tails.gamma_entropy_excess
+        return normal + excess(a) + excess(b) - excess(size) - tails.digamma_error(size)
+
     def logpdf(self, x: Real) -> Real:
-        special, inside = scipy.special, np.clip(x, 0, 1)
-        value = special.xlogy(self.a - 1, inside) + special.xlog1py(self.b - 1, -inside)
-        return np.where(inside == x, value - special.betaln(self.a, self.b), -np.inf)[()]
+        inside = np.clip(x, 0.0, 1.0)
+        return np.where(inside == x, tails.beta_logpdf(self.a, self.b, inside), -np.inf)[()]
 
-    def cdf(self, x: Real) -> Real:
-        return scipy.special.betainc(self.a, self.b, np.clip(x, 0, 1))
+    def tail(self, x: Real, upper: bool) -> Real:
+        return tails.beta_tail(self.a, self.b, np.clip(x, 0.0, 1.0), upper)
 
-    def sf(self, x: Real) -> Real:
-        return scipy.special.betaincc(self.a, self.b, np.clip(x, 0, 1))
+    def inverse_tail(self, q: Real, upper: bool) -> Real:
+        return tails.beta_quantile(self.a, self.b, q, upper)
 
-    def quantile(self, q: Real) -> Real:
-        return scipy.special.betaincinv(self.a, self.b, q)
-
-    def upper_quantile(self, tail: Real) -> Real:
-        return scipy.special.betainccinv(self.a, self.b, tail)
+    def _end_levels(self, below: float, above: float) -> tuple[float, float]:
+        # Floats are sparse near 1, so the upper end is found as the mirror image's lower one.
+        left, right = (
+            float(tails.beta_logpdf(a, b, tails.beta_quantile(a, b, q, False)))
+            for a, b, q in ((self.a, self.b, below), (self.b, self.a, above))
+        )
+        return left, right
 
     def hdi(self, mass: float = 0.95) -> Pieces:
         """Two pieces when U-shaped. A flat density has no single region: it gets the middle."""
         if self.a == self.b == 1:
             return (self.interval(mass),)
-        if self.mode is None:
-            left, right = self._level_interval(checks.fraction("mass", mass))
-            return ((0.0, left), (right, 1.0))
-        return super().hdi(mass)
+        if self.mode is not None:
+            return super().hdi(mass)
+        mass, trough = checks.fraction("mass", mass), (1 - self.a) / (2 - self.a - self.b)
+        least, most = max(mass - self.sf(trough), 0.0), min(mass, self.cdf(trough))
+        left, right = self._level_ends(mass, least, most)
+        return ((0.0, left), (right, 1.0))
 
     def log_mgf(self, t: float) -> Real:
         checks.require("c", abs(t), abs(t) <= 500, "at most 500 in size for a probability")
@@ -199,23 +227,22 @@ class Gamma(Distribution):
     def mode(self) -> float:
         return max(self.shape - 1, 0.0) / self.rate
 
+    @property
+    def entropy(self) -> Real:
+        normal = np.log(math.sqrt(2 * math.pi * math.e) * self.sd)
+        return normal + tails.gamma_entropy_excess(self.shape)
+
     def logpdf(self, x: Real) -> Real:
-        z = self.rate * np.clip(x, 0, None)
-        with np.errstate(invalid="ignore"):
-            value = scipy.special.xlogy(self.shape - 1, z) - z - scipy.special.gammaln(self.shape)
-        return np.where(np.less(x, 0) | np.isinf(x), -np.inf, value + np.log(self.rate))[()]
+        with np.errstate(over="ignore"):
+            z = np.clip(np.multiply(self.rate, x), 0.0, 1e300)
+        value = tails.gamma_logpdf(self.shape, z) + np.log(self.rate)
+        return np.where(np.less(x, 0) | np.isinf(x), -np.inf, value)[()]
 
-    def cdf(self, x: Real) -> Real:
-        return scipy.special.gammainc(self.shape, self.rate * np.clip(x, 0, None))
+    def tail(self, x: Real, upper: bool) -> Real:
+        return tails.gamma_tail(self.shape, self.rate, np.maximum(x, 0.0), upper)
 
-    def sf(self, x: Real) -> Real:
-        return scipy.special.gammaincc(self.shape, self.rate * np.clip(x, 0, None))
-
-    def quantile(self, q: Real) -> Real:
-        return scipy.special.gammaincinv(self.shape, q) / self.rate
-
-    def upper_quantile(self, tail: Real) -> Real:
-        return scipy.special.gammainccinv(self.shape, tail) / self.rate
+    def inverse_tail(self, q: Real, upper: bool) -> Real:
+        return tails.gamma_quantile(self.shape, self.rate, q, upper)
 
     def log_mgf(self, t: float) -> Real:
         with np.errstate(divide="ignore"):
@@ -245,19 +272,14 @@ class Normal(Distribution):
         return self.mean
 
     def logpdf(self, x: Real) -> Real:
-        return -0.5 * self._score(x) ** 2 - np.log(self.sd * math.sqrt(2 * math.pi))
+        with np.errstate(over="ignore"):
+            return -0.5 * self._score(x) ** 2 - np.log(self.sd * math.sqrt(2 * math.pi))
 
-    def cdf(self, x: Real) -> Real:
-        return scipy.special.ndtr(self._score(x))
+    def tail(self, x: Real, upper: bool) -> Real:
+        return scipy.special.ndtr(-self._score(x) if upper else self._score(x))
 
-    def sf(self, x: Real) -> Real:
-        return scipy.special.ndtr(-self._score(x))
-
-    def quantile(self, q: Real) -> Real:
-        return self.mean + self.sd * scipy.special.ndtri(q)
-
-    def upper_quantile(self, tail: Real) -> Real:
-        return self.mean - self.sd * scipy.special.ndtri(tail)
+    def inverse_tail(self, q: Real, upper: bool) -> Real:
+        return self.mean + (-self.sd if upper else self.sd) * scipy.special.ndtri(q)
 
     def hdi(self, mass: float = 0.95) -> Pieces:
         return (self.interval(mass),)
