@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 POINT, COMMA = ".", ","
 MARKS = {POINT: "decimal point", COMMA: "decimal comma"}
@@ -22,7 +22,8 @@ _PLAIN = re.compile(r"[-+]?[0-9]+")
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?:[{_CURRENCY}] ?(?P<late>-)?)?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)"
-    rf"(?:e(?P<power>[-+]?[0-9]{{1,4}})|(?P<percent> ?%)| ?[{_CURRENCY}])?(?(open)\))"
+    rf"(?:e(?P<power>[-+]?[0-9]{{1,4}})|(?P<percent> ?%)| ?[{_CURRENCY}])?"
+    r"(?P<last>-)?(?(open)\))"
 )
 _FRACTION = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,8}))/([1-9][0-9]{0,8})")
 _INFINITE = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
@@ -56,8 +57,8 @@ def values(cell: str) -> Values:
         cell = "".join(map(_plain_character, cell))
     cell = cell.translate(_SPELLINGS)
     if match := _DRESSED.fullmatch(cell):
-        bracket, sign, late, digits, power, percent = match.groups()
-        signs = [part for part in (bracket, sign, late) if part]
+        bracket, sign, late, digits, power, percent, last = match.groups()
+        signs = [part for part in (bracket, sign, late, last) if part]
         if len(signs) > 1:
             return None, None
         prefix = "-" if signs and sign != "+" else ""
@@ -101,6 +102,16 @@ def proven_marks(cells: Iterable[str]) -> list[str]:
     """For each cell that is a number with one decimal mark only, that mark."""
     pairs = (values(cell) for cell in cells if POINT in cell or COMMA in cell)
     return [COMMA if a is None else POINT for a, b in pairs if (a is None) != (b is None)]
+
+
+def implied_marks(column: Sequence[str]) -> list[str]:
+    """1,700 above 18 is in thousands: decimals are written 1,700 and 18,000, or 1,7 and 18."""
+    padded = {
+        cell[-4] for cell in column if cell[-3:].isdigit() and cell[-1] == "0" and is_doubtful(cell)
+    }
+    if len(padded) != 1 or not any(cell.isdigit() and len(cell) > 1 for cell in column):
+        return []
+    return [POINT if COMMA in padded else COMMA]
 
 
 def quoted(text: str) -> str:

@@ -11,7 +11,18 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..types import Progress
-from .cells import COMMA, MARKS, MISSING, counted, is_doubtful, is_text, proven_marks, values
+from .cells import (
+    COMMA,
+    MARKS,
+    MISSING,
+    POINT,
+    counted,
+    implied_marks,
+    is_doubtful,
+    is_text,
+    proven_marks,
+    values,
+)
 from .grid import Grid, tidied
 from .layout import mostly_numbers
 
@@ -118,13 +129,15 @@ def read_columns(
     tallies = [_tally(j, cells, decimal, width) for j, cells in enumerate(samples)]
     numeric = [cell for tally in tallies if tally.numeric for cell in samples[tally.index]]
     proven = Counter(proven_marks(numeric[:: 1 + len(numeric) // 5000]))
+    implied = set() if proven else {m for cells in samples[:50] for m in implied_marks(cells)}
+    if implied == {POINT} or (implied == {COMMA} and layout.separator == ";"):
+        proven.update(implied)
     mark = decimal or max(MARKS, key=proven.__getitem__)
     as_text = {tally.index for tally in tallies if tally.keeps_text} | {*range(width, grid.width)}
     # 1.234 is a decimal unless the file shows signs of writing them with commas.
-    wary = layout.separator == ";" or (
-        layout.separator != COMMA and grid.data.find(b",", layout.start, layout.end) >= 0
-    )
-    if wary and not decimal and len(proven) != 1:
+    wary = layout.separator == ";" or (COMMA in implied and layout.separator != COMMA)
+    has_commas = layout.separator != COMMA and grid.data.find(b",", layout.start, layout.end) >= 0
+    if (wary or has_commas) and not decimal and len(proven) != 1:
         as_text |= {j for j, cells in enumerate(samples) if any(map(is_doubtful, cells))}
 
     rows, left_out = 0, Counter[str]()
@@ -149,18 +162,17 @@ def read_columns(
         proven.update(next(iter(t.parts)) for t in tallies if len(t.parts) == 1 and t.proves)
         mark = max(MARKS, key=proven.__getitem__)
         for doubt in (tally.doubt for tally in tallies if tally.doubt and len(tally.parts) > 1):
-            if len(proven) != 1 and (COMMA in doubt or layout.separator == ";" or proven):
+            if len(proven) != 1 and (COMMA in doubt or wary or proven):
                 raise InputError(
                     "decimal",
                     f"{doubt}, which may have decimals or a thousands separator. "
                     "Set decimal to ',' or '.'",
                 )
     notes = ["Commas in numbers were read as decimal marks."] * (COMMA in (decimal, *proven))
-    if not notes and (example := next(filter(is_doubtful, numeric[:500]), None)):
-        if COMMA in example:
-            notes = [f"Commas in numbers such as {example} were read as thousands separators."]
-        elif not proven and not decimal and layout.separator != COMMA:
-            notes = [f"Points in numbers such as {example} were read as decimal marks."]
+    assumed = not proven and not decimal and layout.separator != COMMA
+    other = POINT if mark == COMMA or assumed else COMMA
+    if example := next((cell for cell in numeric[:500] if other in cell and is_doubtful(cell)), ""):
+        notes.append(f"{example} was read as {values(example)[mark == COMMA]:.15g}, and so on.")
     return [tally.column(mark) for tally in tallies], rows, notes + _skipped(grid, left_out)
 
 

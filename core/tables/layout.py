@@ -75,6 +75,8 @@ def find_layout(data: bytes, lines: Sequence[Line], separator: str, header: int 
         ends_filled = any(len(row) == width and row[-1] for row in sample)
         if len(names) == width - 1 and ends_filled and _has_row_names(sample, lines[named]):
             names = ["", *names]
+    if header is None and not any(names) and len(table.used) > 1:
+        notes.append("Found no column names, so the first row was read as data.")
     header_line = None if named is None else lines[named]
     start = lines[first].start if named is None else lines[first - 1].end + 1
     return Layout(separator, header_line, names, start, end, sample, notes)
@@ -115,6 +117,8 @@ class _Rows:
 
     def is_units(self, index: int) -> bool:
         cells = [cell for cell in self.cells(index, self.numeric) if cell not in MISSING]
+        if set(self.rows[index]) - {""} in ({"-"}, {"–"}):
+            return True
         units = sum(_UNIT.fullmatch(cell) is not None for cell in cells)
         return bool(cells) and 2 * units > len(cells) and not any(map(is_number, cells))
 

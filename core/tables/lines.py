@@ -36,7 +36,11 @@ class Line(NamedTuple):
 def decoded(source: bytes | str) -> str:
     if isinstance(source, str):
         return source
-    best = charset_normalizer.from_bytes(source, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    # The library scores how much text looks like prose, and numbers with a − or ° score badly.
+    # With no sample to score and no bar to pass, it takes the first encoding that fits.
+    best = charset_normalizer.from_bytes(
+        source, cp_isolation=_ENCODINGS, threshold=100.0, steps=1, chunk_size=1
+    ).best()
     if best is None or _BINARY.search(str(best)[:2000]):
         raise InputError("table", "it is not text or an xlsx workbook. Save it as CSV in UTF-8")
     return str(best)

@@ -44,6 +44,8 @@ SAME_ARMS = {
     "details without a gap": "Exported: 2024-01-05\nRows,3\n" + CLEAN,
     "group names": ",Counts,\n" + CLEAN,
     "units": CLEAN.replace("rate\n", "rate\n,(count),(%)\n"),
+    "no units": CLEAN.replace("rate\n", "rate\n,-,-\n"),
+    "trailing minus": CLEAN.replace("-1.25", "1.25-"),
     "comments": "# made up, by hand\n" + CLEAN.replace("C,", "# checked, twice, 3, 4\nC,"),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "blank rows": "\n\n" + CLEAN.replace("\n", "\n\n  \n,,\n"),
@@ -75,6 +77,15 @@ def test_each_form_gives_the_clean_table(form):
 def test_encodings(encoding):
     raw = "Größe (µm);Café\r\n1,5;é\r\n2,25;€\r\n".encode(encoding)
     assert cells(raw) == {"Größe (µm)": [1.5, 2.25], "Café": ["é", "€"]}
+
+
+@pytest.mark.parametrize("name", ["°C", "€", "µ", "−", "±", "²", "é", "名前", "🙂", "Вес", "θ"])
+def test_a_lone_symbol_among_numbers_is_decoded(name):
+    for encoding in ["utf-8", "utf-8-sig", "utf-16"] + ["cp1252"] * (name in "°C€µ±²é"):
+        for before in ("", "x "):
+            text = f"{before}{name}z\n3.6\n1.8"
+            assert cells(text.encode(encoding)) == {f"{before}{name}z": [3.6, 1.8]}
+    assert cells("x\n3.6\n−1.8".encode()) == {"x": [3.6, -1.8]}
 
 
 @pytest.mark.parametrize(
@@ -110,6 +121,8 @@ def test_one_column_however_it_is_typed(text):
         ("x\n1 234\n12 345", [[1234, 12345]]),
         ("x y\n1 234\n12 345", [[1, 12], [234, 345]]),
         ("x\n1.234\n2.345", [[1.234, 2.345]]),
+        ("x\n950\n1,200\n2,345", [[950, 1200, 2345]]),
+        ("k;x\na;950\nb;1.200", [["a", "b"], [950, 1200]]),
         ("x\n1,234\n0,345", [[1.234, 0.345]]),
         ("a;b\n1.5;2,5\n3.5;4,25", [[1.5, 3.5], [2.5, 4.25]]),
         ("name value\nA 1,5\nB 2,5", [["A", "B"], [1.5, 2.5]]),
@@ -168,6 +181,7 @@ def test_the_header_can_be_named_or_denied():
         ("1,234\n2,345", "decimal", "line 1", {".": [1234, 2345], ",": [1.234, 2.345]}),
         ('x,k\n"1,234",a', "decimal", "line 2 holds '1,234'", {".": [1234], ",": [1.234]}),
         ("x;k\n1.234;a", "decimal", "line 2 holds '1.234'", {".": [1.234], ",": [1234]}),
+        ("x\n18\n1.700", "decimal", "line 3 holds '1.700'", {".": [18, 1.7], ",": [18, 1700]}),
         ("\n1,5\n2,6", "separator", "line 2 holds '1,5'", {"none": [1.5, 2.6], ",": [1, 2]}),
         ("1 234\n2 345", "separator", "line 1", {"none": [1234, 2345], " ": [1, 2]}),
     ],

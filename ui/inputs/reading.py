@@ -118,8 +118,7 @@ def _preview(reading: "Reading") -> Table:
 def _summary(reading: "Reading") -> str:
     numeric = set(reading.numeric_names)
     text = [literal(name, 30) for name in reading.names if name not in numeric]
-    parts = ["No line holds column names."] * (not reading.has_header)
-    parts += [f"Read as text: {', '.join(text[:5])}{'…' if len(text) > 5 else '.'}"] * bool(text)
+    parts = [f"Read as text: {', '.join(text[:5])}{'…' if len(text) > 5 else '.'}"] * bool(text)
     hidden = len(reading.names) - PREVIEW_COLUMNS
     parts += [f"Not shown: {plural(hidden, 'more column')}."] * (hidden > 0)
     return " ".join(parts) or "Every column was read as numbers."
