@@ -2,8 +2,8 @@
 
     python -m benchmarks.tables [small] [large] [workbook] [refusals]
 
-Needs openpyxl, from the dev extras. Large files are read in a process of their own, whose address
-space is capped at 2 GB (so Linux only). The times include opening the file but not the imports.
+Needs openpyxl, from the dev extras. Large files are read in a process of their own, with our
+address space capped at 2 GB (so Linux only). The times leave out the imports.
 """
 
 import io
@@ -61,7 +61,8 @@ def _cells(count: int) -> bytes:
 
 
 def _timed(path: Path, reader: Callable[[Path], object]) -> tuple[float, float, bool]:
-    resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
+    if reader is read_table:
+        resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
     start, refused = time.perf_counter(), False
     try:
         reader(path)

@@ -27,6 +27,7 @@ _DRESSED = re.compile(
 )
 _FRACTION = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,8}))/([1-9][0-9]{0,8})")
 _INFINITE = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
+_INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u202a-\u202e]")
 _ESCAPE = re.compile(r"'(?=\s*[-=+@])")
 
 
@@ -45,6 +46,8 @@ Values = tuple[float | None, float | None]
 
 def tidy(cell: str) -> str:
     """Without stray spaces, or the apostrophe that keeps a spreadsheet from running it."""
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
     cell = cell.replace(BREAK, "\n").strip()
     return cell[1:] if cell.startswith("'") and _ESCAPE.match(cell) else cell
 

@@ -1,7 +1,6 @@
 """From a file or a paste to UTF-8 in which each line is one row."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,8 +13,9 @@ from .cells import BREAK
 HEAD_BYTES = 2**20
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 _BINARY = re.compile(r"[\x01-\x08\x0e-\x19]|^%PDF-")
-_MARKUP = re.compile(r'\s*(<(\?xml|!doctype|html|table)|\{\\rtf|(\[\s*)?\{\s*")', re.IGNORECASE)
-_INVISIBLE = ("\0", "\ufeff", "\u200b", "\u200e", "\u200f", "\u202a", "\u202c", "\u202d", "\x1a")
+_MARKUP = re.compile(
+    rb'\s{0,99}(<(\?xml|!doctype|html|table)|\{\\rtf|(\[\s*)?\{\s*")', re.IGNORECASE
+)
 _NOT_QUOTE_OR_END = bytes(set(range(256)) - set(b'"\n'))
 _QUOTED_CELL = re.compile(rb'"(?<![^\n,;\t| ]")(?:[^"]++|"")*+"(?= *(?:[\n,;\t|]|\Z)| )')
 
@@ -33,35 +33,33 @@ class Line(NamedTuple):
     text: str
 
 
-def decoded(source: bytes | str) -> str:
-    if isinstance(source, str):
-        return source
-    # The library scores how much text looks like prose, and numbers with a − or ° score badly.
-    # With no sample to score and no bar to pass, it takes the first encoding that fits.
-    best = charset_normalizer.from_bytes(
-        source, cp_isolation=_ENCODINGS, threshold=100.0, steps=1, chunk_size=1
-    ).best()
-    if best is None or _BINARY.search(str(best)[:2000]):
-        raise InputError("table", "it is not text or an xlsx workbook. Save it as CSV in UTF-8")
-    return str(best)
-
-
-def as_lines(text: str) -> bytes:
-    if _MARKUP.match(text[:2000]):
-        raise InputError("table", "it is HTML, XML, JSON or RTF, not a table. Save it as CSV")
-    for character in _INVISIBLE:
-        text = text.replace(character, "")
-    data = unicodedata.normalize("NFC", text).encode(errors="replace")
-    del text
-    if b"\r" in data:
-        limits.within(data.count(b"\r") // 2, limits.ROWS, "lines or more")
-        if b"\n" in data:
-            data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n")
-        data = data.replace(b"\r", b"\n")
+def as_lines(source: bytes | str) -> bytes:
+    data = source.encode(errors="replace") if isinstance(source, str) else source
     limits.within(data.count(b"\n") - 1, limits.ROWS, "rows")
+    if isinstance(source, bytes):
+        data = _decoded(source).encode()
+        data = source if data == source else data  # an upload is kept anyway, so keep no copy
+    data = data.replace(b"\0", b"").removeprefix("\ufeff".encode()).removesuffix(b"\x1a")
+    if _MARKUP.match(data):
+        raise InputError("table", "it is HTML, XML, JSON or RTF, not a table. Save it as CSV")
+    if b"\r" in data:
+        ending = b"\r\r\n" if data.find(b"\r\r\n", 0, HEAD_BYTES) >= 0 else b"\r\n"
+        data = data.replace(ending, b"\n").replace(b"\r", b"\n")
+        limits.within(data.count(b"\n") - 1, limits.ROWS, "rows")
     if b'"' in data and b'"' in data.translate(None, _NOT_QUOTE_OR_END).replace(b'""', b""):
         data = _with_cells_joined(data)
     return data
+
+
+def _decoded(raw: bytes) -> str:
+    # The library scores how much text looks like prose, and numbers with a − or ° score badly.
+    # With no sample to score and no bar to pass, it takes the first encoding that fits.
+    best = charset_normalizer.from_bytes(
+        raw, cp_isolation=_ENCODINGS, threshold=100.0, steps=1, chunk_size=1
+    ).best()
+    if best is None or _BINARY.search(str(best), 0, 2000):
+        raise InputError("table", "it is not text or an xlsx workbook. Save it as CSV in UTF-8")
+    return str(best)
 
 
 def _with_cells_joined(data: bytes) -> bytes:

@@ -17,7 +17,7 @@ from .cells import MARKS
 from .columns import read_columns
 from .grid import Grid
 from .layout import find_layout
-from .lines import as_lines, decoded, head
+from .lines import as_lines, head
 from .lists import as_column
 from .reading import Reading, assemble
 from .separators import NONE, SEPARATORS, SPACE, TAB, find_separator, with_labels_quoted
@@ -70,7 +70,7 @@ def read_source(
         separator, unit = TAB, "row"
     elif sheet is not None:
         raise InputError("sheet", f"only a workbook has sheets, got {sheet!r}")
-    data = as_lines(decoded(source))
+    data = as_lines(source)
     lines = head(data)
     if lines and (declared := _DECLARED.fullmatch(lines[0].text)):
         separator, lines = separator or declared[1], lines[1:]
