@@ -136,7 +136,7 @@ def refusals() -> None:
         "10⁸ values on a line": lambda: b"1," * 10**8,
         "10⁸ cells": lambda: b"1,2,3,4,5,6,7,8,9,0\n" * 10**7,
         "10⁶ columns": lambda: (b"1.5," * 10**6 + b"1\n") * 40,
-        "a workbook that unpacks to 650 MB": lambda: _workbook(b" " * 650_000_000),
+        "a workbook that unpacks to 400 MB of nothing": lambda: _workbook(b" " * 400_000_000),
         "a workbook with a cell at XFD1048576": lambda: _workbook(_cells(10**5) + far),
     }
 

@@ -18,12 +18,13 @@ _INDEX_BYTES = 2**22
 _TAG = rb"<(?:\w+:)?"
 _DIMENSION = re.compile(_TAG + rb"""dimension\s+ref=["'](?:\w+:)?([A-Z]+)(\d{1,20})""")
 # A cell that closes at once is only formatted, and takes no room.
-_CELL = _TAG + rb"c(?=[\s>])(?![^>]*+(?<=/)>)"
-_PLACED = re.compile(_CELL + rb"""(?:[^>]*?\sr\s*=\s*["']([A-Za-z]+)(\d{1,20}))?""")
-_ROW = re.compile(_TAG + rb"""row(?=[\s>/])(?:[^>]*?\sr\s*=\s*["'](\d{1,20}))?""")
-_SHARED_USE = re.compile(rb"""t\s*=\s*["']s["'][^>]*>\s*""" + _TAG + rb"v>\s*(\d{1,9})")
+_CELL = _TAG + rb"c(?=[\s>])(?![^<>]*+(?<=/)>)"
+_PLACED = re.compile(_CELL + rb"""(?:[^<>]*?\sr\s*=\s*["']([A-Za-z]+)(\d{1,20}))?""")
+_ROW = re.compile(_TAG + rb"""row(?=[\s>/])(?:[^<>]*?\sr\s*=\s*["'](\d{1,20}))?""")
+_SHARED_USE = re.compile(rb"""t\s*=\s*["']s["'][^<>]{0,200}>\s*""" + _TAG + rb"v>\s*(\d{1,9})")
 _SHARED_TEXT = re.compile(_TAG + rb"si[\s>/]")
-_LONG_TEXT = 200
+_LONG_TEXT = 50
+_TAG_BYTES = 40  # more than a sheet of numbers takes for each tag
 
 
 class Archive:
@@ -31,7 +32,8 @@ class Archive:
         limits.within(raw.count(b"PK\x01\x02"), 10_000, "parts")
         self.zip = zipfile.ZipFile(io.BytesIO(raw))
         parts = self.zip.infolist()
-        limits.within(sum(p.file_size for p in parts), limits.UNPACKED_BYTES, "bytes when unpacked")
+        most = min(limits.UNPACKED_BYTES, max(2**24, limits.PACKING_RATIO * len(raw)))
+        limits.within(sum(part.file_size for part in parts), most, "bytes when unpacked")
         self.parts = {part.filename.lower().replace("\\", "/"): part for part in parts}
         targets = {
             link.get("Id"): link.get("Target", "").lower().removeprefix("/").removeprefix("xl/")
@@ -50,7 +52,7 @@ class Archive:
     def check_sheet(self, name: str, progress: Progress | None) -> None:
         """Refuse a sheet that would take too much memory, with those checked before it."""
         long_texts, part = self._shared_texts(), self.sheets[name]
-        height = width = row = text = done = 0
+        height = width = row = cells = text = done = 0
         for block in self._blocks(part):
             if not done and (declared := _DIMENSION.search(block, 0, 2**12)):
                 _check_range(name, int(declared[2]), _column(declared[1]), limits.CELLS)
@@ -63,12 +65,16 @@ class Archive:
                 for number in _ROW.findall(block):
                     row = int(number) if number else row + 1
                     height = max(height, row)
-                runs = (len(_PLACED.findall(cells)) for cells in block.split(b"row>"))
+                runs = (len(_PLACED.findall(xml)) for xml in block.split(b"row>"))
                 width = max(width, max(runs) + max(map(_column, letters)))
             _check_range(name, height, width, limits.WORKBOOK_CELLS - self._cells)
+            limits.within(height, limits.SHEET_ROWS, "rows or more in a sheet")
+            cells += len(places)
+            limits.within(cells, limits.WORKBOOK_CELLS, "cells or more in a sheet")
+            text += max(0, len(block) - _TAG_BYTES * block.count(b"<"))
             if long_texts:
                 text += sum(long_texts.get(int(use), 0) for use in _SHARED_USE.findall(block))
-                limits.within(text, limits.WORKBOOK_TEXT_BYTES, "bytes of text or more")
+            limits.within(text, limits.WORKBOOK_TEXT_BYTES, "bytes of text or more")
             done += len(block)
             if progress:
                 progress(done / part.file_size)

@@ -19,12 +19,14 @@ MISSING = frozenset({"NaN"}.union(*({word, word.upper(), word.title()} for word 
 _CURRENCY = "$€£¥₹"
 _SPELLINGS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'", "D": "e", "E": "e"})
 _PLAIN = re.compile(r"[-+]?[0-9]+")
+_DECIMAL = re.compile(r"[-+]?[0-9]*([.,])([0-9]+)(?:[eE][-+]?[0-9]+)?")
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?:[{_CURRENCY}] ?(?P<late>-)?)?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)"
     rf"(?:e(?P<power>[-+]?[0-9]{{1,4}})|(?P<percent> ?%)| ?[{_CURRENCY}])?"
     r"(?P<last>-)?(?(open)\))"
 )
+_THREE_DIGITS = re.compile(r"[.,]\d{3}(?!\d)")
 _FRACTION = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,8}))/([1-9][0-9]{0,8})")
 _INFINITE = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
 _INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\u202a-\u202e]")
@@ -56,6 +58,9 @@ def values(cell: str) -> Values:
     """A tidy cell as a number with a decimal point, and with a decimal comma. None if it is not."""
     if _PLAIN.fullmatch(cell):
         return float(cell), float(cell)
+    if (match := _DECIMAL.fullmatch(cell)) and len(match[2]) != 3:
+        number = float(cell.replace(COMMA, POINT))
+        return (number, None) if match[1] == POINT else (None, number)
     if not cell.isascii():
         cell = "".join(map(_plain_character, cell))
     cell = cell.translate(_SPELLINGS)
@@ -88,7 +93,7 @@ def _plain_character(character: str) -> str:
 
 
 def is_number(cell: str) -> bool:
-    return values(cell) != (None, None)
+    return _DECIMAL.fullmatch(cell) is not None or values(cell) != (None, None)
 
 
 def is_text(cell: str) -> bool:
@@ -97,6 +102,8 @@ def is_text(cell: str) -> bool:
 
 def is_doubtful(cell: str) -> bool:
     """Like 1,234: one number with a decimal comma, and another with a decimal point."""
+    if not _THREE_DIGITS.search(cell):
+        return False
     point, comma = values(cell)
     return point is not None and comma is not None and point != comma
 

@@ -11,7 +11,8 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError
-from .cells import MISSING, POINT, counted, quoted, tidy
+from . import limits
+from .cells import BREAK, MISSING, POINT, counted, quoted, tidy
 from .layout import Layout
 from .lines import BLANK, COMMENT, RULE, Line, line_number, lines_between
 from .separators import GAP, GAPS, NONE, SPACE, TAB, split
@@ -27,7 +28,7 @@ _ASIDES = {
 # The first test is on one character, since nearly every line fails it.
 _ASIDE = re.compile(
     (
-        r"\n(?=[^\n0-9])(?![-+][0-9.])(?:"
+        r"""\n(?=[-+ \t,;|"\xc2#/`~=_:Ss])(?![-+][0-9.])(?:"""
         + "|".join(f"({pattern})" for pattern in _ASIDES.values())
         + r")(?=\n)"
     ).encode()
@@ -57,11 +58,13 @@ class Grid:
         size = max(BLOCK_BYTES, self.width * 2**12)
         while start < layout.end:
             end = self.data.find(b"\n", start + size, layout.end) + 1 or layout.end
+            limits.within(end - start - size, limits.LINE_BYTES, "bytes or more in one line")
             block = _ASIDE.sub(emptied, b"\n" + self.data[start:end].removesuffix(b"\n") + b"\n")
             if layout.header and not any(name[:1].isdigit() for name in layout.names):
                 again = f"\n{layout.header.text}\n".encode()
-                left_out["repeated header"] += block.count(again)
-                block = block.replace(again, b"\n\n")
+                if repeats := block.count(again):
+                    left_out["repeated header"] += repeats
+                    block = block.replace(again, b"\n\n")
             yield start, block
             start = end
 
@@ -71,7 +74,9 @@ class Grid:
         """Columns in `as_text` as written; the others as numbers, where all their cells are."""
         separator, cells = self.layout.separator, block
         if separator == GAP:
-            cells = re.sub(GAPS.encode(), b"\t", re.sub(rb"(?m)^[ \t]+|[ \t]+$", b"", block))
+            cells = re.sub(
+                GAPS.encode(), b"\t", re.sub(rb"(?m)^[ \t]+|(?<![ \t])[ \t]++$", b"", block)
+            )
         character = {GAP: TAB, NONE: "\x1f"}.get(separator, separator)
         # A first row of full width makes pandas refuse any wider one, and pad any narrower.
         ruler = character.join("0" * self.width).encode()
@@ -132,4 +137,7 @@ class Grid:
 
 def tidied(cells: pd.Series) -> list[str]:
     """Cells that pandas left as text, or took for truth values or huge integers."""
-    return [tidy(str(cell)) if cell == cell else "" for cell in cells.tolist()]
+    texts = [str(cell) if cell == cell else "" for cell in cells.tolist()]
+    joined = "".join(texts)
+    only_spaces = joined.isascii() and "'" not in joined and BREAK not in joined
+    return list(map(str.strip if only_spaces else tidy, texts))

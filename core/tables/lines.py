@@ -94,7 +94,7 @@ def head(data: bytes, start: int = 0) -> list[Line]:
     lines: list[Line] = []
     size, end = 0, start + HEAD_BYTES
     for line in lines_between(data, start, end):
-        if len(lines) >= 200 or (len(lines) >= 12 and size > 2**14):
+        if len(lines) >= 100 or (len(lines) >= 12 and size > 2**12):
             break
         if not is_aside(line.text) and (line.end < end or len(lines) < 2):
             lines.append(line)

@@ -47,7 +47,7 @@ class Reading:
         parts = {}
         for name, column in self.columns.items():
             if column.numeric and column.numbers is not None:
-                parts[name] = pd.Series(column.numbers)
+                parts[name] = pd.Series(column.numbers, copy=False)
             else:
                 text = self._text(column)
                 parts[name] = text.where(text != "")
