@@ -1,6 +1,8 @@
 """Distributions, models, losses, rules and their risk."""
 
+from .averaging import DiscretePrior, bayes_risk
 from .distributions import Beta, Distribution, Gamma, Normal
+from .frequentist import bias_and_variance, risk
 from .losses import (
     LOSSES,
     AbsoluteLoss,
@@ -21,16 +23,33 @@ from .models import (
     PoissonModel,
     posterior,
 )
+from .rules import (
+    MLE,
+    BayesRule,
+    BestUnbiased,
+    Constant,
+    InterpolatedRule,
+    LinearRule,
+    Rule,
+    TableRule,
+)
 
 __all__ = [
     "LOSSES",
+    "MLE",
     "MODELS",
     "AbsoluteLoss",
+    "BayesRule",
+    "BestUnbiased",
     "Beta",
     "BinomialModel",
+    "Constant",
+    "DiscretePrior",
     "Distribution",
     "ExponentialModel",
     "Gamma",
+    "InterpolatedRule",
+    "LinearRule",
     "LinexLoss",
     "LogSquaredLoss",
     "LogitSquaredLoss",
@@ -40,7 +59,12 @@ __all__ = [
     "NormalModel",
     "PoissonModel",
     "QuantileLoss",
+    "Rule",
     "SquaredLoss",
+    "TableRule",
     "ZeroOneLoss",
+    "bayes_risk",
+    "bias_and_variance",
     "posterior",
+    "risk",
 ]

@@ -1,0 +1,112 @@
+"""Quadrature and searches that work on many problems at once, one problem a row."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from ..types import Floats, Ints, Real
+
+# Takes the rows' indices and a row of points for each.
+Integrand = Callable[[Ints, Floats], Floats]
+
+_NODES, _WEIGHTS = legendre.leggauss(24)
+# Values at the nodes to the two highest Legendre coefficients, which show what is unresolved.
+_ROUGHNESS = legendre.legvander(_NODES, 23)[:, -2:] * _WEIGHTS[:, None] * 23
+_GREGORY = np.array([5 / 8, -1 / 6, 1 / 24])
+_TOLERANCE = 3e-7
+_MOST_HALVINGS, _MOST_PANELS = 16, 64
+
+
+def integrate(integrand: Integrand, edges: Floats) -> Floats:
+    """Each row's integral from its first edge to its last, halving the panels that are rough."""
+    count = len(edges)
+    rows = np.repeat(np.arange(count), edges.shape[1] - 1)
+    half = np.diff(edges).ravel() / 2
+    middle = edges[:, :-1].ravel() + half
+    rows, middle, half = rows[half > 0], middle[half > 0], half[half > 0]
+    total, size = np.zeros(count), np.zeros(count)
+    for halvings in range(_MOST_HALVINGS + 1):
+        values = integrand(rows, middle[:, None] + half[:, None] * _NODES)
+        with np.errstate(invalid="ignore", over="ignore"):
+            parts = values @ _WEIGHTS * half
+            scale = size + np.bincount(rows, np.abs(parts), count)
+            rough = np.abs(values @ _ROUGHNESS).sum(axis=1) * half > _TOLERANCE * scale[rows]
+        if halvings == _MOST_HALVINGS or rough.sum() > _MOST_PANELS * count:
+            rough[:] = False
+        total += np.bincount(rows[~rough], parts[~rough], count)
+        size += np.bincount(rows[~rough], np.abs(parts[~rough]), count)
+        if not rough.any():
+            break
+        rows, half = np.repeat(rows[rough], 2), np.repeat(half[rough] / 2, 2)
+        middle = np.repeat(middle[rough], 2) + half * np.tile([-1, 1], rough.sum())
+    return total
+
+
+def long_sum(term: Integrand, edges: Floats) -> Floats:
+    """Each row's sum over the whole numbers from its first edge to its last.
+
+    Gregory's formula makes it an integral, exact to nine digits if the terms change over a hundred
+    steps or more.
+    """
+    steps = np.arange(3)
+    ends = term(np.arange(len(edges)), np.hstack([edges[:, :1] + steps, edges[:, -1:] - steps]))
+    correction = np.where(np.isinf(ends), 0, ends) @ np.tile(_GREGORY, 2)
+    return integrate(term, edges) + correction
+
+
+def first_true(
+    holds: Callable[[Floats], Real], low: Floats, high: Floats, *, whole: bool = False
+) -> Floats:
+    """The point of each (low, high] from which on `holds` is true; `high` if it never is."""
+    points = int(np.clip(3000 // max(len(low), 1), 3, 255))
+    shares, rows = np.arange(points + 2) / (points + 1), np.arange(len(low))
+    reach = 2 * np.max(high - low, initial=1) if whole else 1e11
+    for _ in range(math.ceil(math.log(reach, points + 1))):
+        tried = low[:, None] + (high - low)[:, None] * shares
+        if whole:
+            tried = np.maximum(np.floor(tried), low[:, None] + (shares > 0))
+        failed = points - np.count_nonzero(holds(tried[:, 1:-1]), axis=1)
+        low, high = (
+            np.where(tried[rows, failed] < high, tried[rows, failed], low),
+            tried[rows, failed + 1],
+        )
+    return high
+
+
+def climb(
+    height: Callable[[Floats], Floats], low: Floats, high: Floats, rounds: int, points: int = 9
+) -> tuple[Floats, Floats]:
+    """Where each row's function is highest, and its value there, by closing in on a grid."""
+    shares, rows = np.linspace(0, 1, points), np.arange(len(low))
+    for _ in range(rounds):
+        tried = np.minimum(low[:, None] + (high - low)[:, None] * shares, high[:, None])
+        values = height(tried)
+        best = values.argmax(axis=1)
+        low = tried[rows, np.maximum(best - 1, 0)]
+        high = tried[rows, np.minimum(best + 1, points - 1)]
+    return tried[rows, best], values[rows, best]
+
+
+def peaks(values: Floats) -> Ints:
+    """The indices of the local maxima, the ends included."""
+    padded = np.concatenate([[-np.inf], values, [-np.inf]])
+    return np.flatnonzero((values > padded[:-2]) & (values >= padded[2:]))
+
+
+def highest(
+    height: Callable[[Floats], Floats], grid: Floats, values: Floats, most: int = 4
+) -> tuple[float, float]:
+    """The maximum's place and value, from the `most` highest peaks of the values on a grid."""
+    best = int(values.argmax())
+    if values[best] == math.inf or values.min() >= values[best] * (1 - 1e-12):
+        return float(grid[best]), float(values[best])
+    tops = peaks(values)
+    tops = tops[np.argsort(-values[tops])[:most]]
+    low, high = grid[np.maximum(tops - 1, 0)], grid[np.minimum(tops + 1, len(grid) - 1)]
+    rounds, points = (3, 41) if len(tops) <= 4 else (5, 7)
+    places, found = climb(height, low, high, rounds, points)
+    if found.max() <= values[best]:
+        return float(grid[best]), float(values[best])
+    return float(places[found.argmax()]), float(found.max())
