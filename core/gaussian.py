@@ -74,18 +74,21 @@ class Conditioning:
     def __init__(self, rows: Floats, prior_rows: Floats) -> None:
         self.observations, self.size = rows.shape
         stacked = np.vstack([rows, prior_rows])
-        if len(stacked) < self.size:
-            raise _undetermined()
         # Large rows first: Householder steps are then accurate row by row.
         self._order = np.argsort(-np.abs(stacked).max(axis=1), kind="stable")
         (self._packed, self._tau), self._upper, self._pivots = scipy.linalg.qr(
             stacked[self._order], mode="raw", pivoting=True, check_finite=False
         )
-        diagonal = np.abs(np.diag(self._upper))
-        rounding = 20 * EPSILON * np.sqrt(len(stacked)) * np.abs(self._upper).max(axis=0)
-        if len(prior_rows) < self.size and (diagonal <= rounding).any():
-            raise _undetermined()
-        self.log_det_precision = 2 * float(np.log(diagonal).sum())
+
+    @property
+    def log_det_precision(self) -> float:
+        return 2 * float(np.log(np.abs(np.diag(self._upper))).sum())
+
+    @property
+    def determined(self) -> bool:
+        """Whether the rows fix every combination of x, by more than their rounding."""
+        rounding = 20 * EPSILON * np.sqrt(len(self._order)) * np.abs(self._upper).max(axis=0)
+        return bool((np.abs(np.diag(self._upper)) > rounding).all())
 
     def spread(self, functionals: Floats) -> Floats:
         """S such that SᵀS is the functionals' posterior covariance."""
@@ -95,29 +98,17 @@ class Conditioning:
         """W such that Wᵀy is the functionals' posterior mean."""
         rotated = np.zeros((len(self._order), functionals.shape[1]))
         rotated[: self.size] = self.spread(functionals)
-        return self._unrotate(rotated)
-
-    def mean(self, data: Floats) -> Floats:
-        """The posterior mean of x for each column of data."""
-        result = np.empty((self.size, data.shape[1]))
-        result[self._pivots] = _solve_upper(self._upper, self._rotate(data)[: self.size])
-        return result
-
-    def residuals(self, data: Floats) -> Floats:
-        """Each column less its fit, which is also the inverse of its covariance times it."""
-        rotated = self._rotate(data)
-        rotated[: self.size] = 0
-        return self._unrotate(rotated)
-
-    def _rotate(self, data: Floats) -> Floats:
-        padded = np.zeros((len(self._order), data.shape[1]))
-        padded[: self.observations] = data
-        return self._reflect("T", padded[self._order])
-
-    def _unrotate(self, rotated: Floats) -> Floats:
         result = np.empty_like(rotated)
         result[self._order] = self._reflect("N", rotated)
         return result[: self.observations]
+
+    def fit(self, data: Floats) -> tuple[Floats, float]:
+        """The posterior mean of x, and the data's squared distance from what the prior expects."""
+        padded = np.append(data, np.zeros(len(self._order) - self.observations))
+        rotated = self._reflect("T", padded[self._order, None])[:, 0]
+        mean = np.empty(self.size)
+        mean[self._pivots] = _solve_upper(self._upper, rotated[: self.size])
+        return mean, float(np.sum(rotated[self.size :] ** 2))
 
     def _reflect(self, transpose: str, columns: Floats) -> Floats:
         work = 64 * columns.shape[1] + 4160
@@ -166,13 +157,13 @@ def linear_posterior(
     noise = finite("noise_covariance", noise_covariance)
     if np.ndim(noise) < 2:
         sd = np.sqrt(_per_row("noise_covariance", positive("noise_covariance", noise), runs))
-        update = Conditioning(matrix / sd[:, None], prior.root.T)
+        update = _determined(matrix / sd[:, None], prior)
         gain = update.weights(np.eye(size)).T / sd
     else:
         correlated = checked_factor("noise_covariance", noise, runs)
         if correlated.rank < runs:
             raise InputError("noise_covariance", "must be positive definite, and it is singular")
-        update = Conditioning(correlated.whiten(matrix), prior.root.T)
+        update = _determined(correlated.whiten(matrix), prior)
         gain = correlated.unwhiten_weights(update.weights(np.eye(size))).T
     mean = centre.copy()
     if observed is not None:
@@ -213,6 +204,11 @@ def _solve_upper(upper: Floats, rows: Floats, transposed: bool = False) -> Float
     return scipy.linalg.solve_triangular(upper, rows, trans=int(transposed), check_finite=False)
 
 
-def _undetermined() -> InputError:
+def _determined(rows: Floats, prior: Factor) -> Conditioning:
+    size = rows.shape[1]
+    if len(rows) + prior.rank >= size:
+        update = Conditioning(rows, prior.root.T)
+        if prior.rank == size or update.determined:
+            return update
     cause = "the runs and the prior leave some combination of the coefficients undetermined"
-    return InputError("regressors", cause)
+    raise InputError("regressors", cause)

@@ -38,7 +38,9 @@ class MinimaxDecision:
 
 
 def minimax_decision(
-    table: DecisionTable, experiment: LikelihoodTable | None = None, progress: Progress | None = None
+    table: DecisionTable,
+    experiment: LikelihoodTable | None = None,
+    progress: Progress | None = None,
 ) -> MinimaxDecision:
     """An admissible rule with the least worst-case risk, randomised if need be.
 

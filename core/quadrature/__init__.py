@@ -1,1 +1,60 @@
-__all__: list[str] = []
+"""Numerical integration as a decision: Bayesian quadrature, its errors and its nodes."""
+
+from ..gaussian import LinearPosterior, linear_posterior
+from .average_case import (
+    INTEGRATION_METHODS,
+    ErrorDecay,
+    MethodErrors,
+    SimulatedErrors,
+    error_decay,
+    even_nodes,
+    method_errors,
+    normal_moment,
+    simulate_errors,
+)
+from .curve import CurvePosterior, curve_posterior
+from .estimate import Quadrature, bayesian_quadrature
+from .examples import EXAMPLE_CURVES, KnownCurve, draw_curve, example_curve, measure_curve
+from .fitting import fit_quadrature
+from .model import CurveModel
+from .placement import OptimalNodes, optimal_nodes, optimal_nodes_for
+from .priors import CURVE_PRIORS, CurvePrior, IntegratedWiener, Matern, SquaredExponential, Wiener
+from .scoring import IntervalCoverage, LogScore, interval_coverage, log_score
+
+__all__ = [
+    "CURVE_PRIORS",
+    "EXAMPLE_CURVES",
+    "INTEGRATION_METHODS",
+    "CurveModel",
+    "CurvePosterior",
+    "CurvePrior",
+    "ErrorDecay",
+    "IntegratedWiener",
+    "IntervalCoverage",
+    "KnownCurve",
+    "LinearPosterior",
+    "LogScore",
+    "Matern",
+    "MethodErrors",
+    "OptimalNodes",
+    "Quadrature",
+    "SimulatedErrors",
+    "SquaredExponential",
+    "Wiener",
+    "bayesian_quadrature",
+    "curve_posterior",
+    "draw_curve",
+    "error_decay",
+    "even_nodes",
+    "example_curve",
+    "fit_quadrature",
+    "interval_coverage",
+    "linear_posterior",
+    "log_score",
+    "measure_curve",
+    "method_errors",
+    "normal_moment",
+    "optimal_nodes",
+    "optimal_nodes_for",
+    "simulate_errors",
+]
