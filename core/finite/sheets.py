@@ -1,5 +1,7 @@
 """Decision tables and experiments from tables as people write them."""
 
+import contextlib
+import re
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -40,7 +42,7 @@ def experiments_from(reading: "Reading", table: DecisionTable) -> tuple[Likeliho
     """Columns are the experiment, the state, the outcomes and, if it is not free, the cost.
 
     An empty experiment is the one above, and a lone experiment needs no column. An empty
-    probability is 0, and an outcome that is empty throughout an experiment is not one of its own.
+    probability is 0, and an outcome that is 0 throughout an experiment is not one of its own.
     """
     most_rows = limits.EXPERIMENTS * limits.STATES
     _check_size("likelihood", reading, most_rows, 5 * limits.OUTCOMES)
@@ -60,13 +62,13 @@ def experiments_from(reading: "Reading", table: DecisionTable) -> tuple[Likeliho
     experiments = []
     for name, own in rows.items():
         block = cells[_in_order(name, own, states, table)]
-        used = ~np.isnan(block).all(axis=0) | np.isnan(block).all()
+        block[np.isnan(block)] = 0
+        used = np.flatnonzero(block.any(axis=0) | (not block.any()))
         prices = np.unique(costs[own][~np.isnan(costs[own])])
         if len(prices) > 1:
             raise InputError("cost", f"{name!r} has two costs, {prices[0]:g} and {prices[1]:g}")
-        names = [outcome for outcome, kept in zip(outcomes, used, strict=True) if kept]
-        likelihood = np.where(np.isnan(block), 0, block)[:, used]
-        experiments.append(LikelihoodTable(likelihood, name, names, prices.sum(), table.states))
+        names = [outcomes[column] for column in used]
+        experiments.append(LikelihoodTable(block[:, used], name, names, prices.sum(), table.states))
     return tuple(experiments)
 
 
@@ -122,7 +124,7 @@ def _in_order(name: str, own: list[int], states: list[str], table: DecisionTable
 
 def _numbers(field: str, reading: "Reading", column: str, states: list[str]) -> Floats:
     """A column with NaN for its empty cells. It may hold fractions and percentages."""
-    if column in reading.numeric_names:
+    with contextlib.suppress(InputError):
         return reading.numbers(column)
     numbers = []
     for state, cell in zip(states, reading.labels(column), strict=True):
@@ -135,7 +137,8 @@ def _numbers(field: str, reading: "Reading", column: str, states: list[str]) -> 
 
 
 def _spelled(cell: str) -> float | None:
-    top, slash, bottom = cell.removesuffix("%").replace("−", "-").partition("/")
+    plain = re.sub(r"^(-?0),", r"\1.", cell.removesuffix("%").replace("−", "-"))
+    top, slash, bottom = plain.partition("/")
     try:
         value = float(top) / (float(bottom) if slash else 1)
     except (ValueError, ZeroDivisionError):

@@ -13,9 +13,9 @@ from .average_case import (
     simulate_errors,
 )
 from .curve import CurvePosterior, curve_posterior
-from .estimate import Quadrature, bayesian_quadrature
+from .estimate import Quadrature, bayesian_quadrature, complete_pairs
 from .examples import EXAMPLE_CURVES, KnownCurve, draw_curve, example_curve, measure_curve
-from .fitting import fit_quadrature
+from .fitting import fit_every_prior, fit_quadrature
 from .model import CurveModel
 from .placement import OptimalNodes, optimal_nodes, optimal_nodes_for
 from .priors import CURVE_PRIORS, CurvePrior, IntegratedWiener, Matern, SquaredExponential, Wiener
@@ -42,11 +42,13 @@ __all__ = [
     "SquaredExponential",
     "Wiener",
     "bayesian_quadrature",
+    "complete_pairs",
     "curve_posterior",
     "draw_curve",
     "error_decay",
     "even_nodes",
     "example_curve",
+    "fit_every_prior",
     "fit_quadrature",
     "interval_coverage",
     "linear_posterior",

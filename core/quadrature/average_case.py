@@ -67,7 +67,9 @@ def method_errors(model: CurveModel, nodes: ArrayLike, counts: ArrayLike = 1) ->
     given = bounded("nodes", nodes)
     check_size(model.prior, len(given))
     times, group = np.unique(given, return_inverse=True)
-    repeats = np.bincount(group, np.broadcast_to(positive("counts", counts), given.shape))
+    repeats = np.bincount(group, np.broadcast_to(positive("counts", counts), given.shape)).astype(
+        float
+    )
     integral = model.given(times, repeats).integral()
     weights = np.array([*classical_weights(model, times), integral.weights])
     paths, noise = model.paths(times), (model.noise_sd / model.amplitude) ** 2 / repeats
@@ -114,6 +116,10 @@ class SimulatedErrors:
     def average(self, p: float = 2) -> tuple[Floats, Floats]:
         """The estimate of each method's ACE_p, and its standard error."""
         return _power_mean(self.errors, p)
+
+    def sizes(self, shares: Floats) -> Floats:
+        """Quantiles of the size of each method's error, a row a method."""
+        return np.quantile(np.abs(self.errors), shares, axis=1).T
 
     def bayes_risk(self, p: float = 2) -> float:
         return float(_power_mean(self.errors[-1], p)[0] ** p)

@@ -70,8 +70,8 @@ def _grid(model: CurveModel, nodes: Floats) -> Floats:
     gaps = np.diff(ends)
     few = len(nodes) <= DRAWN_NODES
     widest = slice(None) if few else np.argsort(-gaps, kind="stable")[: DRAWN_NODES // 2]
-    wanted = [(low, high), ends[:-1][widest] + gaps[widest] / 2, nodes if few else []]
-    special = np.unique(np.concatenate(wanted))
+    middles = ends[:-1][widest] + gaps[widest] / 2
+    special = np.unique(np.concatenate([[low, high], middles, nodes if few else []]))
     even = np.linspace(min(low, nodes[0]), max(high, nodes[-1]), GRID)
     crowded = np.abs(even[:, None] - special).min(axis=1) < (even[1] - even[0]) / 4
     return np.union1d(special, even[~crowded])
@@ -96,7 +96,7 @@ def _thinned(model: CurveModel, data: Measurements, times: Floats) -> tuple[Floa
     counts = np.add.reduceat(data.counts, starts)
     offsets = np.add.reduceat((data.nodes - data.nodes[0]) * data.counts, starts) / counts
     nodes, group = np.unique(data.nodes[0] + offsets, return_inverse=True)
-    return nodes, np.bincount(group, counts)
+    return nodes, np.bincount(group, counts).astype(float)
 
 
 def _root(covariance: Floats, variances: Floats) -> Floats:

@@ -197,7 +197,7 @@ class Covariances:
     def draw(self, rng: np.random.Generator, count: int) -> tuple[Floats, Floats]:
         white = rng.standard_normal((self.factor.rank + 1, count))
         shared = self.factor.whiten(self.nodes_integral)
-        own = math.sqrt(max(self.prior_variance - shared @ shared, 0))
+        own = math.sqrt(max(self.prior_variance - float(shared @ shared), 0))
         return self.factor.root @ white[:-1], np.append(shared, own) @ white
 
 

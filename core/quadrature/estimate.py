@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import scipy
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from ..checks import fraction
 from ..errors import InputError
 from ..gaussian import EPSILON
-from ..types import Floats, Ints, Real
+from ..types import Floats, Ints
 from .model import CurveModel, bounded, check_size
 from .priors import CurvePrior
 from .rules import classical_weights
@@ -69,6 +70,14 @@ def measurements(
     return Measurements(times[new], means, counts, index, scatter)
 
 
+def complete_pairs(nodes: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """Two columns of a table, without the rows in which either is missing."""
+    present = ~(np.isnan(nodes) | np.isnan(values))
+    if not present.any():
+        raise InputError("values", "no row holds both a node and a value")
+    return nodes[present], values[present]
+
+
 @dataclass(frozen=True, eq=False)
 class Quadrature:
     """The integral's posterior. `weights` are in the order given: `weights @ values` is `mean`.
@@ -93,12 +102,21 @@ class Quadrature:
         return math.sqrt(self.variance)
 
     @property
+    def node_weights(self) -> Floats:
+        """The weights on `data.values`, at the sorted and distinct nodes."""
+        return np.bincount(self.data.index, self.weights).astype(float)
+
+    @cached_property
+    def _classical(self) -> Floats:
+        return np.array(classical_weights(self.model, self.data.nodes)) @ self.data.values
+
+    @property
     def left_endpoint(self) -> float:
-        return float(classical_weights(self.model, self.data.nodes)[0] @ self.data.values)
+        return float(self._classical[0])
 
     @property
     def trapezoid(self) -> float:
-        return float(classical_weights(self.model, self.data.nodes)[1] @ self.data.values)
+        return float(self._classical[1])
 
     def multiplier(self, mass: float = 0.95) -> float:
         """How many `sd` either side of the mean hold `mass`."""
@@ -110,10 +128,10 @@ class Quadrature:
     def interval(self, mass: float = 0.95) -> tuple[float, float]:
         return self.mean - self.margin(mass), self.mean + self.margin(mass)
 
-    def pdf(self, area: ArrayLike) -> Real:
-        z, dof = (np.asarray(area) - self.mean) / self.sd, min(self.dof, 1e15)
-        peak = scipy.special.poch(dof / 2, 0.5) / math.sqrt(dof * math.pi) / self.sd
-        return peak * np.exp(-(dof + 1) / 2 * np.log1p(z**2 / dof))
+    def relative_density(self, offsets: Floats) -> Floats:
+        """The posterior density this far from the mean, as a share of its peak."""
+        z, dof = offsets * self.multiplier() / self.margin(), min(self.dof, 1e15)
+        return np.exp(-(dof + 1) / 2 * np.log1p(z**2 / dof))
 
 
 def bayesian_quadrature(

@@ -110,7 +110,8 @@ class _Search:
             # Much below the gaps the data look like white noise, which says nothing of length.
             gap = float(np.median(np.diff(nodes))) if len(nodes) > 1 else width
             span = max(nodes[-1] - nodes[0], gap)
-            ratios = np.array([gap / 2, LONGEST * span]) / width
+            shortest = min(2 * gap, span) if self.noise_sd is None else gap / 2
+            ratios = np.array([shortest, LONGEST * span]) / width
             ranges.append(np.clip(ratios, [1e-14, 2e-14], [5e13, 1e14]))
         if self.noise_sd is None:
             ranges.append(np.array([1e-8, 1e2]))
@@ -197,3 +198,25 @@ def _minimise(cost: Callable[[Floats], float], bounds: Floats, progress: Progres
             counted, best, method="Nelder-Mead", bounds=bounds, options=options
         )
     return np.atleast_1d(found.x) if found.fun < costs.min() - 1e-7 else best
+
+
+def fit_every_prior(
+    nodes: ArrayLike,
+    values: ArrayLike,
+    interval: tuple[float, float] | None = None,
+    *,
+    noise_sd: float | None = 0.0,
+    progress: Progress | None = None,
+) -> list[Quadrature]:
+    """`fit_quadrature` under each prior, from rough to smooth, that these data can be fitted to."""
+    fits, refusals = [], []
+    for done, prior in enumerate(CURVE_PRIORS):
+        if progress:
+            progress(done / len(CURVE_PRIORS))
+        try:
+            fits.append(fit_quadrature(nodes, values, prior, interval, noise_sd=noise_sd))
+        except InputError as error:
+            refusals.append(error)
+    if not fits:
+        raise refusals[0]
+    return fits
