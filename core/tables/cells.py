@@ -116,6 +116,8 @@ def proven_marks(cells: Iterable[str]) -> list[str]:
 
 def implied_marks(column: Sequence[str]) -> list[str]:
     """1,700 above 18 is in thousands: decimals are written 1,700 and 18,000, or 1,7 and 18."""
+    if any(cell[:1] in "$£" and COMMA in cell and is_doubtful(cell) for cell in column):
+        return [POINT]
     padded = {
         cell[-4] for cell in column if cell[-3:].isdigit() and cell[-1] == "0" and is_doubtful(cell)
     }

@@ -25,6 +25,7 @@ from .cells import (
 )
 from .grid import Grid, tidied
 from .layout import mostly_numbers
+from .separators import NONE, TAB
 
 _SIGNS = {
     "%": "percentages were read as fractions (5% is 0.05)",
@@ -94,7 +95,11 @@ class _Tally:
                 del self.parts[candidate]
                 self.proves = self.numeric
             else:
-                self.parts[candidate].append(np.array(found, dtype=float)[codes])
+                numbers = np.array(found, dtype=float)
+                whole = np.all((numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53))
+                if whole and not any(candidate in text for text in texts):
+                    numbers = numbers.astype(np.int64)
+                self.parts[candidate].append(numbers[codes])
         if len(self.parts) > 1 and COMMA not in self.doubt:
             differing = [k for k, (a, b) in enumerate(pairs) if a != b and a == a]
             with_comma = [k for k in differing if COMMA in texts[k]]
@@ -169,10 +174,11 @@ def read_columns(
                     "Set decimal to ',' or '.'",
                 )
     notes = ["Commas in numbers were read as decimal marks."] * (COMMA in (decimal, *proven))
-    assumed = not proven and not decimal and layout.separator != COMMA
+    assumed = not proven and not decimal and layout.separator in (TAB, NONE)
     other = POINT if mark == COMMA or assumed else COMMA
     if example := next((cell for cell in numeric[:500] if other in cell and is_doubtful(cell)), ""):
-        notes.append(f"{example} was read as {values(example)[mark == COMMA]:.15g}, and so on.")
+        kind = MARKS[mark] if assumed else "thousands separator"
+        notes.append(f"Numbers such as {example} were read as having a {kind}.")
     return [tally.column(mark) for tally in tallies], rows, notes + _skipped(grid, left_out)
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..errors import InputError
 from . import limits
-from .cells import BREAK, MISSING, POINT, counted, quoted, tidy
+from .cells import BREAK, MISSING, POINT, counted, is_number, quoted, tidy
 from .layout import Layout
 from .lines import BLANK, COMMENT, RULE, Line, line_number, lines_between
 from .separators import GAP, GAPS, NONE, SPACE, TAB, split
@@ -55,12 +55,14 @@ class Grid:
             return b"\n"
 
         layout, start = self.layout, self.layout.start
+        # In a table of words alone, or under names that are numbers, a row may equal the header.
+        repeatable = any(map(is_number, layout.sample[0])) and not any(map(is_number, layout.names))
         size = max(BLOCK_BYTES, self.width * 2**12)
         while start < layout.end:
             end = self.data.find(b"\n", start + size, layout.end) + 1 or layout.end
             limits.within(end - start - size, limits.LINE_BYTES, "bytes or more in one line")
             block = _ASIDE.sub(emptied, b"\n" + self.data[start:end].removesuffix(b"\n") + b"\n")
-            if layout.header and not any(name[:1].isdigit() for name in layout.names):
+            if layout.header and repeatable:
                 again = f"\n{layout.header.text}\n".encode()
                 if repeats := block.count(again):
                     left_out["repeated header"] += repeats

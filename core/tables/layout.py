@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ..errors import InputError
 from . import limits
-from .cells import MISSING, counted, is_number, is_text, quoted
+from .cells import MISSING, counted, is_number, is_text, quoted, values
 from .lines import Line, head, is_aside, lines_between
 from .separators import SPACE, TOTAL, split
 
@@ -62,6 +62,8 @@ def find_layout(data: bytes, lines: Sequence[Line], separator: str, header: int 
     notes = _left_out(lines[: first if named is None else named], "above the table")
     if named is not None:
         notes += _left_out(lines[named + 1 : first], "of units")
+        if table.is_grand_total(first):
+            notes, first = notes + _left_out([lines[first]], "of totals"), first + 1
     footer = _footer(data, lines[first], separator, table)
     notes += _left_out(footer, "of totals or notes below the table")
     end = footer[0].start if footer else len(data)
@@ -102,7 +104,10 @@ class _Rows:
     def is_full(self, index: int) -> bool:
         filled = sum(map(bool, self.rows[index]))
         spans = bool(self.numeric) and all(self.cells(index, self.numeric))
-        return 2 * filled > len(self.used) or (spans and self.numeric != [self.used[0]])
+        cornerless = len(self.used) > 1 and all(self.cells(index, self.used[1:]))
+        return (
+            2 * filled > len(self.used) or cornerless or (spans and self.numeric != [self.used[0]])
+        )
 
     def is_data(self, index: int) -> bool:
         cells = self.cells(index, self.numeric)
@@ -122,6 +127,17 @@ class _Rows:
         units = sum(_UNIT.fullmatch(cell) is not None for cell in cells)
         return bool(cells) and 2 * units > len(cells) and not any(map(is_number, cells))
 
+    def is_grand_total(self, index: int) -> bool:
+        """Some reports put it first."""
+        if len(self.rows) < index + 3 or not TOTAL.fullmatch(self.rows[index][0]):
+            return False
+        for column in self.numeric[:5]:
+            cells = [self.cells(i, [column])[0] for i in range(index, len(self.rows))]
+            total, *parts = (values(cell)[0] or 0 for cell in cells)
+            if total >= sum(parts) * (1 - 1e-9) > 0:
+                return True
+        return False
+
     def follows_gap(self, index: int) -> bool:
         return index > 0 and self.lines[index].start > self.lines[index - 1].end + 1
 
@@ -130,7 +146,12 @@ class _Rows:
         count = len(self.rows)
         if not self.numeric:
             named = next((i for i in range(count) if self.is_full(i)), 0)
-            return named, named + 1
+            below = [self.cells(i, self.used) for i in range(named + 1, count)]
+            recurs = [
+                cell in column
+                for cell, *column in zip(self.cells(named, self.used), *below, strict=True)
+            ]
+            return (None, named) if recurs and all(recurs) else (named, named + 1)
         data = [i for i in range(count) if self.is_data(i)] or [count - 1]
         data = [i for i in data if i >= self._below_details()] or data
         first = next((i for i in data if self.is_full(i)), data[0])
@@ -219,7 +240,7 @@ def _has_row_names(rows: Sequence[list[str]], header: Line) -> bool:
     """R and pandas write no name over them. Other rows wider than their header are a fault."""
     firsts = [row[0] for row in rows]
     numbered = firsts[:2] in (["0", "1"], ["1", "2"]) and header.text[0] in ' "'
-    labels_only = all(map(is_text, firsts)) and len({len(row) for row in rows}) == 1
+    labels_only = not any(map(is_number, firsts)) and len({len(row) for row in rows}) == 1
     return numbered or header.text[0] == SPACE or labels_only
 
 

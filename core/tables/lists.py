@@ -36,7 +36,8 @@ def as_column(data: bytes, lines: Sequence[Line]) -> tuple[str | None, bytes] | 
     cells = [cell for row in rows[:20] for cell in row[:20]]
     if len(cells) < 2 or is_text(cells[0]) or 2 * sum(map(is_number, cells)) < len(cells):
         return None
-    if name and separator == " " and len(name.split()) >= max(map(len, rows)) - 1 > 0:
+    words = len(name.split()) if name and separator == " " and not name.endswith(")") else 0
+    if words > 1 and (words == len(rows[0]) or len(rows) > 1):
         return None
     one_number = len(texts) == 1 and is_number(texts[0]) and len(cells) == 2
     is_list = not one_number if len(texts) == 1 else _wrapped(texts, rows, separator)
@@ -77,7 +78,8 @@ def _wrapped(texts: Sequence[str], rows: Sequence[list[str]], separator: str) ->
     if end and all(text.endswith(end) for text in texts[:-1]) and not texts[-1].endswith(end):
         return True
     if len(set(upper)) == 1:
-        return upper[0] >= 4 and last < upper[0] and separator != "\t" and last != upper[0] - 1
+        typed = separator in (" ", ", ") and (upper[0] >= 5 or (upper[0] >= 3 and len(rows) == 2))
+        return last < upper[0] and separator != "\t" and (typed or last + 1 < upper[0] >= 4)
     usual = Counter([*upper, last]).most_common(1)[0][1]
     return max(upper) >= 3 and 2 * usual <= len(rows) and separator != "\t"
 

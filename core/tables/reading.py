@@ -35,7 +35,11 @@ class Reading:
     @property
     def numeric_names(self) -> list[str]:
         """Also those with some text among their numbers, which `numbers` then points out."""
-        return [name for name, column in self.columns.items() if column.numeric]
+        names = [name for name, column in self.columns.items() if column.numeric]
+        first = next(iter(self.columns.values()))
+        # Under an empty corner stand the rows' own names, which may be numbers.
+        corner = first.numeric and self.has_header and not self.grid.layout.names[first.index]
+        return names[1:] if corner and len(names) > 1 else names
 
     @property
     def has_header(self) -> bool:
@@ -134,7 +138,7 @@ def _listed(names: list[str]) -> str:
 def _ends_in_summary(columns: list[Column], rows: int) -> bool:
     """A last row with no label, or one like "All", whose numbers all follow from those above."""
     labels = [c.text for c in columns if c.text is not None and not c.numeric]
-    if rows < 4 or not labels or not all(_SUMMARY.fullmatch(text.iloc[-1]) for text in labels):
+    if rows < 3 or not labels or not all(_SUMMARY.fullmatch(text.iloc[-1]) for text in labels):
         return False
     if (labels[0].iloc[:-1] == labels[0].iloc[-1]).any():
         return False
@@ -146,7 +150,8 @@ def _ends_in_summary(columns: list[Column], rows: int) -> bool:
         means = [s / (rows - 1) for s in sums]
         averaged = [abs(m - n[-1]) <= 1e-3 * abs(m) for m, n in zip(means, ends, strict=True)]
     is_mean = bool(labels[0].iloc[-1]) and all(averaged)
-    return bool(ends) and (2 * sum(added) >= len(ends) or is_mean)
+    enough = rows > 3 or sum(added) > 1 or bool(labels[0].iloc[-1])
+    return bool(ends) and enough and (2 * sum(added) >= len(ends) or (is_mean and rows > 3))
 
 
 def _without_last(column: Column) -> Column:

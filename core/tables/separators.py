@@ -54,7 +54,8 @@ class _Fit:
 
 
 def find_separator(lines: Sequence[Line], decimal: str | None) -> str:
-    lines = [line for line in lines if not TOTAL.match(line.text)] or lines
+    totals = [line for line in lines[1:] if TOTAL.match(line.text) and re.search(r"\d", line.text)]
+    lines = [line for line in lines if line not in totals]
     text = "\n".join(line.text for line in lines)
     present = [s for s in SEPARATORS if s != NONE and (s in text or (s.isspace() and TAB in text))]
     fits = [fit for separator in present if (fit := _fit(lines, separator))]
@@ -154,7 +155,8 @@ def _column_or_columns(lines: Sequence[Line], whole: Sequence[Line], decimal: st
         return NONE
     if header and separator == SPACE:
         return SPACE if len(names) == len(rows[0]) else NONE
-    if len({len(row) for row in rows}) > 1 or any(row[0] == "-0" for row in rows):
+    units = {row[0] for row in rows}
+    if len({len(row) for row in rows}) > 1 or "-0" in units or units == {"0"}:
         return NONE
     return _settled(parted, rows, separator, decimal)
 
@@ -174,10 +176,14 @@ def _settled(
         valid = all(values(text)[decimal != POINT] is not None for text in texts)
         return NONE if valid else separator
     # Decimals come in a fixed number, or without zeros at the end.
-    if len({len(row[-1]) for row in rows}) > 1 and not any(POINT in text for text in texts):
-        if any(row[-1].endswith("0") for row in rows):
+    widths = {len(row[-1]) for row in rows}
+    if not any(POINT in text for text in texts):
+        if min(widths) >= 9:
+            return NONE
+        if len(widths) > 1 and any(row[-1].endswith("0") for row in rows):
             return separator
-        if len(rows) >= 50:
+        # Among so many, a column of whole numbers would show a last zero.
+        if len(rows) >= 60 and len(widths) > 1:
             return NONE
     place = f"line {lines[0].number} holds {quoted(texts[0])}"
     if all(map(is_doubtful, texts)):

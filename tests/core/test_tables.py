@@ -53,6 +53,7 @@ SAME_ARMS = {
     "trailing separators": CLEAN.replace("5\n", "5,\n"),
     "total": CLEAN + "Total,1237,\n",
     "unlabelled total": CLEAN + ",1237,2.25\n",
+    "total first": CLEAN.replace("A,", "Total,1237,\nA,"),
     "footnotes": CLEAN + "\nSource: made up, 2024\nAll rights reserved\n",
     "header again": CLEAN.replace("C,", "arm,n,rate\nC,"),
     "unicode minus": CLEAN.replace("-", "−"),
@@ -132,6 +133,13 @@ def test_one_column_however_it_is_typed(text):
         ("x,y\n1,2", [[1], [2]]),
         ("x y\n1 2", [[1], [2]]),
         ("5", [[5]]),
+        ("My sample\n1 2 3", [[1, 2, 3]]),
+        ("1, 2, 3\n4, 5", [[1, 2, 3, 4, 5]]),
+        ("0,5\n0,25", [[0.5, 0.25]]),
+        ("x\n$1,234\n$2,345", [[1234, 2345]]),
+        ("yes\nno\nyes", [["yes", "no", "yes"]]),
+        ("Total,x\n1,2\n3,4", [[1, 3], [2, 4]]),
+        ("rain sun\ngo 1 2\nnone 5 0", [["go", "none"], [1, 5], [2, 0]]),
         ("1 2 3 4 5\n6 7", [[1, 2, 3, 4, 5, 6, 7]]),
         ("a,b\nlow,x\nhigh,y", [["low", "high"], ["x", "y"]]),
         ("ok,n\nTRUE,1\nFALSE,2", [["TRUE", "FALSE"], [1, 2]]),
@@ -164,6 +172,14 @@ def test_forms_that_look_alike(text, columns):
 )
 def test_numbers_as_names(text):
     assert list(cells(text).items())[1:] == [("0", [1, 4]), ("3", [2, 5]), ("5", [3, 6])]
+
+
+@pytest.mark.parametrize(
+    "text", [",x\n0,3.6\n1,1.8", '"","x"\n"1",3.6\n"2",1.8', "   x\n1 3.6\n2 1.8"]
+)
+def test_row_numbers_from_r_and_pandas_are_not_the_data(text):
+    reading = read_source(text)
+    assert reading.numeric_names == ["x"] and reading.numbers("x").tolist() == [3.6, 1.8]
 
 
 def test_the_header_can_be_named_or_denied():
