@@ -20,7 +20,7 @@ from .separators import GAP, GAPS, NONE, SPACE, TAB, split
 BLOCK_BYTES = 2**22
 _MISSING = sorted(MISSING)
 _ASIDES = {
-    "empty row": BLANK.replace(r"\xa0", r"\xc2\xa0"),
+    "empty row": BLANK,
     "comment": COMMENT,
     "ruled line": RULE,
     "subtotal": r'[ \t,;"]*[Ss]ub-?[Tt]otal\b[^\n]*',
@@ -28,7 +28,7 @@ _ASIDES = {
 # The first test is on one character, since nearly every line fails it.
 _ASIDE = re.compile(
     (
-        r"""\n(?=[-+ \t,;|"\xc2#/`~=_:Ss])(?![-+][0-9.])(?:"""
+        r"""\n(?=[-+ \t,;|"#/`~=_:Ss])(?![-+][0-9.])(?:"""
         + "|".join(f"({pattern})" for pattern in _ASIDES.values())
         + r")(?=\n)"
     ).encode()

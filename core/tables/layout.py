@@ -105,9 +105,14 @@ class _Rows:
         filled = sum(map(bool, self.rows[index]))
         spans = bool(self.numeric) and all(self.cells(index, self.numeric))
         cornerless = len(self.used) > 1 and all(self.cells(index, self.used[1:]))
+        cornerless |= self.is_indented(index)
         return (
             2 * filled > len(self.used) or cornerless or (spans and self.numeric != [self.used[0]])
         )
+
+    def is_indented(self, index: int) -> bool:
+        """As a printed header is, which has nothing over the rows' names."""
+        return len(self.rows[index]) == self.width - 1 and self.lines[index].text[0] == SPACE
 
     def is_data(self, index: int) -> bool:
         cells = self.cells(index, self.numeric)
@@ -205,14 +210,13 @@ class _Rows:
     def _numbers_are_names(self, index: int, has_header: bool) -> bool:
         """As the states 0, 3, 5 of a decision table are."""
         row, below = self.rows[index], self.rows[index + 1 : index + 20]
-        if len(self.used) < 2 or not below or (has_header and not self.follows_gap(index)):
+        if len(self.used) < 2 or not below or has_header:
             return False
         corner, *names = self.cells(index, self.used)
-        if len(set(row) - {""}) < len(self.used) - 1 or has_header:
+        if len(set(row) - {""}) < len(self.used) - 1:
             return False
         labelled = all(other[self.used[0] :][:1] not in ([], [""]) for other in below)
-        indented = len(row) == self.width - 1 and self.lines[index].text[0] == SPACE
-        if labelled and (indented or (not corner and all(names))):
+        if labelled and (self.is_indented(index) or (not corner and all(names))):
             return True
         if labelled and len(row) == self.width - 1 and self.used[0] not in self.numeric:
             return all(map(is_number, row))

@@ -16,11 +16,13 @@ _BINARY = re.compile(r"[\x01-\x08\x0e-\x19]|^%PDF-")
 _MARKUP = re.compile(
     rb'\s{0,99}(<(\?xml|!doctype|html|table)|\{\\rtf|(\[\s*)?\{\s*")', re.IGNORECASE
 )
+# No-break spaces, as web pages have them, except where they part thousands.
+_PADDING = re.compile(rb"\xc2\xa0(?!(?<=\d..)\d{3}(?!\d))")
 _NOT_QUOTE_OR_END = bytes(set(range(256)) - set(b'"\n'))
 _QUOTED_CELL = re.compile(rb'"(?<![^\n,;\t| ]")(?:[^"]++|"")*+"(?= *(?:[\n,;\t|]|\Z)| )')
 
 # Lines that are no row wherever they stand. "#1" may be a label, and "#N/A" is a missing value.
-BLANK = r"""(?:[ \t,;|]|""|\xa0)++"""
+BLANK = r"""(?:[ \t,;|]|"")++"""
 COMMENT = r"(?:#[ \t#][^\n]*|#|#(?![0-9]|N/?[AV]\b)[^\n,;\t|!?]*|//[^\n]*)"
 RULE = r"(?:(?:```|~~~)\w*|(?=[^\n]*?(?:---[-|:+]|[|:+] ?---|===|___))[-=_+|: \t]++)"
 _ASIDE = re.compile(f"{BLANK}|{COMMENT}|{RULE}|")
@@ -46,6 +48,8 @@ def as_lines(source: bytes | str) -> bytes:
         ending = b"\r\r\n" if data.find(b"\r\r\n", 0, HEAD_BYTES) >= 0 else b"\r\n"
         data = data.replace(ending, b"\n").replace(b"\r", b"\n")
         limits.within(data.count(b"\n") - 1, limits.ROWS, "rows")
+    if b"\xc2\xa0" in data:
+        data = _PADDING.sub(b" ", data)
     if b'"' in data and b'"' in data.translate(None, _NOT_QUOTE_OR_END).replace(b'""', b""):
         data = _with_cells_joined(data)
     return data

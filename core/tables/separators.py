@@ -31,9 +31,9 @@ def split(text: str, separator: str) -> list[str]:
         match = _ONE_QUOTED.fullmatch(text)
         return [tidy(match[1].replace('""', '"') if match else text)]
     if separator == GAP:
-        text, separator = re.sub(GAPS, TAB, text.strip()), TAB
+        text, separator = re.sub(GAPS, TAB, text.strip(" \t")), TAB
     elif separator == SPACE:
-        text = text.replace(TAB, SPACE).strip()
+        text = text.replace(TAB, SPACE).strip(SPACE)
     if '"' not in text:
         cells = text.split(separator)
         return [tidy(cell) for cell in cells if cell or separator != SPACE]

@@ -65,6 +65,7 @@ SAME_ARMS = {
     "quoted and spaced": 'arm n rate\nA 7 0.5\n"B b" 1200 -1.25\nC 30 3',
     "typed with spaces": "arm n rate\nA 7 0.5\nB b 1200 -1.25\nC 30 3",
     "aligned with tabs": "arm\t\tn\trate\nA\t\t7\t0.5\nB b\t1200\t-1.25\nC\t\t30\t3",
+    "from a web page": CLEAN.replace(",", "\xa0\xa0").replace(" ", "\xa0").replace("1200", " 1200"),
     "markdown": "| arm | n | rate |\n|---|--:|---|\n|A|7|0.5|\n| B b | 1200 | -1.25 |\n|C|30|3|",
 }
 
