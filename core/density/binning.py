@@ -1,0 +1,89 @@
+"""One pass over a large unsorted sample: the count and centre of mass of each cell of a grid."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..types import Floats
+from .atoms import BLOCK, Atoms
+
+_SMALLEST_SAMPLE = 20_000  # below this, sorting is as fast
+_PROBE = np.sort(np.arange(1024) * (math.sqrt(5) - 1) / 2 % 1)  # in step with no period
+_FRACTION_BITS = 12
+_ONE_COUNT = 1 << 37  # above the sum of any cell's fractions
+
+
+@dataclass(frozen=True)
+class Grid:
+    low: float
+    step: float  # a power of two
+    cells: int
+
+    def finer(self, factor: int) -> "Grid":
+        return Grid(self.low, self.step / factor, self.cells * factor)
+
+
+def plan_grid(values: Floats) -> Grid | None:
+    """A grid over the bulk, or None if a probe finds ties, clusters or tails that defeat one."""
+    if values.size < _SMALLEST_SAMPLE:
+        return None
+    probe = np.sort(values[(_PROBE * values.size).astype(np.int64)])
+    probe = probe[np.abs(probe) < 1e100]
+    if probe.size < 256 or np.count_nonzero(probe[1:] == probe[:-1]) > probe.size // 4:
+        return None
+    span = float(probe[-3] - probe[2])
+    spacings = np.sort(probe[8::8] - probe[:-8:8])
+    if spacings[0] < 1e-100:
+        return None
+    wanted = 1.8 * span / (5000 * (values.size / 1e5) ** 0.3)
+    step = 2.0 ** math.floor(math.log2(wanted))
+    if spacings[spacings.size // 2] < 3 * step or abs(probe[2]) > 2**44 * step:
+        return None
+    return Grid(math.floor((probe[2] - 0.4 * span) / step) * step, step, int(1.8 * span / step))
+
+
+def bin_values(values: Floats, weights: Floats | None, grid: Grid) -> Atoms:
+    """The occupied cells, between the values outside the grid. Any NaN comes last."""
+    quantum = grid.step / 2**_FRACTION_BITS
+    # Adding 2⁵² quanta leaves a value's fixed-point position in the low bits of the float.
+    magic = np.float64(2**52 * quantum)
+    counts = np.zeros(grid.cells + 1, dtype=np.int64 if weights is None else np.complex128)
+    shifted, index = np.empty(BLOCK), np.empty(BLOCK, dtype=np.int64)
+    beyond = grid.cells << _FRACTION_BITS
+    strays = [np.empty(0, dtype=np.int64)]
+    for first in range(0, values.size, BLOCK):
+        block = values[first : first + BLOCK]
+        place = np.add(block, magic - grid.low, out=shifted[: block.size]).view(np.int64)
+        place -= magic.view(np.int64)
+        if place.view(np.uint64).max() >= beyond:
+            outside = np.flatnonzero(place.view(np.uint64) >= beyond)
+            strays.append(first + outside)
+            place[outside] = beyond
+        cell = np.right_shift(place, _FRACTION_BITS, out=index[: block.size])
+        if weights is None:
+            place += _ONE_COUNT  # one addition then carries both the count and the position
+            np.add.at(counts, cell, place)
+        else:
+            both = np.empty(block.size, dtype=np.complex128)
+            both.real = weights[first : first + BLOCK]
+            np.multiply(both.real, place, out=both.imag)
+            np.add.at(counts, cell, both)
+
+    occupied = np.flatnonzero(counts[:-1] != 0)
+    totals, corners = counts[occupied], occupied << _FRACTION_BITS
+    stray = np.concatenate(strays)
+    stray = stray[np.argsort(values[stray])]
+    if weights is None:
+        count, fractions = np.divmod(totals, corners + _ONE_COUNT)
+        mass, centre = count / values.size, corners + fractions / count
+        stray_mass = np.full(stray.size, 1 / values.size)
+    else:
+        mass, centre, stray_mass = totals.real, totals.imag / totals.real, weights[stray]
+    far = values[stray]
+    left = far.searchsorted(grid.low)
+    return Atoms(
+        np.concatenate([far[:left], grid.low + quantum * centre, far[left:]]),
+        np.concatenate([stray_mass[:left], mass, stray_mass[left:]]),
+        grid.step,
+    )

@@ -1,0 +1,139 @@
+"""Kernels, each on the scale h of f̂(x) = Σ K((x − Xᵢ)/h)/(nh)."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import checks
+from ..types import Floats, Real
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A kernel and its constants. The last four bound the errors of binning and drawing."""
+
+    title: str
+    formula: str
+    shape: Callable[[Floats], Floats]  # K at |u|, within its support
+    variance: float  # μ₂(K)
+    roughness: float  # ∫K²
+    slope_variation: float  # the total variation of K′
+    curvature: float  # the most that h²|f̂″|/max f̂ can be between kinks, on any data
+    kinks: tuple[tuple[int, float], ...] = ()  # each u at which K′ jumps, and the jump
+    support: float = 1.0
+
+    def __call__(self, u: Real) -> Floats:
+        size = np.minimum(np.abs(u), self.support)
+        return np.where(size < self.support, self.shape(size), 0.0)
+
+    @property
+    def jumps(self) -> bool:
+        return math.isinf(self.slope_variation)
+
+    @property
+    def reach(self) -> float:
+        """The u beyond which K is too small to draw."""
+        return min(self.support, 5.0)
+
+    @property
+    def sd(self) -> float:
+        return math.sqrt(self.variance)
+
+    @property
+    def stretch(self) -> float:
+        """The h that smooths as much as a Gaussian h of 1: the ratio of canonical bandwidths."""
+        return (self.roughness / self.variance**2 / GAUSSIAN.roughness) ** 0.2
+
+    @property
+    def efficiency(self) -> float:
+        """The share of the sample with which the Epanechnikov kernel reaches the same AMISE."""
+        best = KERNELS["epanechnikov"]
+        return best.roughness * best.sd / (self.roughness * self.sd)
+
+    @property
+    def excess_amise(self) -> float:
+        return self.efficiency**-0.8 - 1
+
+
+GAUSSIAN = Kernel(
+    "Gaussian",
+    "exp(−u²/2)/√(2π)",
+    lambda u: np.exp(-0.5 * u * u) / math.sqrt(2 * math.pi),
+    variance=1.0,
+    roughness=0.5 / math.sqrt(math.pi),
+    slope_variation=0.968,
+    curvature=1.0,
+    support=37.0,
+)
+KERNELS = {
+    "gaussian": GAUSSIAN,
+    "epanechnikov": Kernel(
+        "Epanechnikov",
+        "¾(1 − u²) on |u| < 1",
+        lambda u: 0.75 * (1 - u * u),
+        variance=1 / 5,
+        roughness=3 / 5,
+        slope_variation=6.0,
+        curvature=6.0,
+        kinks=((-1, 1.5), (1, 1.5)),
+    ),
+    "uniform": Kernel(
+        "Uniform (naive estimator)",
+        "½ on |u| < 1",
+        lambda u: np.full_like(u, 0.5),
+        variance=1 / 3,
+        roughness=1 / 2,
+        slope_variation=math.inf,
+        curvature=0.0,
+    ),
+    "triangular": Kernel(
+        "Triangular",
+        "1 − |u| on |u| < 1",
+        lambda u: 1 - u,
+        variance=1 / 6,
+        roughness=2 / 3,
+        slope_variation=4.0,
+        curvature=0.0,
+        kinks=((-1, 1.0), (0, -2.0), (1, 1.0)),
+    ),
+    "biweight": Kernel(
+        "Biweight",
+        "(15/16)(1 − u²)² on |u| < 1",
+        lambda u: 15 / 16 * (1 - u * u) ** 2,
+        variance=1 / 7,
+        roughness=5 / 7,
+        slope_variation=5.78,
+        curvature=16.0,
+    ),
+    "triweight": Kernel(
+        "Triweight",
+        "(35/32)(1 − u²)³ on |u| < 1",
+        lambda u: 35 / 32 * (1 - u * u) ** 2 * (1 - u * u),
+        variance=1 / 9,
+        roughness=350 / 429,
+        slope_variation=7.52,
+        curvature=10.0,
+    ),
+    "cosine": Kernel(
+        "Cosine",
+        "(π/4) cos(πu/2) on |u| < 1",
+        lambda u: math.pi / 4 * np.cos(math.pi / 2 * u),
+        variance=1 - 8 / math.pi**2,
+        roughness=math.pi**2 / 16,
+        slope_variation=math.pi**2 / 2,
+        curvature=2.5,
+        kinks=((-1, math.pi**2 / 8), (1, math.pi**2 / 8)),
+    ),
+}
+
+
+def equivalent_h(h: float, kernel: str, other: str) -> float:
+    """The bandwidth with which the `other` kernel smooths as much as `kernel` does with `h`.
+
+    >>> round(equivalent_h(1, "gaussian", "epanechnikov"), 4)
+    2.2138
+    """
+    before, after = (checks.pick("kernel", name, KERNELS).stretch for name in (kernel, other))
+    return checks.positive("h", h) * (after / before)

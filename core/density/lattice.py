@@ -1,0 +1,45 @@
+"""A regular lattice over the atoms, with the empty gaps between their clusters cut short."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..types import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    """Each cluster has a stretch of nodes of its own, with `margin` empty nodes at both ends."""
+
+    step: float
+    places: Floats  # of the atoms, in nodes
+    size: int
+    origins: Floats  # each cluster's first atom
+    bases: Ints  # its node
+    margin: int
+
+    @classmethod
+    def over(cls, x: Floats, step: float, margin: int) -> "Lattice":
+        first = np.append(0, 1 + np.flatnonzero(x[1:] - x[:-1] > (2 * margin + 2) * step))
+        sizes, origins = np.append(first[1:], x.size) - first, x[first]
+        lengths = ((x[first + sizes - 1] - origins) / step).astype(np.int64) + 2 * margin + 2
+        bases = lengths.cumsum() - lengths + margin
+        places = (x - origins.repeat(sizes)) / step + bases.repeat(sizes)
+        return cls(step, places, int(lengths.sum()), origins, bases, margin)
+
+    def positions(self, places: Floats) -> tuple[Floats, Floats]:
+        """Rising places as floats on the data's axis, and the places that those floats mark."""
+        first = places.searchsorted(self.bases - self.margin)
+        sizes = np.append(first[1:], places.size) - first
+        origins, bases = self.origins.repeat(sizes), self.bases.repeat(sizes)
+        x = origins + (places - bases) * self.step
+        return x, (x - origins) / self.step + bases
+
+
+def linear_bins(places: Floats, mass: Floats, size: int) -> Floats:
+    """Share each mass between the two nodes around its place."""
+    node = places.astype(np.int64)
+    upper = mass * (places - node)
+    bins = np.bincount(node, mass - upper, size).astype(np.float64, copy=False)
+    bins[1:] += np.bincount(node, upper, size)[:-1]
+    return bins

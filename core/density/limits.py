@@ -1,0 +1,14 @@
+"""The largest inputs of the density tools, and what the drawn curve promises."""
+
+VALUES = 30_000_000
+MAGNITUDE = 1e300  # of values and bandwidths; sums of VALUES of them stay finite
+GROUPS = 12
+HISTOGRAM_BINS = 5_000
+SIMULATED_SIZE = 100_000
+REPEATS = 100
+LOG_BANDWIDTH = 5.0
+
+CURVE_POINTS = 20_000
+CURVE_ERROR = 1e-3  # as a share of the peak
+CURVE_LATTICE = 4_000_000  # nodes examined for one curve
+CURVE_ATOMS = 500_000  # merged observations behind one curve

@@ -1,0 +1,110 @@
+"""Drop the points of a line that straight segments can do without, keeping its area."""
+
+import numpy as np
+
+from ..types import Floats, Ints
+from . import limits
+from .polylines import Line
+
+_AREA_ERROR = 0.004
+_AREA_MOVED = 0.02
+_FEW_POINTS = 600
+_LONG_LINE = 60_000
+
+
+def thinned(line: Line, tolerance: float, *, smooth: bool) -> Line | None:
+    """A line within `tolerance` of this one, or None if that takes too many points."""
+    x, y = line.x, line.y
+    if x.size <= 64:
+        return line
+    widths = x[1:] - x[:-1]
+    kept = np.zeros(x.size, dtype=bool)
+    if not (smooth and _space_by_curvature(y, widths, kept, tolerance)):
+        kept[:: max(x.size // 1024, 256)] = True
+    kept[[0, -1]] = True
+    areas = widths * (y[1:] + y[:-1])
+    while _mend(x, y, kept, tolerance):
+        index = np.flatnonzero(kept)
+        xs, ys = x[index], y[index]
+        lost = (np.add.reduceat(areas, index[:-1]) - (xs[1:] - xs[:-1]) * (ys[1:] + ys[:-1])) / 2
+        total, lost = abs(lost.sum()), np.abs(lost)
+        if total <= _AREA_ERROR and lost.sum() <= _AREA_MOVED:
+            return Line(xs, ys, line.error + tolerance)
+        worst = np.flatnonzero(lost >= min(4 * lost.mean(), lost.max() / 2))
+        first, last = index[worst], index[worst + 1]
+        for eighths in range(1, 8, 3):
+            kept[first + (last - first) * eighths // 8] = True
+    return None
+
+
+def _space_by_curvature(y: Floats, widths: Floats, kept: np.ndarray, tolerance: float) -> bool:
+    """A chord of length d misses a curve by d²|f″|/8, which sets the spacing of the points.
+
+    That rule spends points on ripples below the tolerance, so it gives up on a rippled line.
+    """
+    if y.size > _LONG_LINE:
+        return False
+    slopes = (y[1:] - y[:-1]) / widths
+    sag = np.abs(slopes[1:] - slopes[:-1]) * (widths[1:] + widths[:-1])
+    demand = np.sqrt(np.minimum(sag / (16 * 0.7 * tolerance), 1)).cumsum()
+    if demand[-1] > 5 * _FEW_POINTS:
+        return False
+    demand = np.floor(demand * min(max(_FEW_POINTS / (demand[-1] + 1), 1), 2))
+    kept[2:-1] = demand[1:] > demand[:-1]
+    tops = 1 + np.flatnonzero((slopes[:-1] > 0) & (slopes[1:] <= 0))
+    kept[tops - 1] = kept[tops] = kept[tops + 1] = True  # these locate the modes
+    return True
+
+
+def _mend(x: Floats, y: Floats, kept: np.ndarray, tolerance: float) -> bool:
+    """Keep the farthest point of each segment that strays, until none does or too many are."""
+    index: Ints = np.arange(x.size)
+    ends, count = np.flatnonzero(kept), np.count_nonzero(kept)
+    while count <= limits.CURVE_POINTS:
+        miss = np.abs(np.interp(x, x[ends], y[ends]) - y)
+        worst = np.maximum.reduceat(miss, ends)
+        strays = worst > tolerance
+        if not strays.any():
+            return True
+        sizes = np.diff(ends, append=x.size)
+        found = np.flatnonzero(miss == np.where(strays, worst, -1).repeat(sizes))
+        owner = ends.searchsorted(found)
+        found = found[np.append(True, owner[1:] > owner[:-1])]
+        # Among peaks of equal height the farthest is the first, so halve long segments as well.
+        found = np.union1d(found, (ends + sizes // 2)[strays & (sizes > 128)])
+        kept[index[found]] = True
+        count += found.size
+        again = strays.repeat(sizes)
+        again[ends[1:][strays[:-1]]] = True
+        x, y, index = x[again], y[again], index[again]
+        ends = np.flatnonzero(kept[index])
+    return False
+
+
+def threaded(line: Line, tolerance: float) -> Line | None:
+    """Like `thinned`, but slower and with fewer points, as they need not lie on the line.
+
+    Each segment runs as far as some slope keeps it within the tolerance of every point passed.
+    """
+    x, y = line.x.tolist(), line.y.tolist()
+    xs, ys = [x[0]], [y[0]]
+    x0, y0, least, most = x[0], y[0], -np.inf, np.inf
+    for i in range(1, len(x)):
+        # Empty stretches are followed exactly, or a long one would gain area.
+        slack = tolerance if y[i] else 0.0
+        floor, ceiling = max(y[i] - slack, 0.0), y[i] + slack
+        low, high = (floor - y0) / (x[i] - x0), (ceiling - y0) / (x[i] - x0)
+        if low > most or high < least:
+            y0 = max(y0 + (least + most) / 2 * (x[i - 1] - x0), 0.0) if y[i - 1] else 0.0
+            x0 = x[i - 1]
+            xs.append(x0)
+            ys.append(y0)
+            if len(xs) >= limits.CURVE_POINTS:
+                return None
+            least, most = (floor - y0) / (x[i] - x0), (ceiling - y0) / (x[i] - x0)
+        else:
+            least, most = max(least, low), min(most, high)
+    last = max(y0 + (least + most) / 2 * (x[-1] - x0), 0.0)
+    result = Line(np.array([*xs, x[-1]]), np.array([*ys, last]), line.error + tolerance)
+    lost = np.trapezoid(result.y, result.x) - np.trapezoid(line.y, line.x)
+    return result if abs(lost) <= _AREA_ERROR else None

@@ -1,0 +1,62 @@
+"""What repeated values say about a sample: its rounding step, and its point masses."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..types import Floats
+from .atoms import Atoms
+
+_EXAMINED = 2**17
+
+
+@dataclass(frozen=True, eq=False)
+class Ties:
+    """`step` is 0 unless the data are rounded. `spikes` are values far commoner than the rest."""
+
+    step: float = 0.0
+    spikes: Floats = field(default_factory=lambda: np.empty(0))
+    distinct: Atoms | None = None
+
+
+def find_ties(atoms: Atoms, observations: float | None) -> Ties:
+    """`observations` is the total count if the atoms' weights are shares of counts."""
+    x = atoms.x
+    counts = None if observations is None else atoms.mass * observations
+    if x.size > _EXAMINED:
+        x, counts = x[atoms.holding((np.arange(_EXAMINED) + 0.5) / _EXAMINED)], None
+    gaps = np.diff(x)
+    apart = gaps > 1e-14 * np.abs(x[1:])
+    if counts is None and apart.all():
+        return Ties()
+    if (steps := np.sort(gaps[gaps > 0])).size:  # 0.1 + 0.2 and 0.3 are the same reading
+        apart |= gaps > 1e-6 * steps[steps.size * 4 // 5]
+    starts = np.append(0, 1 + np.flatnonzero(apart))
+    if starts.size == 1 or (counts is None and starts.size == x.size):
+        return Ties()
+    counts = np.add.reduceat(np.ones(x.size) if counts is None else counts, starts)
+    distinct = Atoms(x[starts], counts / counts.sum())
+    neighbours = np.maximum(np.append(0, counts[:-1]), np.append(counts[1:], 0))
+    spiky = (distinct.mass >= 0.02) & (counts >= 8 * neighbours) & (counts.size > 10)
+    return Ties(_rounding_step(distinct, counts), distinct.x[spiky], distinct)
+
+
+def _rounding_step(distinct: Atoms, counts: Floats) -> float:
+    gaps = np.diff(distinct.x)
+    tied = distinct.mass[counts > 1.5]
+    if not tied.size:
+        return 0.0
+    step = gaps.min()
+    with np.errstate(over="ignore", invalid="ignore"):
+        multiples = gaps / step
+        on_lattice = np.all(np.abs(multiples - np.round(multiples)) < 1e-3)
+    order = np.argsort(gaps)
+    support = np.cumsum(np.minimum(counts[1:], counts[:-1])[order])
+    # A few finer readings among coarse ones leave the coarse step in charge.
+    usual = gaps[order[support.searchsorted(support[-1] / 4)]]
+    if tied.sum() - tied.max() >= 0.5:
+        step = usual
+    elif not on_lattice or usual > 100 * step:
+        return 0.0
+    alike = gaps[np.abs(gaps - step) < 1e-3 * step]
+    return float(f"{alike.mean():.12g}")
