@@ -23,6 +23,7 @@ _CORNER = re.compile(
     re.IGNORECASE,
 )
 _SPOILT_NUMBER = re.compile(r"([-+<>~≈≤≥=]|about|approx\.?|ca\.?) ?\.?\d.*|\d[^ ]*( \w{1,3})?")
+_YEAR = re.compile(r"(19|20)\d\d")
 _DETAIL = re.compile(r"(?i):|\d{4}|^(export|generated|created|printed|report|title|author)")
 _FOOTNOTE = re.compile(
     r"(sources?|notes?|quelle)\b|[*†©]|\(?\d+ (rows?|records?)\b|\[\d+ rows"
@@ -220,9 +221,9 @@ class _Rows:
             return True
         if labelled and len(row) == self.width - 1 and self.used[0] not in self.numeric:
             return all(map(is_number, row))
-        years = [re.fullmatch(r"(19|20)\d\d", cell) for cell in (*names, *below[0][1:])]
-        if len(names) > 1 and all(years[: len(names)]) and not any(years[len(names) :]):
-            return all(a < b for a, b in pairwise(names))
+        years, under = self.cells(index, self.numeric), self.cells(index + 1, self.numeric)
+        if len(years) > 1 and all(map(_YEAR.fullmatch, years)):
+            return all(a < b for a, b in pairwise(years)) and not all(map(_YEAR.fullmatch, under))
         return len(names) > 1 and _CORNER.fullmatch(corner) is not None
 
 

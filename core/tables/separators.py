@@ -84,7 +84,9 @@ def _best_spaced(fits: Sequence[_Fit]) -> _Fit:
     def rank(fit: _Fit) -> tuple[int, int]:
         return fit.agreement, sum(i in span or not is_text(row[0]) for i, row in fit.rows.items())
 
-    return max(fits, key=rank)
+    best = max(fits, key=rank)
+    # Gaps narrow as numbers grow, so they are relied on only where single spaces would not do.
+    return fits[-1] if best.separator == GAP and best.rows == fits[-1].rows else best
 
 
 def with_labels_quoted(data: bytes, lines: Sequence[Line]) -> bytes:
