@@ -51,7 +51,7 @@ def find_layout(data: bytes, lines: Sequence[Line], separator: str, header: int 
         lines = _from_line(data, header)
     rows = [split(line.text, separator) for line in lines]
     limits.within(max(map(len, rows)), limits.COLUMNS, "columns")
-    table = _Rows(rows, lines)
+    table = _Rows(rows, lines, separator)
     named, first = (0, 1) if header else table.top()
     if header == 0:
         named, first = None, first if named is None else named
@@ -88,8 +88,8 @@ def find_layout(data: bytes, lines: Sequence[Line], separator: str, header: int 
 class _Rows:
     """The first rows, and which of their columns hold numbers."""
 
-    def __init__(self, rows: Sequence[list[str]], lines: Sequence[Line]) -> None:
-        self.rows, self.lines = rows, lines
+    def __init__(self, rows: Sequence[list[str]], lines: Sequence[Line], separator: str) -> None:
+        self.rows, self.lines, self.separator = rows, lines, separator
         with_numbers = [row for row in rows[-60:] if any(map(is_number, row))]
         body = with_numbers[len(with_numbers) // 3 :][:20] or rows[len(rows) // 2 :]
         self.width = _widest_usual(body)
@@ -103,6 +103,8 @@ class _Rows:
         return [row[j] if j < len(row) else "" for j in columns]
 
     def is_full(self, index: int) -> bool:
+        if self.separator == SPACE and not 0 <= self.width - len(self.rows[index]) <= 1:
+            return False  # a sentence, cut into its words
         filled = sum(map(bool, self.rows[index]))
         spans = bool(self.numeric) and all(self.cells(index, self.numeric))
         cornerless = len(self.used) > 1 and all(self.cells(index, self.used[1:]))

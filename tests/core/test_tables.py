@@ -62,6 +62,7 @@ SAME_ARMS = {
     "money": "arm,n,rate\nA,7,$0.50\nB b,1200,($1.25)\nC,30,$3.00",
     "fence": f"```csv\n{CLEAN}```\n",
     "aligned": "arm      n   rate\nA        7    0.5\nB b   1200  -1.25\nC       30      3",
+    "spaced title": 'Arms of the 2024 trial\narm n rate\nA 7 .5\n"B b" 1200 -1.25\nC 30 3',
     "quoted and spaced": 'arm n rate\nA 7 0.5\n"B b" 1200 -1.25\nC 30 3',
     "typed with spaces": "arm n rate\nA 7 0.5\nB b 1200 -1.25\nC 30 3",
     "aligned with tabs": "arm\t\tn\trate\nA\t\t7\t0.5\nB b\t1200\t-1.25\nC\t\t30\t3",

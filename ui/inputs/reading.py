@@ -70,7 +70,7 @@ def _offered(page: Page, content: str | Upload) -> dict[str, Choices]:
 
     sheets = []
     if isinstance(content, Upload):
-        sheets = page.cache.fetch(f"sheets {content.digest}", lambda: sheet_names(content.data))
+        sheets = page.cache.fetch(f"sheets {content.digest}", lambda: sheet_names(content.data), ())
     if not sheets:
         return {"separator": _SEPARATORS, "decimal": _DECIMALS, "header": _HEADERS}
     picker = {"sheet": {sheet: (sheet, sheet) for sheet in sheets}} if len(sheets) > 1 else {}
