@@ -128,6 +128,7 @@ def implied_marks(column: Sequence[str]) -> list[str]:
 
 def quoted(text: str) -> str:
     """For a message."""
+    text = text.replace("\t", "  ")
     return repr(text if len(text) <= 60 else f"{text[:60]}…")
 
 

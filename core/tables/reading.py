@@ -12,7 +12,8 @@ from .cells import counted, quoted
 from .columns import Column
 from .grid import Grid
 
-_SUMMARY = re.compile(r"|all|overall|mean|average|avg\.?|total\b.*", re.IGNORECASE)
+_MEAN = re.compile(r"mean|average|avg\.?", re.IGNORECASE)
+_SUMMARY = re.compile(rf"|all|overall|total\b.*|{_MEAN.pattern}", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,11 +71,13 @@ class Reading:
         """A column as it was written, with "" where a cell is empty."""
         return self._text(self._column(name)).tolist()
 
-    def preview(self, name: str, rows: int) -> list[float | str | None]:
-        """A column's first cells as they were understood, with None for a missing number."""
+    def preview(self, name: str, rows: int) -> list[str]:
+        """A column's first cells as they were understood. Numbers get no thousands separators."""
         column = self._column(name)
         if column.numeric and column.numbers is not None:
-            return [None if cell != cell else cell for cell in column.numbers[:rows].tolist()]
+            return [
+                "—" if cell != cell else f"{cell:.12g}" for cell in column.numbers[:rows].tolist()
+            ]
         sample = self.grid.layout.sample[: min(rows, self.rows)]
         if column.text is not None:
             return column.text[:rows].tolist()
@@ -144,14 +147,15 @@ def _ends_in_summary(columns: list[Column], rows: int) -> bool:
         return False
     ends = [c.numbers for c in columns if c.numeric and c.numbers is not None]
     ends = [numbers for numbers in ends if np.isfinite(numbers[-1])]
+    label = labels[0].iloc[-1]
     with np.errstate(all="ignore"):
-        sums = [np.nansum(numbers[:-1], dtype=float) for numbers in ends]
-        added = [abs(s - n[-1]) <= 1e-9 * abs(s) > 0 for s, n in zip(sums, ends, strict=True)]
-        means = [s / (rows - 1) for s in sums]
-        averaged = [abs(m - n[-1]) <= 1e-3 * abs(m) for m, n in zip(means, ends, strict=True)]
-    is_mean = bool(labels[0].iloc[-1]) and all(averaged)
-    enough = rows > 3 or sum(added) > 1 or bool(labels[0].iloc[-1])
-    return bool(ends) and enough and (2 * sum(added) >= len(ends) or (is_mean and rows > 3))
+        sums = np.array([np.nansum(numbers[:-1], dtype=float) for numbers in ends])
+        last = np.array([numbers[-1] for numbers in ends], dtype=float)
+        if _MEAN.fullmatch(label):
+            return rows > 3 and bool(ends) and np.allclose(last, sums / (rows - 1), 1e-3, 0)
+        added = np.isclose(last, sums, 1e-9, 0) & (sums != 0)
+    # Rates do not add up, so two columns that do are enough.
+    return bool(added.sum() > 1 or (added.any() and added.all() and (rows > 3 or label)))
 
 
 def _without_last(column: Column) -> Column:

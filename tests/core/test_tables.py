@@ -135,6 +135,8 @@ def test_one_column_however_it_is_typed(text):
         ("x,y\n1,2", [[1], [2]]),
         ("x y\n1 2", [[1], [2]]),
         ("5", [[5]]),
+        ("k,n\nA,5\nB,6\nC,1\nMean,4", [["A", "B", "C"], [5, 6, 1]]),
+        ("k,p,n\nnone,1,0\nsome,1,4\nall,2,9", [["none", "some", "all"], [1, 1, 2], [0, 4, 9]]),
         (
             "land,code,2019,2020\nAruba,AW,1.5,2\nPeru,PE,3,4",
             [["Aruba", "Peru"], ["AW", "PE"], [1.5, 3], [2, 4]],

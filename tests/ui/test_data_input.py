@@ -71,7 +71,7 @@ def test_what_was_left_out_is_in_sight_and_the_preview_is_folded():
     assert app.expander[0].label == "What was read: 2 rows, 2 columns" and not app.html
     app.session_state[f"{app.session_state.page.stem}.data.read"] = True
     preview = app.run().html[0].value
-    assert "&lt;b&gt;k" in preview and "<td>1.5</td>" in preview
+    assert "&lt;b&gt;k" in preview and ">1.5</td>" in preview
 
 
 def test_bad_input_gets_a_message_beside_the_field():

@@ -53,7 +53,8 @@ def read_with_options(page: Page, name: str, content: str | Upload) -> "Reading"
         if not asked:
             raise
         # The message ends with the option's name in Python, and here the control stands for that.
-        cause = error.cause.rpartition(". Set ")[0] or error.cause
+        doubt = error.cause.rpartition(". Set ")[0]
+        cause = f"{doubt}. Choose how to read it" if doubt else error.cause
         raise InputError(f"{name}.{error.field}", cause) from None
 
     size = f"{plural(reading.rows, 'row')}, {plural(len(reading.names), 'column')}"
@@ -112,7 +113,7 @@ def _controls(
 def _preview(reading: "Reading") -> Table:
     names = reading.names[:PREVIEW_COLUMNS]
     title = "The first rows" if reading.rows > PREVIEW_ROWS else "All rows"
-    return Table(title, {name: reading.preview(name, PREVIEW_ROWS) for name in names}, digits=10)
+    return Table(title, {name: reading.preview(name, PREVIEW_ROWS) for name in names})
 
 
 def _summary(reading: "Reading") -> str:
