@@ -33,7 +33,7 @@ page.examples(
         ),
         "overconfident": Example(
             "A smooth prior on rough curves",
-            {"prior": "matern52", "n": "8", "true.prior": "matern12", "open": "calibration"},
+            {"prior": "matern52", "n": "8", "open": "calibration"},
         ),
     }
 )
@@ -103,8 +103,8 @@ def _() -> None:
 
 @page.section("calibration", "Does the interval hold the truth?")
 def _() -> None:
-    rough = "integrated_wiener" if prior == "wiener" else "wiener"
-    family = curve_prior_input(page, "true.prior", "A wrong prior: the curves really are", rough)
+    other = "matern32" if prior == "matern12" else "matern12"
+    family = curve_prior_input(page, "true.prior", "A wrong prior: the curves really are", other)
     with page.row():
         length = length_slider("true.length", "Their length", family)
         size = page.slider(

@@ -101,7 +101,7 @@ page.working(lambda: working.steps(area, curve, mass))
 @page.section("methods", "Beside the left-endpoint and trapezoid rules")
 def _() -> None:
     page.table(working.answers_table(area, truth))
-    p = power_slider(page)
+    p = power_slider(page, live=False)
     data = area.data
     methods = page.run("methods", method_errors, area.model, data.nodes, data.counts, show=["sds"])
     simulable = len(data.nodes) <= limits.SIMULATED_NODES

@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from ..checks import pick
+from ..checks import non_negative, pick, require
 from ..errors import InputError
 from ..gaussian import EPSILON
 from ..types import Floats, Progress
@@ -50,6 +50,9 @@ def fit_quadrature(
     (800.0, 1.0)
     """
     family = pick("prior", prior, CURVE_PRIORS)
+    if noise_sd is not None:
+        noise_sd = non_negative("noise_sd", noise_sd)
+        require("noise_sd", noise_sd, not 0 < noise_sd < 1e-50, "0 or at least 1e-50")
     data = measurements(nodes, values, family(1.0), exact=noise_sd == 0)
     if interval is None:
         if len(data.nodes) == 1:

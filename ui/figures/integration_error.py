@@ -10,10 +10,16 @@ from core import (
     MethodErrors,
     SimulatedErrors,
 )
+from core.types import Floats
 from ui import theme
 from ui.figures.figure import Figure
 from ui.figures.quadrature import METHOD_COLOURS
 from ui.text import num
+
+
+def _decades(errors: Floats) -> dict[str, int]:
+    """Ticks at powers of ten alone: Plotly's small digits between them read as values."""
+    return {"dtick": 1 + int(np.ptp(np.log10(errors[errors > 0])) / 7)}
 
 
 def against_n(decay: ErrorDecay, methods: MethodErrors, p: float) -> Figure:
@@ -25,7 +31,7 @@ def against_n(decay: ErrorDecay, methods: MethodErrors, p: float) -> Figure:
         revision=methods.model.prior.title,
     )
     figure.x_axis(type="log", tickvals=decay.sizes)
-    figure.y_axis(type="log")
+    figure.y_axis(type="log", **_decades(decay.sds))
     # Under the Wiener prior the last two coincide, so one is drawn wide and the other dashed.
     styles = zip(
         INTEGRATION_METHODS, METHOD_COLOURS, ("solid", "solid", "dash"), (2.4, 4, 2.4), strict=True
@@ -47,7 +53,7 @@ def error_spread(methods: MethodErrors, simulation: SimulatedErrors) -> Figure:
         "Share of curves with less",
         height=300,
     )
-    figure.x_axis(type="log")
+    figure.x_axis(type="log", **_decades(methods.sds))
     figure.y_axis(tickformat=".0%")
     shares = np.linspace(0.01, 0.999, 100)
     rows = zip(INTEGRATION_METHODS, METHOD_COLOURS, simulation.sizes(shares), strict=True)

@@ -30,13 +30,12 @@ def curve_and_area(
     figure = Figure("The curve and its area", *names, height=400, revision=revision)
     figure.x_axis(domain=[0, 0.76])
     margin = area.multiplier(mass) * curve.sd
-    band = f"{percent(mass)} band"
-    figure.band(times, curve.mean - margin, curve.mean + margin, band, theme.POSTERIOR)
+    figure.band(times, curve.mean - margin, curve.mean + margin, None, theme.POSTERIOR)
     breaks = np.full((len(curve.paths), 1), np.nan)
     along = np.hstack([np.broadcast_to(times, curve.paths.shape), breaks]).ravel()
     paths = np.hstack([curve.paths, breaks]).ravel()
     figure.line(along, paths, "Sample paths", theme.SKY, width=0.9, hoverinfo="skip")
-    figure.line(times, curve.mean, "Posterior mean", theme.POSTERIOR)
+    figure.line(times, curve.mean, f"Mean, {percent(mass)} band", theme.POSTERIOR)
     if truth:
         drawn = truth.times[::4], truth.heights[::4]
         figure.line(*drawn, "Truth", theme.TRUTH, dash="dot" if truth.name else "solid", width=1.3)

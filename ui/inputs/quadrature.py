@@ -70,9 +70,9 @@ def length_slider(
     )
 
 
-def power_slider(page: Page) -> float:
+def power_slider(page: Page, live: bool = True) -> float:
     help = "The loss is the error's size to this power."
-    return page.slider("p", "Power p", 2, 0.5, 6, step=0.1, limits=(0.1, 10), help=help)
+    return page.slider("p", "Power p", 2, 0.5, 6, step=0.1, limits=(0.1, 10), live=live, help=help)
 
 
 def pairs_input(page: Page, source: str) -> tuple[Floats, Floats, tuple[str, str]]:

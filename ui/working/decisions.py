@@ -37,7 +37,7 @@ def _rule(bayes: BayesDecision) -> str:
             len(bayes.rule) > 1
         )
     cases = (f"{_name(action)} if {_some(when, ' or ', 3)}" for action, when in by_action.items())
-    return f"choose {_some(cases, ', ', 4)}"
+    return f"choose {_some(cases, '; ', 4)}"
 
 
 def answer(ranking: ExperimentRanking, index: int) -> str:
@@ -62,8 +62,12 @@ def answer(ranking: ExperimentRanking, index: int) -> str:
     return f"{said}{worthless} Knowing the state would save {num(ranking.perfect_value)}."
 
 
+def _term(value: float) -> str:
+    return f"({num(value)})" if value < 0 else num(value)
+
+
 def _products(left: Iterable[float], right: Iterable[float]) -> str:
-    return _some((f"{num(a)} × {num(b)}" for a, b in zip(left, right, strict=True)), " + ")
+    return _some((f"{num(a)} × {_term(b)}" for a, b in zip(left, right, strict=True)), " + ")
 
 
 def steps(ranking: ExperimentRanking, index: int) -> list[Step]:
@@ -97,7 +101,7 @@ def steps(ranking: ExperimentRanking, index: int) -> list[Step]:
                 [
                     f"{_products(bayes.marginal, least)} = {num(bayes.bayes_risk)}",
                     f"value of sample information = {num(alone.bayes_risk)} − "
-                    f"({num(bayes.bayes_risk)}) = {num(ranking.sample_values[index])}",
+                    f"{_term(bayes.bayes_risk)} = {num(ranking.sample_values[index])}",
                 ],
             ),
         ]
@@ -107,7 +111,7 @@ def steps(ranking: ExperimentRanking, index: int) -> list[Step]:
         [
             f"{_products(table.prior, table.losses.min(axis=1))} = {num(ranking.perfect_risk)}",
             f"value of perfect information = {num(alone.bayes_risk)} − "
-            f"({num(ranking.perfect_risk)}) = {num(ranking.perfect_value)}",
+            f"{_term(ranking.perfect_risk)} = {num(ranking.perfect_value)}",
         ],
     )
     return [*found, perfect]
@@ -117,7 +121,7 @@ def _update(bayes: BayesDecision, outcome: int) -> str:
     table, experiment = bayes.table, bayes.experiment
     terms = _products(table.prior, experiment.likelihood[:, outcome])
     posterior = _labelled(table.states, bayes.posteriors[outcome])
-    after = f"; posterior {posterior}" if bayes.marginal[outcome] else ""
+    after = f"; posterior: {posterior}" if bayes.marginal[outcome] else ""
     return f"P({experiment.outcomes[outcome]}) = {terms} = {num(bayes.marginal[outcome])}{after}"
 
 
@@ -128,7 +132,7 @@ def _choice(bayes: BayesDecision, outcome: int) -> str:
 
 
 def _labelled(names: Sequence[str], numbers: Iterable[float]) -> str:
-    return _some((f"{name}: {num(x)}" for name, x in zip(names, numbers, strict=True)), ", ")
+    return _some((f"{name} {num(x)}" for name, x in zip(names, numbers, strict=True)), ", ")
 
 
 def _columns(heading: str, names: Sequence[str], matrix: Any) -> dict[str, Any]:

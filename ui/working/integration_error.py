@@ -70,7 +70,7 @@ def steps(methods: MethodErrors, p: float) -> list[Step]:
     if isinstance(methods.model.prior, Wiener):
         text = (
             "Between nodes a Wiener path is a Brownian bridge, whose mean is a straight line, so "
-            "Bayesian quadrature returns N(trapezoid, ΣΔᵢ³/12). The gaps Δᵢ start from t = 0, and a "
+            "Bayesian quadrature returns N(trapezoid, ΣΔᵢ³/12). The gaps Δᵢ start at 0, and a "
             "stretch Δ after the last node adds Δ³/3."
         )
         formulas = [
@@ -102,9 +102,9 @@ def bpn_summary(methods: MethodErrors, p: float) -> str:
     return (
         "The Bayes risk is the expected loss of the posterior mean. BPN is the expected loss "
         "between the truth and an independent draw from the posterior. With these nodes and "
-        f"p = {num(p)}, {figures}. Truth and draw are two independent draws from one normal law, so "
+        f"p = {num(p)}, {figures}. The two are independent draws from one normal law, so "
         f"their difference has twice its variance, and BPN is 2^(p/2) = {num(2 ** (p / 2))} times "
-        "the Bayes risk for any nodes. The two therefore pick the same nodes. Without a normal "
+        "the Bayes risk for any nodes. Both criteria therefore pick the same nodes. Without a normal "
         "posterior or squared loss they need not."
     )
 
@@ -115,7 +115,7 @@ def bpn_table(methods: MethodErrors, simulation: SimulatedErrors, p: float) -> T
         "Exact": [methods.bayes_risk(p), methods.bpn(p)],
         f"On {simulation.paths:,} simulated curves": [simulation.bayes_risk(p), simulation.bpn(p)],
     }
-    return Table(f"Under the loss |error|^{num(p)}", columns)
+    return Table(f"Under the loss |error|ᵖ, p = {num(p)}", columns)
 
 
 def coverage_table(

@@ -21,8 +21,8 @@ PRIORS_NOTE = (
 
 def answer(area: Quadrature, curve: CurvePosterior, mass: float) -> str:
     margin = area.margin(mass)
-    low, high = (near(end, margin) for end in area.interval(mass))
-    said = f"The area is **{near(area.mean, margin)}**"
+    low, high = (near(end, margin / 3) for end in area.interval(mass))
+    said = f"The area is **{near(area.mean, margin / 3)}**"
     if not area.resolved:
         return (
             f"{said}. Its variance is **below resolution**: if this prior is right, the error is "
@@ -78,7 +78,7 @@ def steps(area: Quadrature, curve: CurvePosterior, mass: float) -> list[Step]:
             f"Let K be the covariance of the values at the {plural(len(data.nodes), 'node')}, "
             f"and z their covariance with the area from {near(low, high - low)} to "
             f"{near(high, high - low)}. The weights are w = K⁻¹z{adjusted}.",
-            [f"area = {' + '.join(terms)} = {near(area.mean, margin)}"],
+            [f"area = {' + '.join(terms)} = {near(area.mean, margin / 3)}"],
         ),
         Step(
             "What is left unknown",
