@@ -1,6 +1,6 @@
 """Bayesian quadrature beside emukit, and by itself at its limits.
 
-    pip install emukit GPy
+    pip install emukit GPy && pip install "numpy<2.4"   # emukit's Wiener kernel fails on 2.4
     python -m benchmarks.quadrature [1000] [4000] [large]
 
 Both sides get the same random nodes and return the integral's mean and variance. emukit adds a
@@ -26,7 +26,7 @@ SHARED = [
     ("matern32", 0.3, "Matern32"),
     ("matern52", 0.3, "Matern52"),
     ("squared_exponential", 0.3, "RBF"),
-    ("squared_exponential", 0.005, "RBF"),
+    ("squared_exponential", 0.0083, "RBF"),
     ("squared_exponential", 0.0005, "RBF"),
 ]
 

@@ -201,7 +201,10 @@ def _per_row(field: str, value: ArrayLike, size: int) -> Floats:
 
 
 def _solve_upper(upper: Floats, rows: Floats, transposed: bool = False) -> Floats:
-    return scipy.linalg.solve_triangular(upper, rows, trans=int(transposed), check_finite=False)
+    if not rows.size:
+        return rows
+    # `solve_triangular` takes ten times as long on the small systems of a likelihood search.
+    return scipy.linalg.lapack.dtrtrs(upper, rows, trans=int(transposed))[0]
 
 
 def _determined(rows: Floats, prior: Factor) -> Conditioning:

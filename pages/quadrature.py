@@ -91,7 +91,9 @@ area = page.run(
 )
 if area.model.prior.length and not by_hand:
     length_slider(page, interval, area.model.prior.length)
-curve = page.run("curve", curve_posterior, area, show=["next_node", "next_sd"])
+curve = page.run(
+    "curve", curve_posterior, area, show=["next_node", "next_sd"], busy="Drawing the curve"
+)
 
 page.answer(working.answer(area, curve, mass))
 page.figure(figures.curve_and_area(area, curve, truth, mass, names))

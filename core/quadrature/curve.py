@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..types import Floats
+from ..types import Floats, Progress
 from .estimate import Measurements, Quadrature
 from .model import CurveModel
 from .priors import SquaredExponential
@@ -32,12 +32,16 @@ class CurvePosterior:
     next_sd: float | None
 
 
-def curve_posterior(result: Quadrature, paths: int = 4, seed: int = 0) -> CurvePosterior:
+def curve_posterior(
+    result: Quadrature, paths: int = 4, seed: int = 0, progress: Progress | None = None
+) -> CurvePosterior:
     """The curve behind a quadrature, and the best next node for the integral."""
     model, data = result.model, result.data
     times = _grid(model, data.nodes)
     system = model.given(data.nodes, data.counts, times)
     mean = data.fit(model, system).at_points
+    if progress:
+        progress(0.5)
     nodes, counts = _thinned(model, data, times)
     covariance = (system if nodes is data.nodes else model.given(nodes, counts, times)).covariance()
     variances = np.maximum(np.diag(covariance), 0)

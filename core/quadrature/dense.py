@@ -17,7 +17,8 @@ from .priors import SquaredExponential, bump_integral
 from .system import Fit, Integral, Smoothed, System, WithTrend
 
 ROUNDING = 16 * EPSILON  # the noise that stands in for exact values, in amplitudes
-MOST_FEATURES = 1_000
+MOST_FEATURES = 1_000  # and half as many beyond FEW_NODES, where they would be the slower way
+FEW_NODES = 300
 BUMPS_PER_LENGTH = 4  # the sum over bumps is then the kernel to exp(−8π²)
 BUMP_REACH = 6.25  # in lengths
 TAYLOR_REACH = 2.0  # half the span, in lengths
@@ -226,8 +227,9 @@ def dense_system(
     terms: int,
 ) -> System:
     count = _feature_count(prior.length, nodes, interval, points)
-    if count > min(max(len(nodes), 100), MOST_FEATURES):
+    most = MOST_FEATURES if len(nodes) <= FEW_NODES else MOST_FEATURES // 2
+    if count > min(max(len(nodes), 100), most):
         direct = Covariances(prior, nodes, noise, interval, points)
-        if count > MOST_FEATURES or (direct.well_conditioned and direct.integral().resolved):
+        if count > most or (direct.well_conditioned and direct.integral().resolved):
             return WithTrend(direct, terms)
     return FeatureSystem(Features(prior.length, nodes, interval, points), noise, rounding, terms)

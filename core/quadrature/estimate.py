@@ -163,14 +163,14 @@ def integrate(model: CurveModel, data: Measurements) -> Quadrature:
     if np.abs(integral.weights).sum() > 10 * model.width:
         # Large weights of either sign cancel, and the integral of the fitted curve does not.
         mean = data.fit(model, posterior).integral
-    variance = integral.variance * model.amplitude**2
+    variance = float(integral.variance * model.amplitude**2)
     if not math.isfinite(mean + variance):
         raise InputError("nodes", "they and the values span too many orders of magnitude")
     return Quadrature(
         mean=mean,
         variance=max(variance, SMALLEST_VARIANCE),
         weights=(integral.weights / data.counts)[data.index],
-        resolved=integral.resolved and variance >= SMALLEST_VARIANCE,
+        resolved=bool(integral.resolved) and variance >= SMALLEST_VARIANCE,
         rounding=4 * EPSILON * sizes,
         model=model,
         data=data,

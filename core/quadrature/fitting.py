@@ -7,6 +7,7 @@ import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import scipy
@@ -75,9 +76,19 @@ def fit_quadrature(
             "are too few to estimate the prior from; add a node, or give the amplitude and length"
         )
         raise InputError("values", cause)
-    sample = _sample(data, DENSE_SEARCH_NODES if family is SquaredExponential else SEARCH_NODES)
-    best = _minimise(lambda logs: search.deviance(logs, sample)[0], search.bounds(), progress)
-    result = integrate(search.deviance(best, data)[1] if search.scaled else search.at(best), data)
+    dense = family is SquaredExponential
+    sample = _sample(data, DENSE_SEARCH_NODES if dense else SEARCH_NODES)
+    spacing = 0.8 if dense else 1.6  # the smoothest prior has the sharpest peaks
+    best = _minimise(
+        lambda logs: search.deviance(logs, sample)[0], search.bounds(), spacing, progress
+    )
+    model = search.at(best)
+    if search.scaled:
+        scale = search.deviance(best, data)[1]
+        model = replace(model, amplitude=scale, noise_sd=model.noise_sd * scale)
+    if progress:
+        progress(0.9)
+    result = integrate(model, data)
     dof = search.spare(data) if amplitude is None else math.inf
     # Values that the trend fits to their last digit say only that the amplitude is smaller still.
     flat = amplitude is None and not noise_sd and result.model.typical_sd < 2 * search.least_sd
@@ -99,13 +110,13 @@ class _Search:
         """Whether a common factor on amplitude and noise is free, and has a closed form."""
         return "amplitude" in self.estimated and not self.noise_sd
 
-    @property
+    @cached_property
     def least_sd(self) -> float:
         return max(8 * EPSILON * float(np.abs(self.data.values).max()), 1e-20 / limits.MAGNITUDE)
 
     def spare(self, data: Measurements) -> float:
         count = len(data.nodes) if self.noise_sd == 0 else float(data.counts.sum())
-        return count - replace(self.base, noise_sd=self.noise_sd != 0).terms(data.nodes)
+        return count - (self.base.terms(data.nodes) if self.noise_sd == 0 else self.base.unknowns)
 
     def bounds(self) -> Floats:
         nodes, width, ranges = self.data.nodes, self.base.width, []
@@ -133,8 +144,8 @@ class _Search:
             amplitude *= found.pop() * noise / base.typical_sd
         return replace(base, prior=prior, amplitude=amplitude, noise_sd=noise)
 
-    def deviance(self, logs: Floats, data: Measurements) -> tuple[float, CurveModel]:
-        """−2 log likelihood, less a constant, and the model that has it."""
+    def deviance(self, logs: Floats, data: Measurements) -> tuple[float, float]:
+        """−2 log likelihood, less a constant, and the amplitude that has it."""
         model = self.at(logs)
         fit = data.fit(model, model.given(data.nodes, data.counts))
         misfit, log_det, spare = fit.misfit, fit.log_det, self.spare(data)
@@ -142,14 +153,15 @@ class _Search:
             ratio = (model.noise_sd / model.amplitude) ** 2
             misfit += data.scatter / ratio
             log_det += (data.counts.sum() - len(data.nodes)) * math.log(ratio)
+        amplitude = model.amplitude
         if self.scaled:
-            scale = max(math.sqrt(misfit / spare), self.least_sd / model.typical_sd)
-            model = replace(model, amplitude=scale, noise_sd=model.noise_sd * scale)
-        variance = model.amplitude**2
+            amplitude = max(math.sqrt(misfit / spare), self.least_sd / model.typical_sd)
         # The likelihood alone often puts the smaller sd at 0, and the interval is then too narrow.
         has_ratio = len(logs) > ("length" in self.estimated)
         penalty = 2 * math.log1p(math.exp(-logs[-1])) if has_ratio else 0
-        return log_det + spare * math.log(variance) + misfit / variance + penalty, model
+        return log_det + 2 * spare * math.log(
+            amplitude
+        ) + misfit / amplitude**2 + penalty, amplitude
 
 
 def _sample(data: Measurements, most: int) -> Measurements:
@@ -166,14 +178,16 @@ def _sample(data: Measurements, most: int) -> Measurements:
     )
 
 
-def _minimise(cost: Callable[[Floats], float], bounds: Floats, progress: Progress | None) -> Floats:
+def _minimise(
+    cost: Callable[[Floats], float], bounds: Floats, spacing: float, progress: Progress | None
+) -> Floats:
     """A coarse grid, since the likelihood may have several peaks, and then a local search."""
     if not len(bounds):
         return np.empty(0)
-    spacings = [1.0] if len(bounds) == 1 else [1.3, 3.0]
+    spacings = [spacing] if len(bounds) == 1 else [1.3, 3.0]
     axes = [
-        np.linspace(low, high, min(math.ceil((high - low) / spacing), 24) + 1)
-        for (low, high), spacing in zip(bounds, spacings, strict=True)
+        np.linspace(low, high, min(math.ceil((high - low) / step), 24) + 1)
+        for (low, high), step in zip(bounds, spacings, strict=True)
     ]
     grid = np.array(list(itertools.product(*axes)))
     steps = itertools.count(1)
@@ -191,7 +205,7 @@ def _minimise(cost: Callable[[Floats], float], bounds: Floats, progress: Progres
     if len(bounds) == 1:
         near = np.clip([best[0] - cell[0], best[0] + cell[0]], *bounds[0])
         found = scipy.optimize.minimize_scalar(
-            lambda log: counted(np.array([log])), bounds=near, options={"xatol": 0.02}
+            lambda log: counted(np.array([log])), bounds=near, options={"xatol": 0.08}
         )
     else:
         inwards = np.where(best < bounds.mean(axis=1), 0.5, -0.5) * cell

@@ -47,7 +47,7 @@ class Matern:
 
     def __post_init__(self) -> None:
         nu = positive("nu", self.nu)
-        require("nu", nu, np.isin(nu, (0.5, 1.5, 2.5)), "0.5, 1.5 or 2.5")
+        require("nu", nu, np.ndim(nu) == 0 and nu in (0.5, 1.5, 2.5), "0.5, 1.5 or 2.5")
         settle(self, nu=nu, length=positive("length", self.length))
 
     @property

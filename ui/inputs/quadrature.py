@@ -19,11 +19,11 @@ _SMOOTHNESS = {
 PRIOR_TITLES = {
     key: make(1).title[0].upper() + make(1).title[1:] for key, make in CURVE_PRIORS.items()
 }
-PASTED = "hours, level\n0, 0\n0.5, 4.1\n1, 6.3\n2, 7.2\n4, 5.4\n8, 2.3\n12, 0.95\n24, 0.08"
+PASTED = "hours, level\n0, 0\n1, 4.4\n2, 6.3\n3, 6.7\n4, 6.4\n6, 4.9\n9, 2.8\n12, 1.5"
 _AS_WRITTEN = {"amplitude": "1", "unknown_level": "0", "length.from": "slider"}
 EXAMPLES = {
     "hill": Example("Seven measurements of a hill", {}),
-    "drug": Example("A drug's level over a day (made up)", {"curve": "paste"}),
+    "drug": Example("A drug's level over 12 hours (made up)", {"curve": "paste"}),
     "noisy": Example("A wave, measured with noise", {"curve": "wave", "n": "20", "noise": "given"}),
     "wiener": Example(
         "A Wiener path: the trapezoid rule is Bayes",

@@ -104,8 +104,8 @@ def bpn_summary(methods: MethodErrors, p: float) -> str:
         "between the truth and an independent draw from the posterior. With these nodes and "
         f"p = {num(p)}, {figures}. The two are independent draws from one normal law, so "
         f"their difference has twice its variance, and BPN is 2^(p/2) = {num(2 ** (p / 2))} times "
-        "the Bayes risk for any nodes. Both criteria therefore pick the same nodes. Without a normal "
-        "posterior or squared loss they need not."
+        "the Bayes risk for any nodes. Both criteria therefore pick the same nodes. Without a "
+        "normal posterior or squared loss they need not."
     )
 
 
