@@ -46,6 +46,7 @@ class Atoms:
 
     def holding(self, level: Real) -> Ints:
         """The index of the atom at which the cumulative mass passes each level."""
+        index: Real
         if self.weights is None:
             index = np.asarray(level * self.x.size).astype(np.int64)
         else:

@@ -72,7 +72,7 @@ def _too_spiky(line: Line, peak: float) -> bool:
     rising = line.y[1:] > line.y[:-1]
     turns = line.y[1:-1][rising[1:] != rising[:-1]]
     swings = np.abs(np.diff(turns)) > 2 * limits.CURVE_ERROR * peak
-    return np.count_nonzero(swings) > limits.CURVE_POINTS
+    return int(np.count_nonzero(swings)) > limits.CURVE_POINTS
 
 
 def _dense_line(smoother: Smoother, unit: float, care: int) -> tuple[Line | None, float]:

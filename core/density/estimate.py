@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +18,7 @@ from .kernels import KERNELS
 from .modes import Modes, find_modes
 from .sample import Sample, prepare_sample
 from .smoother import Smoother
-from .view import View, opening_view
+from .view import DensityView, opening_view
 
 Bounds = tuple[float | None, float | None]
 _FACTORS = 2 ** (np.arange(-8, 13) / 4)
@@ -52,9 +53,14 @@ class DensityEstimate:
         return self.error <= limits.CURVE_ERROR
 
     @property
+    def drawn(self) -> bool:
+        """False if the curve is only a local average of the estimate."""
+        return math.isfinite(self.error)
+
+    @property
     def notes(self) -> tuple[str, ...]:
         notes = self.choice.notes if self.choice else ()
-        if math.isinf(self.error):
+        if not self.drawn:
             return (
                 *notes,
                 f"At this bandwidth the estimate has more detail than {limits.CURVE_POINTS:,} "
@@ -86,9 +92,13 @@ class DensityEstimate:
         return find_modes(self.x, self.density, smooth=not self.smoother.kernel.jumps)
 
     @cached_property
-    def view(self) -> View:
+    def view(self) -> DensityView:
         """A range that shows the bulk, and what lies outside it."""
-        return opening_view(self.smoother)
+        return self.view_at(self.h)
+
+    def view_at(self, h: float) -> DensityView:
+        """The view that suits another bandwidth, for axes that hold still while h changes."""
+        return opening_view(self.smoother, checks.positive("h", h))
 
 
 def kde(
@@ -145,7 +155,7 @@ def _checked_h(given: float, sample: Sample, log: bool) -> float:
 def _checked_bounds(bounds: Bounds | None, sample: Sample) -> tuple[float, float]:
     if bounds is None:
         return -math.inf, math.inf
-    if np.shape(bounds) != (2,):
+    if checks.floats("bounds", cast(ArrayLike, bounds)).shape != (2,):
         raise InputError("bounds", f"must be a pair (low, high), got {bounds!r}")
     low, high = (
         open_end if end is None else float(checks.floats("bounds", end))

@@ -20,6 +20,10 @@ class Line:
     y: Floats
     error: float = 0.0
 
+    @property
+    def area(self) -> float:
+        return float(np.diff(self.x) @ (self.y[1:] + self.y[:-1])) / 2
+
     def within(self, low: float, high: float) -> "Line":
         if low <= self.x[0] and self.x[-1] <= high:
             return self

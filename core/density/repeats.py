@@ -14,7 +14,7 @@ from .kernels import GAUSSIAN
 from .lattice import linear_bins
 from .mixtures import NormalMixture
 
-_MOST_POINTS = 1_500
+_MOST_POINTS = 4_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ def repeated_estimates(samples: RepeatedSamples, h: float) -> RepeatedEstimates:
     truth, h = samples.truth, checks.positive("h", h)
     means, sds = np.array(truth.means), np.array(truth.sds)
     low, high = float((means - 3.3 * sds).min()), float((means + 3.3 * sds).max())
-    least, most = 2 * (high - low) / _MOST_POINTS, 2 * (high - low)
+    least, most = (high - low) / 2_000, 20 * (high - low)
     checks.require("h", h, least <= h <= most, f"between {least:.3g} and {most:.3g}")
     points = min(max(math.ceil(5 * (high - low) / h), 100), _MOST_POINTS)
     x = np.linspace(low, high, points)
@@ -98,9 +98,9 @@ def selector_trials(
     samples: RepeatedSamples, progress: Progress | None = None
 ) -> dict[str, SelectorTrial]:
     choices = []
-    for values in samples.values:
+    for done, values in enumerate(samples.values):
         if progress:
-            progress(len(choices) / len(samples.values))
+            progress(done / len(samples.values))
         choices.append(all_bandwidths(values))
     trials = {}
     for method in (name for name in SELECTORS if name != "auto"):

@@ -123,6 +123,12 @@ class Sample:
     def rounding_step(self) -> float:
         return self.ties.step
 
+    def outside(self, low: float, high: float) -> tuple[float, float]:
+        """The shares of the sample below `low` and above `high`."""
+        x, before = self.summary.x, self.summary.before
+        above = before(x.size) - before(x.searchsorted(high, "right"))
+        return float(before(x.searchsorted(low))), float(above)
+
     def squared_weights(self, starts: Ints) -> Floats:
         """Σw² over the observations in each run of the exact atoms."""
         atoms = self.exact

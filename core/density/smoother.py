@@ -142,11 +142,11 @@ class Smoother:
         copies = 1 + min(widest / (self.high - self.low), 10_000) * self.kernel.support
         terms = atoms.x.size * copies * max(points.size, 100 * (self.bounded or not self.plain))
         support = self.kernel.support
-        if terms > _EXACT_TERMS:
+        if terms > _EXACT_TERMS / 10:
             support = min(support, 9 + self.log * widest)
-            if points.size > 3 or self.bounded or not self.plain:
-                starts = self.runs(atoms, 1e-6, atoms.x.size / 2)
-                atoms = atoms if starts is None else atoms.merged(starts)
+        if terms > _EXACT_TERMS:
+            starts = self.runs(atoms, 1e-6, atoms.x.size / 2)
+            atoms = atoms if starts is None else atoms.merged(starts)
         total = np.zeros(points.shape)
         for h, layer in self.layers(atoms):
             if self.is_flat(h):

@@ -106,5 +106,5 @@ def threaded(line: Line, tolerance: float) -> Line | None:
             least, most = max(least, low), min(most, high)
     last = max(y0 + (least + most) / 2 * (x[-1] - x0), 0.0)
     result = Line(np.array([*xs, x[-1]]), np.array([*ys, last]), line.error + tolerance)
-    lost = np.trapezoid(result.y, result.x) - np.trapezoid(line.y, line.x)
+    lost = result.area - line.area
     return result if abs(lost) <= _AREA_ERROR else None

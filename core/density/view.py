@@ -10,7 +10,7 @@ from .smoother import Smoother
 
 
 @dataclass(frozen=True)
-class View:
+class DensityView:
     """`below` and `above` are the shares of the sample outside the range."""
 
     low: float
@@ -37,8 +37,7 @@ def bulk(sample: Sample, h: float) -> tuple[float, float]:
     return least, most
 
 
-def opening_view(smoother: Smoother) -> View:
-    atoms, h = smoother.sample.summary, smoother.h
+def opening_view(smoother: Smoother, h: float) -> DensityView:
     least, most = bulk(smoother.sample, h)
     margin = max(min(smoother.kernel.support * 1.1, 3) * h, 0.02 * (most - least))
     if smoother.log:
@@ -47,8 +46,7 @@ def opening_view(smoother: Smoother) -> View:
         low, high = max(least - margin, smoother.low), min(top, smoother.high)
     else:
         low, high = max(least - margin, smoother.low), min(most + margin, smoother.high)
-    below = float(atoms.before(atoms.x.searchsorted(low)))
-    above = float(atoms.before(atoms.x.size) - atoms.before(atoms.x.searchsorted(high, "right")))
+    shares = smoother.sample.outside(low, high)
     if smoother.log:
         low, high = math.exp(low), math.exp(high)
-    return View(low, high, below, above)
+    return DensityView(low, high, *shares)

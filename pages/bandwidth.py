@@ -1,0 +1,114 @@
+"""How much should I smooth my data?"""
+
+from core import (
+    SELECTORS,
+    PointTerms,
+    bin_width,
+    density_band,
+    histogram,
+    kde,
+    observation_bumps,
+    other_tools,
+    point_terms,
+    selector_scores,
+    sizer_map,
+    value_bars,
+)
+from ui.figures import bandwidth as figures
+from ui.inputs.smoothing import settings_input, smoothed_sample, smoothing_input
+from ui.inputs.smoothing_examples import EXAMPLES
+from ui.page import Halt
+from ui.shell import open_page
+from ui.working import bandwidth as working
+
+MOST_BUMPS = 30
+
+page = open_page("bandwidth")
+page.examples(EXAMPLES)
+settings = settings_input(page)
+scale, sample = settings.scale, settings.sample
+if not sample.sd:
+    page.answer(working.point_mass(scale, sample))
+    page.figure(figures.point_mass(scale, sample))
+    page.note(" ".join(working.remarks(settings.samples, settings.missing)))
+    raise Halt
+
+smoothing = smoothing_input(page, settings)
+estimate, estimates, choice = smoothing.estimate, smoothing.estimates, smoothing.choice
+# The axis holds still during a drag, until the curve would spill far over its ends.
+views = [each.view_at(max(smoothing.choices["auto"].h, estimate.h / 1.5)) for each in estimates]
+span = min(view.low for view in views), max(view.high for view in views)
+if settings.whole_range:
+    span = min(float(each.x[0]) for each in estimates), max(float(each.x[-1]) for each in estimates)
+
+
+def terms_at(x: float) -> PointTerms:
+    return page.run("point", point_terms, estimate, x, show=["density", "naive"])
+
+
+def examined_point() -> PointTerms:
+    return point or terms_at(float(estimate.x[estimate.density.argmax()]))
+
+
+point = None if settings.at is None else terms_at(settings.at)
+few = len(estimates) == 1 and sample.size <= MOST_BUMPS
+bumps = page.run("bumps", observation_bumps, estimate) if few else None
+bars = page.run("bars", value_bars, sample, span) if settings.bars else None
+page.answer(working.answer(scale, estimate, choice, point))
+page.figure(figures.densities(scale, span, estimates, bumps=bumps, bars=bars, point=point))
+remarks = working.remarks(settings.samples, settings.missing, estimate, choice)
+if not settings.whole_range:
+    remarks += working.outside(scale, estimates, span)
+page.note(" ".join(remarks))
+page.working(lambda: working.steps(scale, estimate, choice, examined_point()))
+
+
+@page.section("bumps", "Which bumps are real?")
+def _() -> None:
+    level = page.number("level", "Confidence level", 0.95, 0.5, 0.9999, step=0.01)
+    slopes = page.run("slopes", sizer_map, estimate, level, show=["peaks_at_h"])
+    page.say(working.sizer_verdict(slopes))
+    page.figure(figures.sizer(scale, estimate, slopes))
+    page.say(working.band_meaning(level))
+    page.figure(figures.band(scale, estimate, page.run("band", density_band, estimate, level)))
+    page.table(working.modes_table(scale, estimates))
+
+
+@page.section("selectors", "The selectors, and this h in R, SciPy and seaborn")
+def _() -> None:
+    smoothed, kernel = smoothed_sample(page, settings, sample), settings.kernel
+    options = {name: SELECTORS[name] for name in ("ucv", "bcv", "sj", "isj")}
+    method = page.choice("score", "Criterion", options)
+    page.table(working.choices_table(smoothing.choices))
+    tools = page.run("tools", other_tools, smoothed, estimate.h, kernel, show=[""])
+    page.table(working.tools_table(estimate, tools, logs=settings.log or scale.log))
+    scores = page.run("scores", selector_scores, smoothed, kernel=kernel)
+    page.figure(figures.scores(scores, method, smoothing.choices, estimate.h))
+
+
+@page.section("histogram", "From histogram to kernel")
+def _() -> None:
+    page.say(working.THREE_ESTIMATORS)
+    usual = page.run("usual_width", bin_width, sample)
+    usual = max(usual, (span[1] - span[0]) / 200)
+    with page.row():
+        width = page.slider(
+            "bin_width", "Bin width", usual, usual / 8, usual * 8, log=True, limits=(0, 1e300),
+            automatic="bin_width" not in page.view.values, fields=["width"],
+        )  # fmt: skip
+        shift = page.slider("bin_origin", "Origin (in bin widths from 0)", 0, 0, 1, step=0.01)
+    bins = page.run("bins", histogram, sample, width, shift * width, span=span)
+    naive = page.run("naive", kde, sample, width / 2, kernel="uniform")
+    page.figure(figures.three_estimators(scale, span, bins, naive, estimate))
+
+
+@page.section("weights", "The weights behind the estimate at x")
+def _() -> None:
+    terms = examined_point()
+    page.say(working.terms_summary(scale, estimate, terms, chosen=point is not None))
+    page.table(working.terms_table(scale, estimate, terms))
+
+
+@page.section("curve", "The curve as a table")
+def _() -> None:
+    page.table(working.curve_table(scale, estimates))
