@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 
 from ui import browser, latency, sharing
-from ui.menu import ENTRIES, HOME
+from ui.menu import ENTRIES, HOME, TOPICS
 from ui.page import Page
 from ui.preview import Preview
 from ui.state import view_of
@@ -21,9 +21,15 @@ _running: ContextVar[list[Page] | None] = ContextVar("running", default=None)
 
 def serve(wanted: str | None = None) -> None:
     """Draw the menu and run the page that the address names."""
-    groups: dict[str, list[st.Page]] = {}
-    for entry in ENTRIES.values():
-        target = st.Page(entry.path, title=entry.title, url_path=entry.stem, default=entry is HOME)
+    # Streamlit serves its default page at "/" alone, so "/home" takes an entry of its own.
+    groups = {
+        "": [
+            st.Page(HOME.path, title=HOME.title, url_path="start", default=True),
+            st.Page(HOME.path, url_path=HOME.stem, visibility="hidden"),
+        ]
+    }
+    for entry in TOPICS:
+        target = st.Page(entry.path, title=entry.title, url_path=entry.stem)
         groups.setdefault(entry.group, []).append(target)
     selected = st.navigation(groups, position="top")
     entry = ENTRIES[selected.url_path or HOME.stem]

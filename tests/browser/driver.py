@@ -9,6 +9,7 @@ import sys
 import time
 import urllib.request
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 ROOT = Path(__file__).parents[2]
 CHROMIUM = (
@@ -101,3 +102,36 @@ def drag(tab, index=0, seconds=2.0, release=True):
     if release:
         tab.mouse.up()
     return rate
+
+
+def upload(tab, name, content, label="File"):
+    field = tab.locator(f'section[aria-label="{label}"] input[type="file"]')
+    field.set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+    tab.wait_for_timeout(300)
+    settle(tab)
+
+
+def type_into(tab, label, text):
+    box = tab.get_by_role("spinbutton", name=label, exact=True)
+    box.fill(text)
+    box.press("Enter")
+    settle(tab)
+
+
+def query(tab):
+    return dict(parse_qsl(urlsplit(tab.url).query, keep_blank_values=True))
+
+
+def download(tab, button):
+    with tab.expect_download() as started:
+        button.click()
+    return started.value.path().read_bytes()
+
+
+def share(tab):
+    """Press Share. Returns what it says, and the link if it offers one."""
+    tab.get_by_role("button", name="Share").click()
+    message = tab.locator('.rs-share [role="status"]')
+    message.wait_for()
+    links = message.locator("input")
+    return message.inner_text(), links.input_value() if links.count() else None
