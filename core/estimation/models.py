@@ -2,16 +2,31 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar, overload
 
 import numpy as np
+import scipy
 
 from .. import checks
 from ..errors import InputError
 from ..types import Real
 from .distributions import Beta, Distribution, Gamma, Normal
+from .mixture import Mixture, parts_of
 
 Law = TypeVar("Law", bound=Distribution)
+
+
+@dataclass(frozen=True)
+class Improper:
+    """A conjugate prior's limit that has no finite area.
+
+    That is Beta(shape, shape), Gamma(shape, 0), or for a normal mean the flat prior.
+    """
+
+    shape: float = 1.0
+
+    def __post_init__(self) -> None:
+        checks.settle(self, shape=checks.non_negative("shape", self.shape))
 
 
 @dataclass(frozen=True)
@@ -39,6 +54,42 @@ class Model(ABC, Generic[Law]):
     @abstractmethod
     def prior_with(self, mean: Real, strength: Real) -> Law:
         """The conjugate prior with this mean that is worth `strength` observations."""
+
+    @abstractmethod
+    def update_improper(self, prior: Improper, total: Real) -> Law:
+        """The posterior, for at least one observation."""
+
+    def likelihood(self, total: Real) -> Law:
+        """The likelihood scaled to unit area, which is the posterior under a flat prior."""
+        return self.update_improper(Improper(), total)
+
+    def likelihood_area(self, total: Real) -> Real:
+        """The log of the integral over θ of the total's probability, or density."""
+        return -np.log(self.n)
+
+    def log_evidence(self, prior: Law, total: Real) -> Real:
+        """The log prior predictive probability, or density, of the total."""
+        if self.n == 0:
+            return 0.0 * total
+        # Bayes' rule holds at any θ. At the posterior mean no large terms cancel.
+        after = self.update(prior, total)
+        theta = np.minimum(after.mean, np.nextafter(after.support[1], 0))
+        fit = self.likelihood(total).logpdf(theta) + self.likelihood_area(total)
+        return fit + prior.logpdf(theta) - after.logpdf(theta)
+
+    def reweight(self, prior: Mixture, total: Real) -> list[Real]:
+        """The components' posterior probabilities, which follow their evidence."""
+        pairs = zip(prior.weights, prior.components, strict=True)
+        with np.errstate(divide="ignore"):
+            logs = [np.log(weight) + self.log_evidence(law, total) for weight, law in pairs]
+        return list(scipy.special.softmax(np.broadcast_arrays(*logs), axis=0))
+
+    def revise(self, prior: Any, total: Real) -> Distribution:
+        """Like `update`, for mixtures too."""
+        if not isinstance(prior, Mixture):
+            return self.update(prior, total)
+        components = [self.update(law, total) for law in prior.components]
+        return Mixture(self.reweight(prior, total), components)
 
     def mle(self, total: Real) -> Real:
         return total / self.n
@@ -72,6 +123,14 @@ class BinomialModel(Model[Beta]):
     def prior_worth(self, prior: Beta) -> float:
         return prior.a + prior.b
 
+    def update_improper(self, prior: Improper, total: Real) -> Beta:
+        a, b = prior.shape + total, prior.shape + (self.n - total)
+        _require_proper(np.minimum(a, b), "a success and a failure")
+        return Beta(a, b)
+
+    def likelihood_area(self, total: Real) -> Real:
+        return -np.log1p(self.n)
+
     def prior_with(self, mean: Real, strength: Real) -> Beta:
         # Not (1 − mean)·strength, which turns 0.9 and 10 into a b just short of 1.
         return Beta(mean * strength, strength - mean * strength)
@@ -94,6 +153,10 @@ class PoissonModel(Model[Gamma]):
     def prior_worth(self, prior: Gamma) -> float:
         return prior.rate
 
+    def update_improper(self, prior: Improper, total: Real) -> Gamma:
+        _require_proper(prior.shape + total, "a count above zero")
+        return Gamma(prior.shape + total, self.n)
+
     def prior_with(self, mean: Real, strength: Real) -> Gamma:
         return Gamma(mean * strength, strength)
 
@@ -115,12 +178,26 @@ class NormalModel(Model[Normal]):
         return checks.finite("total", total)
 
     def update(self, prior: Normal, total: Real) -> Normal:
-        worth = self.prior_worth(prior)
-        size = worth + self.n
-        return Normal((worth * prior.mean + total) / size, self.sd / size**0.5)
+        if self.n == 0:
+            return Normal(prior.mean + total, prior.sd)
+        # As shares of a hypotenuse the weights cannot overflow, whatever the scales.
+        error = self.sd / self.n**0.5
+        both = np.hypot(error, prior.sd)
+        kept, gained = error / both, prior.sd / both
+        return Normal(kept**2 * prior.mean + gained**2 * (total / self.n), error * gained)
+
+    def update_improper(self, prior: Improper, total: Real) -> Normal:
+        return Normal(total / self.n, self.sd / self.n**0.5)
+
+    def log_evidence(self, prior: Normal, total: Real) -> Real:
+        return self.total_law(prior).logpdf(total) if self.n else 0.0 * total
+
+    def total_law(self, prior: Normal) -> Normal:
+        """The prior predictive law of the total."""
+        return Normal(self.n * prior.mean, np.hypot(self.sd * self.n**0.5, self.n * prior.sd))
 
     def prior_worth(self, prior: Normal) -> float:
-        return (self.sd / prior.sd) ** 2
+        return self.sd / prior.sd * (self.sd / prior.sd)
 
     def prior_with(self, mean: Real, strength: Real) -> Normal:
         return Normal(mean, self.sd / strength**0.5)
@@ -143,6 +220,12 @@ class ExponentialModel(Model[Gamma]):
     def prior_worth(self, prior: Gamma) -> float:
         return prior.shape
 
+    def update_improper(self, prior: Improper, total: Real) -> Gamma:
+        return Gamma(prior.shape + self.n, total)
+
+    def likelihood_area(self, total: Real) -> Real:
+        return np.log(self.n) - 2 * np.log(total)
+
     def prior_with(self, mean: Real, strength: Real) -> Gamma:
         return Gamma(strength, strength / mean)
 
@@ -161,14 +244,30 @@ MODELS = {
 }
 
 
-def posterior(model: Model[Law], prior: Law, total: Real) -> Law:
+def _require_proper(parameter: Real, need: str) -> None:
+    if np.any(parameter <= 0):
+        raise InputError(
+            "prior",
+            "the posterior is improper: like this prior it has infinite area, so it gives no "
+            f"estimate or interval. The data need {need}, or else choose a proper prior",
+        )
+
+
+@overload
+def posterior(model: Model[Law], prior: Mixture, total: Real) -> Mixture: ...
+@overload
+def posterior(model: Model[Law], prior: Law | Improper, total: Real) -> Law: ...
+def posterior(model: Model[Any], prior: Distribution | Improper, total: Real) -> Distribution:
     """The posterior after n observations that sum to `total`.
 
     >>> posterior(BinomialModel(20), Beta(2, 3), 7)
     Beta(a=9.0, b=16.0)
     """
-    model.check_prior(prior)
     total = model.check_total(total)
     if model.n == 0:
         checks.require("total", total, np.equal(total, 0), "0 when there are no observations")
-    return model.update(prior, total)
+    if isinstance(prior, Improper):
+        _require_proper(model.n, "at least one observation")
+        return model.update_improper(prior, total)
+    model.check_prior(parts_of(prior)[0][1])
+    return model.revise(prior, total)

@@ -98,7 +98,7 @@ def _saddlepoint(deviance: Real, score: Real, skew: Real, upper: bool) -> Real:
     return np.clip(scipy.special.ndtr(side * root) + side * correction, 0, 1)
 
 
-def _piecewise(
+def piecewise(
     chosen: Real, first: Callable[..., Real], second: Callable[..., Real], *args: Real
 ) -> Real:
     """`first(*args)` where chosen and `second(*args)` elsewhere, each run only where needed."""
@@ -127,12 +127,12 @@ def beta_tail(a: Real, b: Real, x: Real, upper: bool) -> Real:
 
     def above(a: Real, b: Real, x: Real) -> Real:
         # `betaincc` is ten times slower, and needed only where 1 − x drops x's digits.
-        return _piecewise(
+        return piecewise(
             x < 1e-2, special.betaincc, lambda a, b, x: special.betainc(b, a, 1 - x), a, b, x
         )
 
     usual = above if upper else special.betainc
-    return _piecewise(np.minimum(a, b) > LARGE, large, usual, a, b, x)
+    return piecewise(np.minimum(a, b) > LARGE, large, usual, a, b, x)
 
 
 def gamma_tail(shape: Real, rate: Real, x: Real, upper: bool) -> Real:
@@ -146,7 +146,7 @@ def gamma_tail(shape: Real, rate: Real, x: Real, upper: bool) -> Real:
     with np.errstate(over="ignore"):
         z = np.minimum(rate * x, 1e300)
     # SciPy's can pass 1 by a rounding error at tiny shapes.
-    return np.minimum(_piecewise(shape > LARGE, large, usual, shape, z), 1.0)
+    return np.minimum(piecewise(shape > LARGE, large, usual, shape, z), 1.0)
 
 
 def _skewed_score(q: Real, skew: Real, kurtosis: Real, upper: bool) -> Real:
@@ -163,7 +163,7 @@ def beta_quantile(a: Real, b: Real, q: Real, upper: bool) -> Real:
         return a / size + score * np.sqrt(a / size * (b / size)) / np.sqrt(size + 1)
 
     usual = scipy.special.betainccinv if upper else scipy.special.betaincinv
-    guess = _piecewise(np.minimum(a, b) > LARGE, large, usual, a, b, q)
+    guess = piecewise(np.minimum(a, b) > LARGE, large, usual, a, b, q)
     return _verified(beta_tail, a, b, q, upper, guess, 1.0)
 
 
@@ -173,7 +173,7 @@ def gamma_quantile(shape: Real, rate: Real, q: Real, upper: bool) -> Real:
         return shape + root * _skewed_score(q, 2 / root, 6 / shape, upper)
 
     usual = scipy.special.gammainccinv if upper else scipy.special.gammaincinv
-    guess = _piecewise(shape > LARGE, large, usual, shape, q) / rate
+    guess = piecewise(shape > LARGE, large, usual, shape, q) / rate
     return _verified(gamma_tail, shape, rate, q, upper, guess, math.inf)
 
 

@@ -1,5 +1,99 @@
-"""Choosing, updating and testing priors."""
+"""Choosing, updating and testing priors; pooling groups; comparing arms."""
 
-from .shrinkage import Shrinkage, shrink
+from ..estimation.mixture import Mixture
+from ..estimation.models import Improper
+from .arms import Comparison, arm_posteriors, compare_arms
+from .choosing import preset_prior, prior_from_quantiles, robust_prior
+from .curves import Curves, density_curves
+from .difference import Difference, arm_difference, difference_cdf
+from .group_doubt import GroupIntervals, PriorDoubt, group_intervals, prior_doubt
+from .group_views import (
+    CompleteRows,
+    GroupSpread,
+    JamesSteinFit,
+    Ranks,
+    Score,
+    complete_rows,
+    group_spread,
+    james_stein_groups,
+    james_stein_obstacle,
+    rank_groups,
+    score_groups,
+)
+from .planning import SamplePlan, information_gain, least_risk, plan_sample
+from .pooling import Pooling, pool_counts, pool_means, pool_rates
+from .predictive import Forecast, Predictive, Surprise, forecast, surprise
+from .sensitivity import Sensitivity, prior_sensitivity
+from .shrinkage import (
+    Observations,
+    PosteriorPath,
+    Shrinkage,
+    Summary,
+    WeightCurve,
+    bayes_actions,
+    observations,
+    posterior_path,
+    shrink,
+    summarise,
+    weight_curve,
+)
+from .worth import effective_size, information_size
 
-__all__ = ["Shrinkage", "shrink"]
+__all__ = [
+    "Comparison",
+    "CompleteRows",
+    "Curves",
+    "Difference",
+    "Forecast",
+    "GroupIntervals",
+    "GroupSpread",
+    "Improper",
+    "JamesSteinFit",
+    "Mixture",
+    "Observations",
+    "Pooling",
+    "PosteriorPath",
+    "Predictive",
+    "PriorDoubt",
+    "Ranks",
+    "SamplePlan",
+    "Score",
+    "Sensitivity",
+    "Shrinkage",
+    "Summary",
+    "Surprise",
+    "WeightCurve",
+    "arm_difference",
+    "arm_posteriors",
+    "bayes_actions",
+    "compare_arms",
+    "complete_rows",
+    "density_curves",
+    "difference_cdf",
+    "effective_size",
+    "forecast",
+    "group_intervals",
+    "group_spread",
+    "information_gain",
+    "information_size",
+    "james_stein_groups",
+    "james_stein_obstacle",
+    "least_risk",
+    "observations",
+    "plan_sample",
+    "pool_counts",
+    "pool_means",
+    "pool_rates",
+    "posterior_path",
+    "preset_prior",
+    "prior_doubt",
+    "prior_from_quantiles",
+    "prior_sensitivity",
+    "rank_groups",
+    "robust_prior",
+    "score_groups",
+    "shrink",
+    "summarise",
+    "surprise",
+    "weight_curve",
+]

@@ -1,0 +1,118 @@
+"""Priors from what people can say: two quantiles, a preset, or a doubt to mix in."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import scipy
+
+from .. import checks
+from ..errors import InputError
+from ..estimation import tails
+from ..estimation.distributions import Beta, Distribution, Gamma, Normal
+from ..estimation.mixture import Mixture
+from ..estimation.models import ExponentialModel, Improper, Model
+
+PRESETS = {"flat": 1.0, "jeffreys": 0.5, "haldane": 0.0}
+_LOG_RANGE = 690.0
+
+
+def preset_prior(model: Model[Any], name: str) -> Distribution | Improper:
+    """The "flat" prior, "jeffreys" (the same on every scale) or "haldane" (worth nothing)."""
+    shape = checks.pick("name", name, PRESETS)
+    if model.family is Beta and shape:
+        return Beta(shape, shape)
+    return Improper(0.0 if isinstance(model, ExponentialModel) and name == "jeffreys" else shape)
+
+
+def robust_prior(prior: Distribution, vague: Distribution, weight: float) -> Distribution:
+    """`prior`, with probability `weight` given to `vague` in case it is wrong."""
+    weight = checks.non_negative("weight", weight)
+    checks.require("weight", weight, weight <= 1, "at most 1")
+    return Mixture([1 - weight, weight], [prior, vague]) if weight else prior
+
+
+def prior_from_quantiles(
+    family: type[Distribution],
+    low: float,
+    high: float,
+    mass: float = 0.9,
+    *,
+    levels: Sequence[float] | None = None,
+) -> Distribution:
+    """The Beta, Gamma or Normal with `mass` between `low` and `high` and equal tails.
+
+    `levels` gives instead the probabilities below `low` and below `high`.
+
+    >>> round(prior_from_quantiles(Beta, 0.1, 0.4).a, 6)
+    4.775196
+    """
+    if family not in (Beta, Gamma, Normal):
+        raise InputError("family", f"must be Beta, Gamma or Normal, got {family!r}")
+    check = {Beta: checks.fraction, Gamma: checks.positive}.get(family, checks.finite)
+    low, high = check("low", low), check("high", high)
+    checks.require("high", high, high > low, f"above the lower value {low:.15g}")
+    below = above = (1 - checks.fraction("mass", mass)) / 2
+    if levels is not None:
+        given = checks.fraction("levels", checks.vector("levels", levels))
+        if len(given) != 2 or given[0] >= given[1]:
+            raise InputError("levels", f"must be two rising probabilities, got {levels!r}")
+        below, above = given[0], 1 - given[1]
+    left, right = scipy.special.ndtri(below), -scipy.special.ndtri(above)
+    checks.require("mass", mass, right - left > 1e-6, "at least 1e-6")
+    if family is Normal:
+        sd = (high - low) / (right - left)
+        return Normal(low - left * sd, sd)
+    link = scipy.special.logit if family is Beta else math.log
+    width = (link(high) - link(low)) / (right - left)
+    checks.require("high", high, width > 1e-7, f"further from the lower value {low:.15g}")
+    fit = _beta if family is Beta else _gamma
+    return fit(low, high, below, above, -2 * math.log(width))
+
+
+def _gamma(low: float, high: float, below: float, above: float, log_shape: float) -> Gamma:
+    """The ratio of two quantiles fixes the shape, and then either fixes the rate."""
+
+    def rate(shape: float) -> float:
+        return scipy.special.gammainccinv(shape, above) / high
+
+    def excess(log_shape: float) -> float:
+        shape = math.exp(log_shape)
+        lowest = rate(shape) * low
+        return below - (tails.gamma_tail(shape, 1.0, lowest, False) if lowest > 1e-300 else 1.0)
+
+    shape = math.exp(_root(excess, log_shape))
+    law = Gamma(shape, rate(shape))
+    if abs(law.cdf(low) / below - 1) > 1e-4:
+        raise _unmatched()
+    return law
+
+
+def _beta(low: float, high: float, below: float, above: float, log_size: float) -> Beta:
+    """For each a one b meets the upper quantile, and the lower tail then falls as a grows."""
+    betainc = scipy.special.betainc
+    odds = scipy.special.logit(low) / 2 + scipy.special.logit(high) / 2
+    log_a = log_size + math.log1p(math.exp(odds))
+
+    def partner(a: float) -> float:
+        def excess(log_b: float) -> float:
+            return betainc(a, math.exp(log_b), high) - (1 - above)
+
+        return math.exp(_root(excess, math.log(a) - scipy.special.logit(high)))
+
+    a = math.exp(_root(lambda t: below - betainc(math.exp(t), partner(math.exp(t)), low), log_a))
+    return Beta(a, partner(a))
+
+
+def _root(rising: Callable[[float], float], guess: float) -> float:
+    """Where a rising function of a logarithm is zero, bracketed outward from a guess."""
+    step = 0.5 if rising(guess) < 0 else -0.5
+    while abs(guess + step) < _LOG_RANGE:
+        if rising(guess + step) * step >= 0:
+            return scipy.optimize.brentq(rising, guess, guess + step, xtol=1e-13, maxiter=200)
+        guess, step = guess + step, 2 * step
+    raise _unmatched()
+
+
+def _unmatched() -> InputError:
+    return InputError("high", "no prior within the range of numbers has these two quantiles")

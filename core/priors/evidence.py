@@ -1,0 +1,194 @@
+"""The marginal likelihood of many groups, along its ridge.
+
+A prior's strength M is in the units of a group's size (trials, exposure, or 1/se²), so a group
+keeps the weight size/(size + M). For each M the best prior mean is found, and then the slope of the
+log likelihood in log M. Slopes are sums of digammas, which stay exact where log-gammas cancel.
+"""
+
+import functools
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from ..estimation import tails
+from ..types import Floats, Real
+
+_NODES = 12
+_BLOCK = 2**15
+
+
+class Ridge(NamedTuple):
+    """At each strength: the prior mean, its rest (1 − mean) and variance, and the slope."""
+
+    mean: Floats
+    rest: Floats
+    variance: Floats
+    curvature: Floats
+    slope: Floats
+
+
+@functools.cache
+def _chebyshev() -> tuple[Floats, Real]:
+    """Nodes on [−1, 1], and the map from Chebyshev moments to weights at them."""
+    nodes = np.polynomial.chebyshev.chebpts1(_NODES)
+    return nodes, np.linalg.inv(np.polynomial.chebyshev.chebvander(nodes, _NODES - 1))
+
+
+def condense(values: Floats, *weights: Floats) -> tuple[Floats, ...]:
+    """A few values, with weights, that give the same sums of any smooth function of log(value).
+
+    Each factor of e gets twelve interpolation nodes, which keeps about thirteen digits.
+    """
+    logs = np.log(values)
+    first = np.floor(logs.min())
+    bins = int(logs.max() - first) + 1
+    if len(values) <= bins * _NODES:
+        return values, *weights
+    if logs.min() == logs.max():
+        return values[:1], *(weight.sum(keepdims=True) for weight in weights)
+    moments = np.zeros((len(weights), bins, _NODES))
+    for start in range(0, len(values), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        index = np.minimum((logs[block] - first).astype(int), bins - 1)
+        place = 2 * (logs[block] - first - index) - 1
+        for order, basis in enumerate(np.polynomial.chebyshev.chebvander(place, _NODES - 1).T):
+            for sums, weight in zip(moments, weights, strict=True):
+                sums[:, order] += np.bincount(index, weight[block] * basis, bins)
+    nodes, to_weights = _chebyshev()
+    places = np.exp(first + np.arange(bins)[:, None] + (nodes + 1) / 2)
+    return places.ravel(), *((sums @ to_weights).ravel() for sums in moments)
+
+
+class _Tally:
+    """How often each positive count occurs."""
+
+    def __init__(self, counts: Floats) -> None:
+        if counts.max() <= 4 * len(counts):
+            tally = np.bincount(counts.astype(np.int64))[1:]
+            values, times = np.flatnonzero(tally) + 1.0, tally[tally > 0].astype(float)
+        else:
+            values = counts[counts > 0]
+            times = np.ones(len(values))
+        self.total = float(values @ times)
+        self.values, self.times = condense(values, times) if len(values) else (values, times)
+
+    def effective(self, a: Floats, less_total: bool = False) -> Floats:
+        """Σ a·(ψ(a + count) − ψ(a)): the total if a is large, the number of groups if small."""
+        a = a[:, None]
+        ratio = self.values / a
+        leading = tails.log1pmx(ratio) if less_total else np.log1p(ratio)
+        rest = tails.digamma_error(a + self.values) - tails.digamma_error(a)
+        return (a * (leading + rest)) @ self.times
+
+
+class Evidence(ABC):
+    weakest: float
+
+    @abstractmethod
+    def ridge(self, strength: Floats, padding: float = 0.0) -> Ridge:
+        """`padding` is a count added to the effective ones, as a prior on the mean: Jeffreys' ½."""
+
+
+class _Counted(Evidence):
+    """The best mean's link is log(P/Q), for effective counts P and Q that move slowly with it."""
+
+    typical: float
+    pooled_link: float
+
+    @abstractmethod
+    def _sides(self, strength: Floats, link: Floats, padding: float) -> tuple[Floats, Floats]: ...
+
+    def _solve(self, strength: Floats, padding: float) -> tuple[Floats, Floats, Floats]:
+        """The link, and there P and Q scaled so as to match the likelihood's curvature."""
+        link, both = np.full(len(strength), self.pooled_link), np.tile(strength, 2)
+        for _ in range(60):
+            trial = np.concatenate([link, link + 1e-5])
+            p, q = self._sides(both, trial, padding)
+            gap, nudged = (np.log(p / q) - trial).reshape(2, -1)
+            pace = np.clip((gap - nudged) / 1e-5, 1e-3, 1)
+            step = np.clip(gap / pace, -2, 2)
+            link = link + step
+            if np.abs(step).max() < 1e-7:
+                break
+        return link, pace * p[: len(link)], pace * q[: len(link)]
+
+
+class BinomialEvidence(_Counted):
+    def __init__(self, successes: Floats, trials: Floats) -> None:
+        self.wins, self.losses = _Tally(successes), _Tally(trials - successes)
+        self.trials = _Tally(trials)
+        self.typical = self.trials.total / len(trials)
+        self.pooled_link = np.log((self.wins.total or 0.5) / (self.losses.total or 0.5))
+        self.weakest = 0.01 / len(trials)
+
+    def _sides(self, strength: Floats, link: Floats, padding: float) -> tuple[Floats, Floats]:
+        a, b = strength * scipy.special.expit([link, -link])
+        return self.wins.effective(a) + padding, self.losses.effective(b) + padding
+
+    def ridge(self, strength: Floats, padding: float = 0.0) -> Ridge:
+        link, p, q = self._solve(strength, padding)
+        mean, rest = scipy.special.expit([link, -link])
+
+        def slope(strength: Floats, mean: Floats, rest: Floats, strong: bool) -> Floats:
+            return (
+                self.wins.effective(strength * mean, strong)
+                + self.losses.effective(strength * rest, strong)
+                - self.trials.effective(strength, strong)
+            )
+
+        # The totals cancel, and are best left out once they outweigh the rest.
+        slopes = tails.piecewise(
+            strength > self.typical,
+            functools.partial(slope, strong=True),
+            functools.partial(slope, strong=False),
+            strength,
+            mean,
+            rest,
+        )
+        return Ridge(mean, rest, mean * rest / (p + q + 1), p * q / (p + q), slopes)
+
+
+class PoissonEvidence(_Counted):
+    def __init__(self, counts: Floats, exposure: Floats) -> None:
+        self.counts, self.typical = _Tally(counts), float(exposure.mean())
+        self.exposure, self.groups, self.events = condense(exposure, np.ones(len(counts)), counts)
+        self.pooled_link = np.log((self.counts.total or 0.5) / exposure.sum())
+        self.weakest = (
+            0.01 / len(counts) * min(1 / max((counts / exposure).max(), 1e-30), self.typical)
+        )
+
+    def _sides(self, strength: Floats, link: Floats, padding: float) -> tuple[Floats, Floats]:
+        exposure = strength * (np.log1p(self.exposure / strength[:, None]) @ self.groups)
+        return self.counts.effective(strength * np.exp(link)) + padding, exposure
+
+    def ridge(self, strength: Floats, padding: float = 0.0) -> Ridge:
+        link, p, _ = self._solve(strength, padding)
+        mean = np.exp(link)
+        shape, ratio = strength * mean, self.exposure / strength[:, None]
+        misses = (mean[:, None] * self.exposure * self.groups - self.events) / (1 + ratio)
+        weak = misses.sum(axis=1) - padding
+        strong = self.counts.effective(shape, True) - shape * (tails.log1pmx(ratio) @ self.groups)
+        slope = np.where(strength > self.typical, strong - (misses * ratio).sum(axis=1), weak)
+        return Ridge(mean, np.ones_like(mean), mean * mean / p, p, slope)
+
+
+class NormalEvidence(Evidence):
+    def __init__(self, estimates: Floats, precision: Floats) -> None:
+        self.origin = float(estimates[precision.argmax()])
+        gaps = estimates - self.origin
+        sums = condense(precision, np.ones(len(gaps)), gaps, gaps * gaps)
+        self.precision, self.groups, self.firsts, self.seconds = sums
+        self.weakest = 0.01 / max(np.ptp(gaps) ** 2, 1 / precision.min())
+
+    def ridge(self, strength: Floats, padding: float = 0.0) -> Ridge:
+        kept: Real = self.precision / (self.precision + strength[:, None])
+        count, squared = kept @ self.groups, kept * kept
+        mean = kept @ self.firsts / count
+        squares = squared @ self.seconds - mean * (
+            squared @ (2 * self.firsts) - mean * (squared @ self.groups)
+        )
+        information = strength * count
+        slope = (count - strength * squares) / 2
+        return Ridge(mean + self.origin, np.ones_like(mean), 1 / information, information, slope)

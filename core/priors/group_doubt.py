@@ -1,0 +1,106 @@
+"""Intervals for pooled groups that carry the uncertainty of the fitted prior.
+
+The prior's mean and strength are integrated out: the mean under Jeffreys' prior, the strength
+under a Beta(½, ½) prior on a typical group's weight (a half-Cauchy on the normal's spread). Each
+interval is that of the conjugate law with the resulting posterior mean and variance.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike
+
+from .. import checks
+from ..estimation.distributions import Beta, Distribution, Gamma, Normal
+from ..types import Floats, Progress
+from .evidence import Ridge
+from .pooling import Pooling
+
+_NEGLIGIBLE = 11.0
+_BLOCK = 2**13
+
+
+@dataclass(frozen=True, eq=False)
+class PriorDoubt:
+    """The posterior of the prior: `probability` for each `strength`, with its mean there."""
+
+    strength: Floats
+    probability: Floats
+    ridge: Ridge
+
+
+@dataclass(frozen=True, eq=False)
+class GroupIntervals:
+    mass: float
+    sd: Floats
+    low: Floats
+    high: Floats
+
+
+def prior_doubt(pooling: Pooling) -> PriorDoubt:
+    size = pooling.groups.size
+    typical = np.log(np.median(size[size > 0]))
+    low, high = min(pooling.search[0], typical - 20), max(pooling.search[1], typical + 22)
+    grid = np.arange(low, high, 0.75)
+    for _ in range(12):
+        ridge = pooling.evidence.ridge(np.exp(grid), padding=0.5)
+        slope = ridge.slope + 0.5 - scipy.special.expit(grid - typical)
+        step = grid[1] - grid[0]
+        # The trapezoid rule with its end correction, then the mean by Laplace's method.
+        level = step * (np.cumsum(slope) - slope / 2 - np.gradient(slope) / 12)
+        level -= np.log(ridge.curvature) / 2
+        kept = np.flatnonzero(level > level.max() - _NEGLIGIBLE)
+        if len(kept) >= 14:
+            break
+        grid = np.linspace(grid[max(kept[0] - 1, 0)], grid[min(kept[-1] + 1, len(grid) - 1)], 25)
+    ridge = Ridge(*(column[kept] for column in ridge))
+    return PriorDoubt(np.exp(grid[kept]), scipy.special.softmax(level[kept]), ridge)
+
+
+def group_intervals(
+    pooling: Pooling,
+    mass: float = 0.95,
+    which: ArrayLike | None = None,
+    *,
+    doubt: PriorDoubt | None = None,
+    progress: Progress | None = None,
+) -> GroupIntervals:
+    """Equal-tailed intervals for all groups, or for those indexed by `which`.
+
+    Each is stretched, if need be, to reach the group's estimate.
+    """
+    mass, doubt = checks.fraction("mass", mass), doubt or prior_doubt(pooling)
+    groups, chosen = pooling.groups, slice(None) if which is None else np.asarray(which)
+    # Groups with the same data share an interval.
+    pairs, inverse = np.unique(groups.total[chosen] + 1j * groups.size[chosen], return_inverse=True)
+    columns = np.empty((3, len(pairs)))
+    for start in range(0, len(pairs), _BLOCK):
+        if progress:
+            progress(start / len(pairs))
+        block = pairs[start : start + _BLOCK]
+        law = _matched(groups.family, doubt, block.real, block.imag)
+        columns[:, start : start + _BLOCK] = law.sd, *law.interval(mass)
+    sd, low, high = columns[:, inverse]
+    estimates = pooling.estimates[chosen]
+    return GroupIntervals(mass, sd, np.minimum(low, estimates), np.maximum(high, estimates))
+
+
+def _matched(family: type, doubt: PriorDoubt, total: Floats, size: Floats) -> Distribution:
+    strength, chance = doubt.strength[:, None], doubt.probability
+    prior_mean, prior_rest, prior_variance = (column[:, None] for column in doubt.ridge[:3])
+    inverse = 1 / (strength + size)
+    means = (total + strength * prior_mean) * inverse
+    moved = (strength * inverse) ** 2 * prior_variance
+    mean = chance @ means
+    between = chance @ (moved + (means - mean) ** 2)
+    if family is Normal:
+        return Normal(mean, np.sqrt(between + chance @ inverse))
+    if family is Gamma:
+        rate = mean / (between + chance @ (means * inverse))
+        return Gamma(mean * rate, rate)
+    rests = ((size - total) + strength * prior_rest) * inverse
+    products = means * rests - moved
+    within = products / (strength + size + 1)
+    worth = chance @ (within * (strength + size)) / (between + chance @ within)
+    return Beta(mean * worth, chance @ rests * worth)

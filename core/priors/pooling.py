@@ -1,0 +1,188 @@
+"""Shrink many groups towards a prior fitted to them all by marginal likelihood."""
+
+import functools
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike
+
+from .. import checks
+from ..errors import InputError
+from ..estimation import tails
+from ..estimation.distributions import Beta, Distribution, Gamma, Normal
+from ..types import Floats, Ints
+from .evidence import BinomialEvidence, Evidence, NormalEvidence, PoissonEvidence
+from .limits import LARGEST_VALUE, MOST_GROUPS
+
+# The search ends where even the largest group would keep only this share of the weight.
+_LEAST_WEIGHT = 1e-7
+_STEP = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Each group's `raw` value (NaN if it is empty) and `size`: trials, exposure, or 1/se²."""
+
+    family: type[Distribution]
+    total: Floats
+    size: Floats
+    raw: Floats
+
+    def prior_with(self, mean: Any, rest: Any, strength: Any) -> Distribution:
+        if self.family is Beta:
+            return Beta(mean * strength, rest * strength)
+        return (
+            Gamma(mean * strength, strength)
+            if self.family is Gamma
+            else Normal(mean, strength**-0.5)
+        )
+
+    def log_likelihood(self, prior: Any) -> float:
+        """The log marginal likelihood, by Bayes' rule at each group's posterior mean."""
+        held = self.size > 0
+        total, size = self.total[held], self.size[held]
+        if self.family is Normal:
+            spread = np.hypot(prior.sd, size**-0.5)
+            return float(Normal(prior.mean, spread).logpdf(self.raw[held]).sum())
+        after: Distribution
+        if self.family is Beta:
+            after = Beta(prior.a + total, prior.b + (size - total))
+            theta = np.minimum(after.mean, 1 - 1e-16)
+            fit = tails.beta_logpdf(total + 1, size - total + 1, theta) - np.log1p(size)
+        else:
+            after = Gamma(prior.shape + total, prior.rate + size)
+            theta = after.mean
+            fit = tails.gamma_logpdf(total + 1, size * theta)
+        return float((fit + prior.logpdf(theta) - after.logpdf(theta)).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Pooling:
+    """`estimates` are the posterior means under `prior`: weights·raw + (1 − weights)·mean.
+
+    With no spread beyond chance the best prior is a point. Then `complete` is true, `strength` is
+    infinite, every estimate is `mean`, and `prior` is a law too narrow to tell from that point.
+    """
+
+    groups: Groups
+    prior: Distribution
+    mean: float
+    strength: float
+    weights: Floats
+    estimates: Floats
+    evidence: Evidence = field(repr=False)
+    search: tuple[float, float] = field(repr=False)
+
+    @property
+    def complete(self) -> bool:
+        return math.isinf(self.strength)
+
+    @functools.cached_property
+    def log_likelihood(self) -> float:
+        return self.groups.log_likelihood(self.prior)
+
+
+def pool_rates(successes: ArrayLike, trials: ArrayLike) -> Pooling:
+    """Fit a Beta prior to groups' successes in trials, and shrink each group's rate.
+
+    >>> pool_rates([2, 9, 30], [20, 20, 40]).estimates.round(3)
+    array([0.17 , 0.45 , 0.714])
+    """
+    successes, trials = _columns("successes", successes, "trials", trials)
+    checks.whole("successes", successes)
+    checks.whole("trials", trials)
+    checks.require("successes", successes, successes <= trials, "at most the group's trials")
+    groups = _counted(Beta, successes, trials)
+    return _fit(groups, BinomialEvidence, successes, "trials")
+
+
+def pool_counts(counts: ArrayLike, exposure: ArrayLike) -> Pooling:
+    """Fit a Gamma prior to groups' Poisson counts, and shrink each rate per unit of exposure."""
+    counts, exposure = _columns("counts", counts, "exposure", exposure)
+    checks.whole("counts", counts)
+    usable = (exposure >= 1 / LARGEST_VALUE) | ((exposure == 0) & (counts == 0))
+    checks.require("exposure", exposure, usable, f"at least {1 / LARGEST_VALUE:g}")
+    return _fit(_counted(Gamma, counts, exposure), PoissonEvidence, counts, "exposure")
+
+
+def pool_means(estimates: ArrayLike, standard_errors: ArrayLike) -> Pooling:
+    """Fit a normal prior to groups' estimates with known standard errors, and shrink each."""
+    estimates, errors = _columns("estimates", estimates, "standard_errors", standard_errors)
+    least = 1 / LARGEST_VALUE
+    checks.require("standard_errors", errors, errors >= least, f"at least {least:g}")
+    precision = errors**-2.0
+    groups = Groups(Normal, estimates * precision, precision, estimates)
+    return _fit(groups, NormalEvidence, estimates, "estimates")
+
+
+def _columns(first: str, values: ArrayLike, second: str, sizes: ArrayLike) -> tuple[Floats, Floats]:
+    """Two columns of equal length; one number serves as the second for every group."""
+    left, right = checks.vector(first, values), checks.vector(second, sizes)
+    if len(left) > MOST_GROUPS:
+        raise InputError(first, f"must hold at most {MOST_GROUPS:,} groups, got {len(left):,}")
+    if np.ndim(sizes) and len(right) != len(left):
+        raise InputError(second, f"need {len(left):,} values like {first}, got {len(right):,}")
+    for name, column in ((first, left), (second, right)):
+        if max(column.max(), -column.min()) > LARGEST_VALUE:
+            checks.require(
+                name, column, np.abs(column) <= LARGEST_VALUE, f"at most {LARGEST_VALUE:g}"
+            )
+    return left, np.broadcast_to(right, left.shape)
+
+
+def _counted(family: type[Distribution], total: Floats, size: Floats) -> Groups:
+    with np.errstate(invalid="ignore"):
+        return Groups(family, total, size, total / size)
+
+
+def _fit(groups: Groups, kind: Any, values: Floats, named: str) -> Pooling:
+    size, held = groups.size, groups.size > 0
+    if (count := np.count_nonzero(held)) < 2:
+        raise InputError(named, f"at least two groups must hold data, got {count}")
+    evidence = kind(values, size) if count == len(size) else kind(values[held], size[held])
+    search = math.log(evidence.weakest), math.log(size.max() / _LEAST_WEIGHT)
+    pooled = float(groups.total.sum() / size.sum())
+
+    @functools.cache
+    def prior_at(strength: float) -> tuple[float, Distribution]:
+        if math.isinf(strength):
+            rest = float((size - groups.total).sum() / size.sum()) if groups.family is Beta else 1
+            inside = pooled if groups.family is Normal else max(pooled, 1e-100)
+            return pooled, groups.prior_with(inside, max(rest, 1e-100), 1e12 * float(size.max()))
+        ridge = evidence.ridge(np.array([strength]))
+        return float(ridge.mean[0]), groups.prior_with(ridge.mean[0], ridge.rest[0], strength)
+
+    uninformative = np.nanmin(groups.raw) == np.nanmax(groups.raw) or (
+        groups.family is Beta and size.max() == 1
+    )
+    peaks = [math.inf] if uninformative else _peaks(evidence, search)
+    # Groups of unequal size can give the likelihood several peaks.
+    strength = peaks[0]
+    if len(peaks) > 1:
+        strength = max(peaks, key=lambda peak: groups.log_likelihood(prior_at(peak)[1]))
+    mean, prior = prior_at(strength)
+    weights = size / (size + strength)
+    if math.isinf(strength):
+        estimates = np.full(len(size), mean)
+    else:
+        estimates = (groups.total + strength * mean) / (size + strength)
+    return Pooling(groups, prior, mean, strength, weights, estimates, evidence, search)
+
+
+def _peaks(evidence: Evidence, search: tuple[float, float]) -> list[float]:
+    """The strengths at which the likelihood peaks, the ends of the search included."""
+    grid = np.arange(search[0], search[1] + _STEP, _STEP)
+    slopes = evidence.ridge(np.exp(grid)).slope
+    known = dict(zip(grid, slopes, strict=True))
+
+    def slope(at: float) -> float:
+        return known[at] if at in known else evidence.ridge(np.exp([at])).slope[0]
+
+    rising = slopes >= 0
+    falls: Ints = np.flatnonzero(rising[:-1] & ~rising[1:])
+    peaks = [math.exp(scipy.optimize.brentq(slope, *grid[i : i + 2], xtol=1e-9)) for i in falls]
+    # Groups that are each all or nothing fit best with no pooling at all.
+    return peaks + [math.inf] * bool(rising[-1]) + [1e-12] * (not rising[0])
