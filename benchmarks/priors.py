@@ -16,13 +16,13 @@ from scipy import integrate, optimize, special, stats
 
 import core
 from benchmarks.timing import median_seconds, ms, print_table
-from core.types import Floats
+from core.types import Floats, Ints
 
 Rows = Iterator[Sequence[object]]
 SIMULATED_GROUPS = 1_500
 
 
-def scipy_fit(successes: Floats, trials: Floats) -> float:
+def scipy_fit(successes: Ints, trials: Ints) -> float:
     """The greatest log likelihood that L-BFGS-B finds."""
 
     def misfit(logs: Floats) -> float:
@@ -37,10 +37,13 @@ def pooling() -> Rows:
         trials = rng.integers(most // 10, most, groups)
         successes = rng.binomial(trials, rng.beta(8, 30, groups))
         ours = median_seconds(partial(core.pool_rates, successes, trials), 0.2)
-        found: list[float] = []
-        peer = median_seconds(lambda s=successes, n=trials, f=found: f.append(scipy_fit(s, n)), 0.2)  # type: ignore[misc]
-        gain = core.pool_rates(successes, trials).log_likelihood - found[0]
+        peer = median_seconds(partial(scipy_fit, successes, trials), 0.2)
+        gain = core.pool_rates(successes, trials).log_likelihood - scipy_fit(successes, trials)
         yield f"{groups:,}", f"{most:,}", ms(ours), ms(peer), f"{peer / ours:.1f}×", f"{gain:+.1e}"
+
+
+def fit_quartiles(fit: Any, law: Any, quartiles: Floats) -> None:
+    fit(law(), *quartiles, plot=False)
 
 
 def quantiles() -> Rows:
@@ -52,10 +55,8 @@ def quantiles() -> Rows:
         if preliz:
             # PreliZ matches quartiles, the nearest thing that it offers.
             quartiles = core.prior_from_quantiles(family, low, high).quantile([0.25, 0.5, 0.75])
-            kind = getattr(preliz, family.__name__)
-            peer = ms(
-                median_seconds(lambda k=kind, q=quartiles: preliz.quartile(k(), *q, plot=False))
-            )  # type: ignore[misc]
+            law = getattr(preliz, family.__name__)
+            peer = ms(median_seconds(partial(fit_quartiles, preliz.quartile, law, quartiles)))
         yield family.__name__, f"{low:g} to {high:g}", ms(ours), peer
 
 
@@ -94,8 +95,10 @@ def simulated(
 ) -> tuple[Floats, Any]:
     """True values with this coefficient of variation, and their pooling. Noise is about 0.3."""
     sizes = np.ceil(rng.lognormal(3, 0.8, groups))
-    if kind == "rates":
-        truth = rng.beta(0.7 / spread**2, 0.7 / spread**2 * 7 / 3, groups)
+    if kind.endswith("rates"):
+        mean, sizes = (0.3, sizes) if kind == "rates" else (1e-5, sizes * 1e4)
+        a = (1 - mean) / spread**2
+        truth = rng.beta(a, a * (1 - mean) / mean, groups)
         return truth, core.pool_rates(rng.binomial(sizes.astype(int), truth), sizes)
     if kind == "counts":
         truth = rng.gamma(spread**-2, spread**2 / 2, groups)
@@ -106,7 +109,7 @@ def simulated(
 
 def coverage() -> Rows:
     rng = np.random.default_rng(0)
-    for kind in ("rates", "counts", "means"):
+    for kind in ("rates", "rare rates", "counts", "means"):
         for groups in (2, 4, 12, 100):
             row = [kind, str(groups)]
             for spread in (0.01, 0.15, 0.4, 1.2):

@@ -1,40 +1,117 @@
 """How far should a prior pull my estimate?"""
 
-from core import Beta, BinomialModel, shrink
-from ui.blocks import Table
+from dataclasses import replace
+
+import core
+from ui.figures import prior_checks as check_figures
 from ui.figures import shrinkage as figures
+from ui.inputs.evidence import EVIDENCE_CONTROLS, evidence_input
+from ui.inputs.loss import loss_with_parameter
+from ui.inputs.model import model_name
+from ui.inputs.prior_checks import conclusion_input, plan_input, suited_losses
+from ui.inputs.prior_forms import FORM_CONTROLS, any_prior, with_doubt
 from ui.page import Example
 from ui.shell import open_page
+from ui.working import prior_checks as checks
 from ui.working import shrinkage as working
+
+CONFLICT = {"successes": "13", "prior_mean": "0.15", "prior_strength": "40", "mix_weight": "0.2"}
+ELICITED = {"prior_form": "quantiles"}
+NOTHING = {"successes": "0", "prior_form": "jeffreys"}
 
 page = open_page("shrinkage")
 page.examples(
     {
         "seven_of_twenty": Example("7 of 20, prior Beta(2, 3)", {}),
-        "no_successes": Example("No successes yet", {"successes": "0"}),
+        "quantiles": Example("90% sure between 0.1 and 0.4", ELICITED),
+        "robust": Example("A robust prior, contradicted", CONFLICT),
+        "no_successes": Example("No successes yet, Jeffreys prior", NOTHING),
+        "in_order": Example("Trial by trial", {"data.source": "paste", "open": "sequence"}),
+        "counts": Example("14 events in 5 weeks", {"model": "poisson"}),
+        "measurements": Example("Four noisy measurements", {"model": "normal"}),
+        "waiting": Example("Five waiting times", {"model": "exponential"}),
     }
 )
-with page.row():
-    successes = page.integer("successes", "Successes", 7, fields=["total"])
-    trials = page.integer("n", "Trials", 20)
-with page.more():
+name = model_name(page, clears=[*EVIDENCE_CONTROLS, *FORM_CONTROLS, "threshold", "cost"])
+evidence = evidence_input(page, name)
+model, total = evidence.model, evidence.total
+prior = any_prior(page, model, track=evidence.track())
+with page.more("Robust mixture, intervals"):
+    prior = with_doubt(page, model, prior)
     mass = page.number("mass", "Probability in the intervals", 0.95, 0.01, 0.9999, step=0.01)
-mean = page.slider("prior_mean", "Prior mean", 0.4, 0.01, 0.99, limits=(1e-9, 1 - 1e-9))
-strength = page.slider(
-    "prior_strength", "Prior strength (trials)", 5, 0.5, 500, log=True, limits=(1e-3, 1e12)
-)
 
-prior = Beta(mean * strength, (1 - mean) * strength)
-result = page.run(
-    "result", shrink, BinomialModel(trials), prior, successes, mass, show=["posterior", "weight"]
-)
-page.answer(working.answer(result))
-page.figure(figures.update(result))
+shown = ["posterior", "posterior.mean", "interval", "weight", "prior_worth"]
+result = page.run("result", core.shrink, model, prior, total, mass, show=shown)
+after, proper = result.posterior, None if isinstance(prior, core.Improper) else prior
+foreseen = None
+if proper and model.n:
+    foreseen = page.run("foreseen", core.surprise, model, proper, total, show=["tail"])
+page.answer(working.answer(result, foreseen))
+page.figure(figures.update(result, evidence.identity))
 page.working(lambda: working.steps(result))
 
 
-@page.section("summary", "The posterior in numbers")
+@page.section("summary", "The posterior in numbers, and the best estimate under each loss")
 def _() -> None:
-    law = result.posterior
-    columns = {"Quantity": ["Mean", "Median", "Mode"], "Value": [law.mean, law.median, law.mode]}
-    page.table(Table("The posterior", columns))
+    page.table(working.summary(page.run("summary", core.summarise, after, mass, show=[""]), after))
+    with page.row():
+        losses = [loss_with_parameter(page, key) for key in suited_losses(model)]
+    actions = page.run("actions", core.bayes_actions, after, losses, show=[""])
+    page.table(working.actions(losses, actions, after))
+
+
+@page.section("weight", "The prior's worth, and the data's weight against n")
+def _() -> None:
+    if proper is None:
+        page.say("An improper prior is worth no observations: the data carry all the weight.")
+        return
+    size = page.run("information_worth", core.information_size, model, proper, show=[""])
+    page.say(working.worth(result, size))
+    if isinstance(proper, core.Mixture):
+        page.table(working.components(result))
+    page.figure(figures.weight(result, page.run("curve", core.weight_curve, model, proper, total)))
+
+
+@page.section("predictive", "What the prior expected, and what comes next")
+def _() -> None:
+    if proper and foreseen:
+        before = page.run("before", core.forecast, model, proper, mass, show=["interval"])
+        page.say(checks.surprise(before, foreseen, total))
+        page.figure(check_figures.predictive(before, total))
+    elif proper is None:
+        page.note("An improper prior predicts nothing, so no data can surprise it.")
+    with page.row():
+        future = page.integer("future", "Further observations", max(model.n, 1), 1)
+    coming = replace(model, n=future)
+    ahead = page.run("ahead", core.forecast, coming, after, mass, show=["mean", "interval"])
+    page.say(checks.outlook(ahead))
+    page.figure(check_figures.predictive(ahead))
+
+
+@page.section("sensitivity", "Would another prior change the conclusion?")
+def _() -> None:
+    arguments, shown = (model, prior, total, *conclusion_input(page, after)), ["value", "flip_mean"]
+    found = page.run("sensitivity", core.prior_sensitivity, *arguments, show=shown)
+    page.say(checks.sensitivity(found))
+    page.figure(check_figures.sensitivity(found, model))
+
+
+@page.section("sequence", "The posterior, observation by observation")
+def _() -> None:
+    if evidence.sample is None:
+        page.say("A summary has no order. Under **Data**, paste or upload the values in order.")
+        return
+    path = page.run("path", core.posterior_path, model, prior, evidence.sample.values, mass)
+    page.figure(figures.path(path, result, evidence.identity))
+    page.table(working.path(path, mass))
+
+
+@page.section("planning", "How many observations are worth their cost?")
+def _() -> None:
+    belief, loss, cost = plan_input(page, model, proper, after)
+    arguments = model, belief, loss, cost
+    plan = page.run("plan", core.plan_sample, *arguments, show=["best_n"], busy="Trying each n")
+    page.say(checks.plan(plan, loss, further=belief is after))
+    page.figure(check_figures.cost(plan, loss))
+    page.figure(check_figures.gain(plan))
+    page.table(checks.plan_table(plan))

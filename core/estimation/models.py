@@ -236,7 +236,7 @@ class ExponentialModel(Model[Gamma]):
         return total / (prior.rate + total)
 
 
-MODELS = {
+MODELS: dict[str, type[Model[Any]]] = {
     "binomial": BinomialModel,
     "poisson": PoissonModel,
     "normal": NormalModel,

@@ -2,7 +2,7 @@
 
 from ..estimation.mixture import Mixture
 from ..estimation.models import Improper
-from .arms import Comparison, arm_posteriors, compare_arms
+from .arms import ArmTotals, Comparison, arm_posteriors, arm_totals, compare_arms
 from .choosing import preset_prior, prior_from_quantiles, robust_prior
 from .curves import Curves, density_curves
 from .difference import Difference, arm_difference, difference_cdf
@@ -40,6 +40,7 @@ from .shrinkage import (
 from .worth import effective_size, information_size
 
 __all__ = [
+    "ArmTotals",
     "Comparison",
     "CompleteRows",
     "Curves",
@@ -65,6 +66,7 @@ __all__ = [
     "WeightCurve",
     "arm_difference",
     "arm_posteriors",
+    "arm_totals",
     "bayes_actions",
     "compare_arms",
     "complete_rows",

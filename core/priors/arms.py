@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..errors import InputError
-from ..estimation.distributions import Distribution
+from ..estimation.distributions import Distribution, Gamma
 from ..estimation.mixture import parts_of
-from ..estimation.models import MODELS, Improper, Model, NormalModel, posterior
+from ..estimation.models import MODELS, Improper, NormalModel, PoissonModel, posterior
 from ..types import Floats, Ints
 from .limits import LARGEST_VALUE, MOST_ARMS
 from .line import integrate, on_line, shared_edges
+from .shrinkage import observations
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,11 @@ class Comparison:
     def ranking(self) -> list[int]:
         """The arms by expected loss, the Bayes action first."""
         return np.argsort(self.expected_loss, kind="stable").tolist()
+
+    @property
+    def tied(self) -> bool:
+        first, second = np.sort(self.expected_loss)[:2]
+        return bool(second - first <= 1e-9 * second)
 
 
 def compare_arms(posteriors: Sequence[Distribution], higher_is_better: bool = True) -> Comparison:
@@ -89,23 +95,66 @@ def arm_posteriors(
 ) -> list[Distribution]:
     """One posterior an arm under a shared prior, from its n and its total or its mean.
 
-    `model` is a key of MODELS, and `sd` the normal's, for all arms or for each.
+    `model` is a key of MODELS. A Poisson n may be any exposure, and `sd` is the normal's, for all
+    arms or for each. An error's field names the arm, as in "totals[1]".
     """
-    kind = checks.pick("model", model, MODELS)
-    sizes = checks.vector("n", n)
-    _check_count("n", len(sizes))
-    field = "totals" if means is None else "means"
-    given = checks.vector(field, totals if means is None else means)  # type: ignore[arg-type]
-    spreads = checks.vector("sd", sd)
+    checks.pick("model", model, MODELS)
+    field, values = ("totals", totals) if means is None else ("means", means)
+    if values is None:
+        raise InputError("totals", "are needed, or else the means")
+    sizes, given, spreads = (
+        np.ravel(checks.floats(*pair)) for pair in (("n", n), (field, values), ("sd", sd))
+    )
+    _check_count("arms", len(sizes))
     if len(given) != len(sizes) or len(spreads) not in (1, len(sizes)):
         raise InputError(field, f"need one value for each of the {len(sizes)} arms")
-    checks.require(field, given, np.abs(given) <= LARGEST_VALUE, f"at most {LARGEST_VALUE:g}")
     laws = []
     for arm, (size, value, spread) in enumerate(np.broadcast(sizes, given, spreads)):
         try:
-            own: Model[Any] = NormalModel(size, spread) if kind is NormalModel else kind(size)
-            laws.append(posterior(own, prior, value if means is None else value * size))
+            for name, number in (("n", size), (field, value), ("sd", spread)):
+                if not abs(number) <= LARGEST_VALUE:
+                    raise InputError(name, f"needs a number up to {LARGEST_VALUE:g}")
+            total = value if means is None else value * size
+            laws.append(_arm_posterior(model, prior, size, total, spread))
         except InputError as error:
             name = field if error.field == "total" else error.field
-            raise InputError(name, f"in arm {arm + 1}, {error.cause}") from None
+            place = name if name == "prior" else f"{name}[{arm}]"
+            raise InputError(place, f"in arm {arm + 1}, {error.cause}") from None
     return laws
+
+
+def _arm_posterior(model: str, prior: Any, n: Any, total: float, sd: float) -> Distribution:
+    if model == "normal":
+        checks.require("sd", sd, sd >= 1 / LARGEST_VALUE, f"at least {1 / LARGEST_VALUE:g}")
+        return posterior(NormalModel(n, sd), prior, total)
+    if model == "poisson" and n > 0 and n % 1 and isinstance(prior, Gamma | Improper):
+        checks.require("n", n, n >= 1 / LARGEST_VALUE, f"at least {1 / LARGEST_VALUE:g}")
+        shape = posterior(PoissonModel(1), prior, total).shape
+        return Gamma(shape, n + (prior.rate if isinstance(prior, Gamma) else 0))
+    return posterior(MODELS[model](n), prior, total)
+
+
+@dataclass(frozen=True, eq=False)
+class ArmTotals:
+    names: tuple[str, ...]
+    n: Floats
+    totals: Floats
+    sd: Floats
+    left_out: int
+
+
+def arm_totals(model: str, labels: Sequence[str], values: ArrayLike) -> ArmTotals:
+    """Sum observations by arm, leaving out those with no label or no value."""
+    numbers = checks.floats("values", values)
+    if numbers.shape != (len(labels),):
+        raise InputError("values", f"need one for each of the {len(labels):,} labels")
+    names = tuple(name for name in dict.fromkeys(labels) if name != "")
+    _check_count("arms", len(names))
+    codes = {"": -1} | {name: arm for arm, name in enumerate(names)}
+    arms = np.fromiter(map(codes.__getitem__, labels), np.int8, len(labels))
+    observations(model, numbers)  # reports a bad value by its place in the whole column
+    samples = [observations(model, numbers[arms == arm]) for arm in range(len(names))]
+    if model == "normal" and not all(sample.sd for sample in samples):
+        raise InputError("values", "must vary within each arm, to give its sd")
+    n, totals, sd = np.array([(sample.n, sample.total, sample.sd or 1) for sample in samples]).T
+    return ArmTotals(names, n, totals, sd, len(labels) - int(n.sum()))

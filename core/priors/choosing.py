@@ -33,7 +33,7 @@ def robust_prior(prior: Distribution, vague: Distribution, weight: float) -> Dis
 
 
 def prior_from_quantiles(
-    family: type[Distribution],
+    family: type[Any],
     low: float,
     high: float,
     mass: float = 0.9,

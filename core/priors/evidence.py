@@ -16,7 +16,7 @@ from ..estimation import tails
 from ..types import Floats, Real
 
 _NODES = 12
-_BLOCK = 2**15
+_BLOCK = 2**13
 
 
 class Ridge(NamedTuple):
@@ -49,13 +49,14 @@ def condense(values: Floats, *weights: Floats) -> tuple[Floats, ...]:
     if logs.min() == logs.max():
         return values[:1], *(weight.sum(keepdims=True) for weight in weights)
     moments = np.zeros((len(weights), bins, _NODES))
-    for start in range(0, len(values), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        index = np.minimum((logs[block] - first).astype(int), bins - 1)
-        place = 2 * (logs[block] - first - index) - 1
-        for order, basis in enumerate(np.polynomial.chebyshev.chebvander(place, _NODES - 1).T):
-            for sums, weight in zip(moments, weights, strict=True):
-                sums[:, order] += np.bincount(index, weight[block] * basis, bins)
+    index = np.minimum((logs - first).astype(np.int16), bins - 1)
+    by_bin = np.split(np.argsort(index, kind="stable"), np.cumsum(np.bincount(index))[:-1])
+    for number, members in enumerate(by_bin):
+        for start in range(0, len(members), _BLOCK):
+            block = members[start : start + _BLOCK]
+            place = 2 * (logs[block] - (first + number)) - 1
+            basis = np.polynomial.chebyshev.chebvander(place, _NODES - 1)
+            moments[:, number] += [weight[block] @ basis for weight in weights]
     nodes, to_weights = _chebyshev()
     places = np.exp(first + np.arange(bins)[:, None] + (nodes + 1) / 2)
     return places.ravel(), *((sums @ to_weights).ravel() for sums in moments)
@@ -65,6 +66,7 @@ class _Tally:
     """How often each positive count occurs."""
 
     def __init__(self, counts: Floats) -> None:
+        values: Real
         if counts.max() <= 4 * len(counts):
             tally = np.bincount(counts.astype(np.int64))[1:]
             values, times = np.flatnonzero(tally) + 1.0, tally[tally > 0].astype(float)
@@ -72,7 +74,9 @@ class _Tally:
             values = counts[counts > 0]
             times = np.ones(len(values))
         self.total = float(values @ times)
-        self.values, self.times = condense(values, times) if len(values) else (values, times)
+        if len(values):
+            values, times = condense(values, times)
+        self.values, self.times = values, times
 
     def effective(self, a: Floats, less_total: bool = False) -> Floats:
         """Σ a·(ψ(a + count) − ψ(a)): the total if a is large, the number of groups if small."""

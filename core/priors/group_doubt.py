@@ -1,10 +1,12 @@
 """Intervals for pooled groups that carry the uncertainty of the fitted prior.
 
-The prior's mean and strength are integrated out: the mean under Jeffreys' prior, the strength
-under a Beta(½, ½) prior on a typical group's weight (a half-Cauchy on the normal's spread). Each
-interval is that of the conjugate law with the resulting posterior mean and variance.
+The prior's mean and strength are integrated out: the mean under Jeffreys' prior, and the strength
+under a prior that is flat in the variance between groups (Stein's harmonic prior), tempered where
+groups are too few for that to be proper. Each interval is that of the conjugate law with the
+resulting posterior mean and variance.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +17,7 @@ from .. import checks
 from ..estimation.distributions import Beta, Distribution, Gamma, Normal
 from ..types import Floats, Progress
 from .evidence import Ridge
-from .pooling import Pooling
+from .pooling import Groups, Pooling
 
 _NEGLIGIBLE = 11.0
 _BLOCK = 2**13
@@ -23,11 +25,17 @@ _BLOCK = 2**13
 
 @dataclass(frozen=True, eq=False)
 class PriorDoubt:
-    """The posterior of the prior: `probability` for each `strength`, with its mean there."""
+    """The posterior of the prior: `probability` for each `strength`, with its mean there.
+
+    The same is given for a typical group's `weight`, with its 90% interval.
+    """
 
     strength: Floats
     probability: Floats
     ridge: Ridge
+    weight: Floats
+    weight_cdf: Floats
+    weight_interval: tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,14 +46,31 @@ class GroupIntervals:
     high: Floats
 
 
+def _hyperprior_slope(groups: Groups, typical: float) -> Callable[[Floats], Floats]:
+    """The slope in log strength of the log prior density. `typical` is a log size."""
+    size, expit = groups.size, scipy.special.expit
+    telling, share = size > 0, groups.total.sum() / size.sum()
+    if groups.family is not Normal:
+        telling = groups.total > 0
+    if groups.family is Beta:
+        telling, share = telling & (groups.total < size), min(share, 1 - share)
+    # The density is B^(power − 1), in the share B by which a typical group shrinks.
+    power = np.clip(1.25 - np.count_nonzero(telling) / 2, -1, 0.5)
+    # Counts hardly rule out priors worth less than one event, so the density must fall there.
+    floor = -np.inf
+    if groups.family is not Normal:
+        floor = min(typical, -np.log(max(share, 1e-300))) - 1
+    return lambda u: power - (1 + power) * expit(u - typical) + (1 - power) * expit(floor - u)
+
+
 def prior_doubt(pooling: Pooling) -> PriorDoubt:
-    size = pooling.groups.size
-    typical = np.log(np.median(size[size > 0]))
+    typical = np.log(pooling.typical_size)
+    hyperprior_slope = _hyperprior_slope(pooling.groups, typical)
     low, high = min(pooling.search[0], typical - 20), max(pooling.search[1], typical + 22)
     grid = np.arange(low, high, 0.75)
     for _ in range(12):
         ridge = pooling.evidence.ridge(np.exp(grid), padding=0.5)
-        slope = ridge.slope + 0.5 - scipy.special.expit(grid - typical)
+        slope = ridge.slope + hyperprior_slope(grid)
         step = grid[1] - grid[0]
         # The trapezoid rule with its end correction, then the mean by Laplace's method.
         level = step * (np.cumsum(slope) - slope / 2 - np.gradient(slope) / 12)
@@ -55,7 +80,12 @@ def prior_doubt(pooling: Pooling) -> PriorDoubt:
             break
         grid = np.linspace(grid[max(kept[0] - 1, 0)], grid[min(kept[-1] + 1, len(grid) - 1)], 25)
     ridge = Ridge(*(column[kept] for column in ridge))
-    return PriorDoubt(np.exp(grid[kept]), scipy.special.softmax(level[kept]), ridge)
+    fine = np.linspace(grid[kept[-1]], grid[kept[0]], 200)
+    density = scipy.special.softmax(np.interp(fine, grid, level))
+    weight, cdf = scipy.special.expit(typical - fine), np.cumsum(density) - density / 2
+    ends = np.interp([0.05, 0.95], cdf, weight)
+    probability = scipy.special.softmax(level[kept])
+    return PriorDoubt(np.exp(grid[kept]), probability, ridge, weight, cdf, (ends[0], ends[1]))
 
 
 def group_intervals(

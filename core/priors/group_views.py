@@ -23,6 +23,9 @@ class CompleteRows:
     rows: Ints
     left_out: int
 
+    def take(self, column: Floats) -> Floats:
+        return column[self.rows]
+
 
 def complete_rows(first: Floats, second: Floats) -> CompleteRows:
     rows = np.flatnonzero(~(np.isnan(first) | np.isnan(second)))

@@ -73,12 +73,21 @@ class Pooling:
     strength: float
     weights: Floats
     estimates: Floats
+    raw_range: float
     evidence: Evidence = field(repr=False)
     search: tuple[float, float] = field(repr=False)
 
     @property
     def complete(self) -> bool:
         return math.isinf(self.strength)
+
+    @functools.cached_property
+    def typical_size(self) -> float:
+        return float(np.median(self.groups.size[self.groups.size > 0]))
+
+    @property
+    def typical_weight(self) -> float:
+        return self.typical_size / (self.typical_size + self.strength)
 
     @functools.cached_property
     def log_likelihood(self) -> float:
@@ -155,9 +164,9 @@ def _fit(groups: Groups, kind: Any, values: Floats, named: str) -> Pooling:
         ridge = evidence.ridge(np.array([strength]))
         return float(ridge.mean[0]), groups.prior_with(ridge.mean[0], ridge.rest[0], strength)
 
-    uninformative = np.nanmin(groups.raw) == np.nanmax(groups.raw) or (
-        groups.family is Beta and size.max() == 1
-    )
+    raw_range = float(np.nanmax(groups.raw) - np.nanmin(groups.raw))
+    # Single trials say nothing of how their probabilities differ.
+    uninformative = raw_range == 0 or (groups.family is Beta and size.max() == 1)
     peaks = [math.inf] if uninformative else _peaks(evidence, search)
     # Groups of unequal size can give the likelihood several peaks.
     strength = peaks[0]
@@ -169,7 +178,7 @@ def _fit(groups: Groups, kind: Any, values: Floats, named: str) -> Pooling:
         estimates = np.full(len(size), mean)
     else:
         estimates = (groups.total + strength * mean) / (size + strength)
-    return Pooling(groups, prior, mean, strength, weights, estimates, evidence, search)
+    return Pooling(groups, prior, mean, strength, weights, estimates, raw_range, evidence, search)
 
 
 def _peaks(evidence: Evidence, search: tuple[float, float]) -> list[float]:

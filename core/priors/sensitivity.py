@@ -39,6 +39,10 @@ class Sensitivity:
     flip_mean: float | None
     flip_strength: float | None
 
+    @property
+    def flips(self) -> bool:
+        return not np.isnan(self.flip_means).all()
+
 
 def prior_sensitivity(
     model: Model[Any],

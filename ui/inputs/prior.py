@@ -47,10 +47,16 @@ def prior_input(page: Page, model: Model[Any], *, live: bool = True) -> Distribu
 
 
 def prior_by_mean(
-    page: Page, model: Model[Any], *, live: bool = True, track: tuple[float, float] | None = None
+    page: Page,
+    model: Model[Any],
+    *,
+    live: bool = True,
+    track: tuple[float, float] | None = None,
+    opening: tuple[float, float] | None = None,
 ) -> Distribution:
     """Sliders for the mean, which runs along `track`, and for the worth in observations."""
     mean, strength, usual = _OPENING[type(model)]
+    mean, strength = opening or (mean, strength)
     low, high = model.family.support
     mean = page.slider(
         "prior_mean",

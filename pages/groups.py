@@ -1,0 +1,76 @@
+"""What is each group's true level?"""
+
+import core
+from core.priors.group_views import PICKS
+from ui.figures import groups as figures
+from ui.inputs.group_columns import name_column
+from ui.inputs.groups import BATTING, groups_input
+from ui.page import Example
+from ui.shell import open_page
+from ui.working import groups as working
+
+DRAWN = 24
+METHODS = {"likelihood": "Marginal likelihood", "james_stein": "James-Stein"}
+
+page = open_page("groups")
+page.examples(
+    {
+        "batting": Example("Eighteen batters after 45 at-bats", {}),
+        "james_stein": Example("The batters, by James-Stein", {"method": "james_stein"}),
+        "no_spread": Example("No spread beyond chance", {"data.source": "paste"}),
+        "faults": Example("Faults at eight sites (made up)", {"kind": "counts"}),
+        "studies": Example("Seven studies (made up)", {"kind": "means"}),
+    }
+)
+kind, data, rows = groups_input(page)
+method = page.choice("method", "Shrink by", METHODS)
+with page.more():
+    labels = name_column(data, "Names")
+    known = "rest_average" if data.identity == BATTING else None
+    later = data.optional_column("truth", "Score against", known, fields=["truth"])
+    pick = page.choice("show", "Draw", PICKS) if len(rows.rows) > DRAWN else "across"
+mass = (
+    page.slider("interval", "Probability in the intervals (%)", 95, 50, 99, limits=(1, 99.99)) / 100
+)
+
+pooled = page.run("pooled", kind.pool, rows.first, rows.second, show=["prior", "estimates"])
+obstacle = core.james_stein_obstacle(pooled)
+stein = None
+if method == "james_stein" or not obstacle:
+    stein = page.run("stein", core.james_stein_groups, pooled, show=["factor"])
+truth = score = None
+if later is not None:
+    truth = page.run("truth", core.CompleteRows.take, rows, data.numbers("later", later))
+    score = page.run("score", core.score_groups, pooled, truth, stein, show=[""])
+chosen = stein if stein and method == "james_stein" else pooled
+ranks = page.run("ranks", core.rank_groups, pooled.groups.raw, chosen.estimates)
+drawn = page.run("drawn", core.Ranks.pick, ranks, pick, DRAWN)
+doubt = page.run("doubt", core.prior_doubt, pooled)
+intervals = page.run(
+    "intervals", core.group_intervals, pooled, mass, drawn, doubt=doubt, show=["low", "high"]
+)
+
+view = working.GroupsView(kind.quantity, kind.labels, rows, labels, pooled, chosen, ranks, truth)
+page.answer(working.answer(view, score))
+page.figure(figures.forest(view, drawn, intervals, f"{data.identity} {pick}"))
+page.working(lambda: working.steps(view, stein, obstacle, doubt))
+
+
+@page.section("table", "Every group, with intervals and ranks")
+def _() -> None:
+    every = page.run(
+        "every", core.group_intervals, pooled, mass, doubt=doubt, busy="Finding intervals"
+    )
+    page.table(working.table(view, every, stein))
+
+
+@page.section("spread", "All the groups, before and after")
+def _() -> None:
+    spread = page.run("spread", core.group_spread, pooled.groups.raw, chosen.estimates)
+    page.figure(figures.spread(spread, kind.quantity))
+
+
+@page.section("doubt", "How sure is the fitted prior?")
+def _() -> None:
+    page.say(working.doubt(pooled, doubt))
+    page.figure(figures.doubt(pooled, doubt))

@@ -1,0 +1,79 @@
+"""Figures of many groups."""
+
+from typing import Any
+
+import numpy as np
+
+from core import GroupIntervals, GroupSpread, Pooling, PriorDoubt
+from core.types import Floats, Ints
+from ui import theme
+from ui.figures.figure import Figure, label
+from ui.text import num, percent
+from ui.working.groups import GroupsView
+
+_LONGEST_NAME = 18
+
+
+def forest(view: GroupsView, drawn: Ints, intervals: GroupIntervals, revision: str) -> Figure:
+    """A row a group, with its raw value joined to its shrunken one."""
+    count = len(view.ranks.order)
+    title = "Each group" if len(drawn) == count else f"{len(drawn)} of the {num(count)} groups"
+    figure = Figure(
+        f"{title}, before and after shrinking",
+        view.quantity,
+        "Group, by rank",
+        height=420,
+        revision=revision,
+    )
+    rows = np.arange(len(drawn), dtype=float)
+    raw, shrunken = view.pooled.groups.raw[drawn], view.chosen.estimates[drawn]
+    x, y = _segments(intervals.low, intervals.high, rows)
+    name = f"{percent(intervals.mass)} interval"
+    figure.line(x, y, name, theme.faded(theme.POSTERIOR, 0.3), width=9, hoverinfo="x")
+    figure.line(*_segments(raw, shrunken, rows), None, theme.DATA, width=1.2, hoverinfo="skip")
+    names = view.names(drawn)
+    hover: dict[str, Any] = {"text": [label(name) for name in names], "hoverinfo": "x+text"}
+    if not np.isnan(raw).all():
+        figure.points(raw, rows, "Raw", theme.DATA, symbol="square", size=7, **hover)
+    figure.points(shrunken, rows, "Shrunken", theme.POSTERIOR, size=9, **hover)
+    if view.truth is not None and not np.isnan(view.truth[drawn]).all():
+        figure.points(
+            view.truth[drawn],
+            rows,
+            "Later value",
+            theme.TRUTH,
+            symbol="x-thin-open",
+            size=6,
+            **hover,
+        )
+    figure.vline(view.pooled.mean, colour=theme.PRIOR, dash="dash")
+    ticks = [
+        label(f"{num(rank)}. {name[:_LONGEST_NAME]}{'…' * (len(name) > _LONGEST_NAME)}")
+        for rank, name in zip(view.ranks.shrunken[drawn], names, strict=True)
+    ]
+    figure.y_axis(tickvals=rows.tolist(), ticktext=ticks, tickfont={"size": 11}, showgrid=False)
+    figure.y_axis(range=[len(drawn) - 0.4, -0.6], zeroline=False)
+    return figure
+
+
+def _segments(start: Floats, end: Floats, rows: Floats) -> tuple[Floats, Floats]:
+    """One line, broken between the rows. A missing start leaves only the end."""
+    gap = np.full(len(rows), np.nan)
+    return np.column_stack([start, end, gap]).ravel(), np.repeat(rows, 3)
+
+
+def spread(found: GroupSpread, quantity: str) -> Figure:
+    figure = Figure("The spread of the groups", quantity, "Groups", height=300)
+    figure.bars(found.centres, found.raw, "Raw", theme.DATA)
+    figure.bars(found.centres, found.shrunken, "Shrunken", theme.POSTERIOR)
+    figure.layout.update(barmode="overlay", bargap=0.05)
+    return figure
+
+
+def doubt(pooled: Pooling, found: PriorDoubt) -> Figure:
+    x_title, y_title = "Weight that a typical group keeps", "Probability of less"
+    figure = Figure("The posterior of the weight", x_title, y_title, height=260)
+    figure.line(found.weight, found.weight_cdf, None, theme.POSTERIOR)
+    figure.vline(pooled.typical_weight, "fitted", theme.PRIOR, "dash")
+    figure.x_axis(tickformat=".3~%")
+    return figure
