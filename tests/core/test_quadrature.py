@@ -83,6 +83,16 @@ def test_a_variance_lost_to_rounding_is_flagged_and_bounded(n, length):
     assert not area.resolved
 
 
+@pytest.mark.parametrize("noise_sd", [0, 1e-3])
+@pytest.mark.parametrize("unknown_level", [False, True])
+def test_many_nodes_under_a_short_squared_exponential(noise_sd, unknown_level):
+    nodes, options = np.linspace(0, 1, 600), {"noise_sd": noise_sd, "unknown_level": unknown_level}
+    area = bayesian_quadrature(nodes, hill(nodes), SquaredExponential(0.005), **options)
+    assert area.mean == pytest.approx(REFERENCE["true_integral"], rel=1e-6)
+    assert area.resolved == bool(noise_sd)
+    assert area.variance == pytest.approx(noise_sd**2 / 600, rel=0.05, abs=1e-13)
+
+
 def test_a_million_nodes():
     nodes = np.random.default_rng(0).random(10**6)
     knots = np.append(0, np.sort(nodes))

@@ -80,16 +80,16 @@ def _area_panel(figure: Figure, area: Quadrature, truth: KnownCurve | None, mass
         shaded = {"x": density[held], "y": centre + offsets[held], "mode": "none"}
         figure.trace("scatter", None, **shaded, **inside, **panel)
     for name, value, colour, dash in answers:
-        z, title = (value - area.mean) / unit, f"{name} {near(value, max(unit, 1e-7 * abs(value)))}"
+        z = (value - area.mean) / unit
         if low < z < high:
-            figure.line([0, 1.1], [value - origin] * 2, title, colour, dash=dash, width=2, **panel)
+            figure.line([0, 1.1], [value - origin] * 2, name, colour, dash=dash, width=2, **panel)
         else:
             edge, symbol = (high - 0.2, "triangle-up") if z > 0 else (low + 0.2, "triangle-down")
             place = (
                 [0.3 + 0.25 * [answer[0] for answer in answers].index(name)],
                 [centre + edge * unit],
             )
-            title = f"{title} (off scale)"
+            title = f"{name}, off scale: {near(value, abs(value - area.mean))}"
             figure.points(*place, title, colour, symbol=symbol, size=11, hoverinfo="name", **panel)
     hidden = {"showticklabels": False, "showgrid": False}
     figure.layout["xaxis2"] = axis(

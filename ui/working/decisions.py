@@ -13,8 +13,8 @@ BPN_NOTE = (
     "The value of an experiment is the fall in Bayes risk that it brings, and so the most that it "
     "is worth paying. The information gain is the expected divergence of the posterior from the "
     "prior, and ignores the losses. BPN is the expected loss of acting as if a random draw from "
-    "the posterior were the true state. Under squared loss it is twice the Bayes risk; in general "
-    "it can prefer another experiment."
+    "the posterior were the true state. Under squared loss, if any number may be the action, it "
+    "is twice the Bayes risk; in general it can prefer another experiment."
 )
 
 
