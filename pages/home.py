@@ -12,16 +12,17 @@ enter("home")
 st.title("Riskscope", anchor=False)
 st.markdown(
     "Which estimator, which prior, which bandwidth, which experiment? Each page answers one "
-    "question, opens on a worked example and takes your own numbers. Drag a slider, open the "
-    "working, and share the link."
+    "question, opens on a worked example and takes your own numbers."
 )
 
+row = st.container(horizontal=True, key="topics")
 for group, entries in groupby(TOPICS, lambda entry: entry.group):
-    st.subheader(group, anchor=False)
-    row = st.container(horizontal=True)
+    column = row.container(gap="xsmall")
+    column.subheader(group, anchor=False)
     for entry in entries:
-        card = row.container(border=True, width=310, height="stretch", gap="xsmall")
-        card.markdown(f"**{entry.question}**\n\n{entry.summary}")
+        card = column.container(border=True, gap="xsmall")
+        card.markdown(f"**{entry.question}**")
+        card.caption(entry.summary)
         card.page_link(entry.path, label=entry.example, icon=":material/arrow_forward:")
 
 open_analysis()

@@ -29,9 +29,9 @@ def measure(feature: Feature, rng: np.random.Generator, scale: int) -> Timing:
     calls: list[float] = []
     serve = shell.serve
 
-    def timed_serve() -> None:
+    def timed_serve(*wanted: str) -> None:
         moments.append(time.perf_counter())
-        serve()
+        serve(*wanted)
         moments.append(time.perf_counter())
 
     def uncached(cache: Cache, key: str, compute: Callable[[], Any], inputs: Any) -> Any:

@@ -85,7 +85,7 @@ function slider(root) {
 // Plotly's layout for a figure in the given colours. The exported report calls this too.
 export function dressed(spec, ink, paper, family = "sans-serif") {
   const grid = "rgba(138,143,152,0.22)";
-  const axis = { gridcolor: grid, zerolinecolor: grid, automargin: true, exponentformat: "power" };
+  const axis = { gridcolor: grid, zerolinecolor: grid, automargin: true, exponentformat: "power", minorloglabels: "complete" };
   const template = {
     layout: {
       colorway: [ink], font: { color: ink, family, size: 13 }, xaxis: axis, yaxis: axis,
