@@ -1,8 +1,11 @@
 """Distributions, models, losses, rules and their risk."""
 
-from .averaging import DiscretePrior, bayes_risk
+from .averaging import DiscretePrior, PosteriorMeanRule, bayes_risk
+from .certificates import Minimax, closed_form_minimax, minimax
+from .comparison import Comparison, Duel, compare_rules, duels
 from .distributions import Beta, Distribution, Gamma, Normal
 from .frequentist import bias_and_variance, risk
+from .games.play import DensityPrior
 from .losses import (
     LOSSES,
     AbsoluteLoss,
@@ -33,19 +36,37 @@ from .rules import (
     Rule,
     TableRule,
 )
+from .stein import SteinRisk, stein_by_dimension, stein_by_norm, stein_risk
+from .theorems import Verdict, admissibility
+from .views import (
+    BayesLimit,
+    RiskTerms,
+    RuleGraph,
+    bayes_limit,
+    judge_rules,
+    minimax_against_mle,
+    risk_relative_to_mle,
+    risk_terms,
+    rule_graph,
+    variance_and_squared_bias,
+)
 
 __all__ = [
     "LOSSES",
     "MLE",
     "MODELS",
     "AbsoluteLoss",
+    "BayesLimit",
     "BayesRule",
     "BestUnbiased",
     "Beta",
     "BinomialModel",
+    "Comparison",
     "Constant",
+    "DensityPrior",
     "DiscretePrior",
     "Distribution",
+    "Duel",
     "ExponentialModel",
     "Gamma",
     "InterpolatedRule",
@@ -54,17 +75,38 @@ __all__ = [
     "LogSquaredLoss",
     "LogitSquaredLoss",
     "Loss",
+    "Minimax",
     "Model",
     "Normal",
     "NormalModel",
     "PoissonModel",
+    "PosteriorMeanRule",
     "QuantileLoss",
+    "RiskTerms",
     "Rule",
+    "RuleGraph",
     "SquaredLoss",
+    "SteinRisk",
     "TableRule",
+    "Verdict",
     "ZeroOneLoss",
+    "admissibility",
+    "bayes_limit",
     "bayes_risk",
     "bias_and_variance",
+    "closed_form_minimax",
+    "compare_rules",
+    "duels",
+    "judge_rules",
+    "minimax",
+    "minimax_against_mle",
     "posterior",
     "risk",
+    "risk_relative_to_mle",
+    "risk_terms",
+    "rule_graph",
+    "stein_by_dimension",
+    "stein_by_norm",
+    "stein_risk",
+    "variance_and_squared_bias",
 ]

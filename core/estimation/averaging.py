@@ -13,14 +13,14 @@ import scipy
 
 from .. import checks
 from ..errors import InputError
-from ..types import Floats
+from ..types import Floats, Real
 from .distributions import Distribution, Gamma, Normal
 from .frequentist import RiskFunction, weighted
 from .losses import LinexLoss, Loss, ScaledSquaredLoss, SquaredLoss
 from .models import Model
 from .numerics import integrate, long_sum
 from .rules import BayesRule, Rule
-from .sampling import LONGEST_SUM, Measurements
+from .sampling import LONGEST_SUM, Measurements, sampling_law
 
 _MARKS = np.array([-40, -16, -8, -4, 0, 4, 8, 16, 40.0])
 
@@ -38,6 +38,33 @@ class DiscretePrior:
         if len(weights) != len(support) or not math.isclose(weights.sum(), 1):
             raise InputError("weights", "must be one a point, and sum to 1")
         checks.settle(self, support=support, weights=weights)
+
+
+@dataclass(frozen=True)
+class PosteriorMeanRule(Rule):
+    """The Bayes rule of a discrete prior under squared loss."""
+
+    prior: DiscretePrior
+
+    def __call__(self, model: Model[Any], total: Real) -> Real:
+        law, theta, (least, most) = sampling_law(model), self.prior.support, model.family.support
+        # Log likelihoods are linear in the total, so those of two outcomes give them all.
+        low, high = law.window(theta, 1)
+        anchors = np.array([low.min(), high.max()])
+        inside = np.clip(theta, least + 1e-300, np.nextafter(most, 0))
+        start, end = law.log_density(anchors[:, None], inside)
+        first, last = law.total(anchors)
+        shares = (checks.floats("total", total) - first) / (last - first)
+        with np.errstate(divide="ignore"):
+            base = start + np.log(self.prior.weights)
+
+        def means(share: Floats) -> Floats:
+            logs = base + share[:, None] * (end - start)
+            weights = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -100))
+            return theta[0] + weights @ (theta - theta[0]) / weights.sum(axis=1)
+
+        blocks = np.array_split(shares.ravel(), 1 + shares.size * len(theta) // 2**15)
+        return np.concatenate([means(block) for block in blocks]).reshape(shares.shape)[()]
 
 
 def bayes_risk(

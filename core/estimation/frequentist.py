@@ -59,16 +59,18 @@ class RiskFunction:
 
     def actions(self, outcomes: Floats) -> Floats:
         """The rule's estimates, on the loss's own scale if it has one."""
+        if not self.law.discrete or (outcomes != np.floor(outcomes)).any():
+            return self._actions(outcomes)
         top = outcomes.max(initial=0)
-        if not self.law.discrete or top >= _TABLE:
-            return self._actions(outcomes)
-        counts = outcomes.astype(np.intp)
-        if (counts != outcomes).any():
-            return self._actions(outcomes)
+        if top >= _TABLE:
+            if self.line:
+                return self._actions(outcomes)
+            distinct, which = np.unique(outcomes, return_inverse=True)
+            return self._actions(distinct)[which].reshape(outcomes.shape)
         if top >= len(self._table):
             more = np.arange(len(self._table), min(2 * top + 32, self.law.last) + 1)
             self._table = np.append(self._table, self._actions(more))
-        return self._table[counts]
+        return self._table[outcomes.astype(np.intp)]
 
     def diverges(self) -> bool:
         """Whether the risk is infinite at every θ inside the parameter space."""
@@ -162,9 +164,14 @@ class RiskFunction:
             def past(outcomes: Floats) -> Real:
                 return self.actions(outcomes) > theta[rows, None]
 
-            return first_true(past, low[rows], high[rows], whole=law.discrete)
+            first, last = low[rows], high[rows]
+            cut = (first + last) / 2
+            if loss.cornered:
+                cut = first_true(past, first, last, whole=law.discrete, precision=1e-6)
+            return np.column_stack([cut, np.clip(bends, first[:, None], last[:, None])])
 
-        risks = law.expect(term, theta, low, high, kinks if loss.cornered else None)
+        bends = law.outcome(self.rule.bends())
+        risks = law.expect(term, theta, low, high, kinks if loss.cornered or len(bends) else None)
         if isinstance(loss, LinexLoss) and self.rule.monotone:
             risks += law.expect(term, theta, *self._far_window(theta, loss.c, low, high))
         return risks

@@ -15,30 +15,42 @@ _NODES, _WEIGHTS = legendre.leggauss(24)
 # Values at the nodes to the two highest Legendre coefficients, which show what is unresolved.
 _ROUGHNESS = legendre.legvander(_NODES, 23)[:, -2:] * _WEIGHTS[:, None] * 23
 _GREGORY = np.array([5 / 8, -1 / 6, 1 / 24])
-_TOLERANCE = 3e-7
 _MOST_HALVINGS, _MOST_PANELS = 16, 64
 
 
-def integrate(integrand: Integrand, edges: Floats) -> Floats:
-    """Each row's integral from its first edge to its last, halving the panels that are rough."""
+def integrate(integrand: Integrand, edges: Floats, tolerance: float = 3e-7) -> Floats:
+    """Each row's integral from its first edge to its last, halving the panels that are rough.
+
+    The integrand may return a stack of values, which gives a stack of integrals. `tolerance`
+    bounds a panel's unresolved part; for a smooth integrand the error is about its square.
+    """
     count = len(edges)
     rows = np.repeat(np.arange(count), edges.shape[1] - 1)
     half = np.diff(edges).ravel() / 2
     middle = edges[:, :-1].ravel() + half
     rows, middle, half = rows[half > 0], middle[half > 0], half[half > 0]
-    total, size = np.zeros(count), np.zeros(count)
+
+    def by_row(parts: Floats) -> Floats:
+        sums = np.zeros((count, *parts.shape[-2::-1]))
+        np.add.at(sums, rows, parts.T)
+        return sums.T
+
+    total: Real = 0.0
+    size: Real = 1e-290 / tolerance
     for halvings in range(_MOST_HALVINGS + 1):
         values = integrand(rows, middle[:, None] + half[:, None] * _NODES)
         with np.errstate(invalid="ignore", over="ignore"):
             parts = values @ _WEIGHTS * half
-            scale = size + np.bincount(rows, np.abs(parts), count)
-            rough = np.abs(values @ _ROUGHNESS).sum(axis=1) * half > _TOLERANCE * scale[rows]
-        if halvings == _MOST_HALVINGS or rough.sum() > _MOST_PANELS * count:
+            allowed = tolerance * (size + by_row(np.abs(parts)))[..., rows]
+            unresolved = np.abs(values @ _ROUGHNESS).sum(axis=-1) * half > allowed
+        rough = unresolved.any(axis=tuple(range(parts.ndim - 1)))
+        if halvings == _MOST_HALVINGS or rough.sum() > _MOST_PANELS * max(count, edges.shape[1]):
             rough[:] = False
-        total += np.bincount(rows[~rough], parts[~rough], count)
-        size += np.bincount(rows[~rough], np.abs(parts[~rough]), count)
+        parts[..., rough] = 0
+        total = total + by_row(parts)
         if not rough.any():
             break
+        size = size + by_row(np.abs(parts))
         rows, half = np.repeat(rows[rough], 2), np.repeat(half[rough] / 2, 2)
         middle = np.repeat(middle[rough], 2) + half * np.tile([-1, 1], rough.sum())
     return total
@@ -57,21 +69,30 @@ def long_sum(term: Integrand, edges: Floats) -> Floats:
 
 
 def first_true(
-    holds: Callable[[Floats], Real], low: Floats, high: Floats, *, whole: bool = False
+    holds: Callable[[Floats], Real],
+    low: Floats,
+    high: Floats,
+    *,
+    whole: bool = False,
+    work: int = 1500,
+    precision: float = 1e-12,
 ) -> Floats:
-    """The point of each (low, high] from which on `holds` is true; `high` if it never is."""
-    points = int(np.clip(3000 // max(len(low), 1), 3, 255))
+    """The point of each (low, high] from which on `holds` is true; `high` if it never is.
+
+    Each round tries about `work` points in all. The answer is a whole number, or else right to
+    the share `precision` of the bracket.
+    """
+    if not len(low):
+        return high
+    points = int(np.clip(work // len(low), 3, 127))
     shares, rows = np.arange(points + 2) / (points + 1), np.arange(len(low))
-    reach = 2 * np.max(high - low, initial=1) if whole else 1e11
+    reach = 2 * np.max(high - low, initial=1) if whole else 1 / precision
     for _ in range(math.ceil(math.log(reach, points + 1))):
         tried = low[:, None] + (high - low)[:, None] * shares
         if whole:
-            tried = np.maximum(np.floor(tried), low[:, None] + (shares > 0))
-        failed = points - np.count_nonzero(holds(tried[:, 1:-1]), axis=1)
-        low, high = (
-            np.where(tried[rows, failed] < high, tried[rows, failed], low),
-            tried[rows, failed + 1],
-        )
+            tried = np.ceil(tried)
+        passed = np.column_stack([holds(tried[:, 1:-1]), np.ones(len(low), bool)]).argmax(axis=1)
+        low, high = tried[rows, passed], tried[rows, passed + 1]
     return high
 
 

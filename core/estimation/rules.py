@@ -36,6 +36,10 @@ class Rule(ABC):
         """The rule as a line in the MLE, if it is one."""
         return None
 
+    def bends(self) -> Floats:
+        """The values of the MLE at which the rule turns sharply."""
+        return np.empty(0)
+
     def check(self, model: Model[Any]) -> None:  # noqa: B027
         """Raise if the rule does not exist for this model."""
 
@@ -179,3 +183,6 @@ class InterpolatedRule(Rule):
 
     def __call__(self, model: Model[Any], total: Real) -> Real:
         return np.interp(model.mle(checks.floats("total", total)), self.estimates, self.actions)
+
+    def bends(self) -> Floats:
+        return self.estimates[[0, -1]]

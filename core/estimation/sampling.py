@@ -71,6 +71,9 @@ class Sampling(ABC):
     def outcome(self, estimate: Real) -> Real:
         return estimate * self.n
 
+    def outcome_slope(self, estimate: Real) -> Real:
+        return self.n
+
     def mle_moments(self, theta: Real) -> tuple[Real, Real]:
         """The MLE's bias and variance."""
         return 0.0, self.error(theta) ** 2
@@ -85,12 +88,13 @@ class Sampling(ABC):
     ) -> Floats:
         """Each θ's terms, added over its outcomes from `low` to `high`.
 
-        `kinks(rows)` gives, for those rows, the first outcome past a corner in the terms.
+        `kinks(rows)` gives, for those rows, outcomes at corners in the terms. Its first column
+        holds the first outcome past the one corner that may be sharp.
         """
         rows = np.arange(len(theta))
         middle = np.clip(self.outcome(theta), low, high)
-        corner = middle if kinks is None else kinks(rows)
-        edges = np.sort(np.column_stack([low, middle, corner, high]))
+        corners = middle if kinks is None else kinks(rows)
+        edges = np.sort(np.column_stack([low, middle, corners, high]))
         return integrate(lambda at, y: term(at, y, self.log_density(y, theta[at, None])), edges)
 
 
@@ -126,11 +130,13 @@ class Counts(Sampling):
         long = np.flatnonzero(lengths > LONGEST_SUM)
         if long.size:
             first, last, both = low[long], high[long], np.tile(long, 2)
-            corner = np.floor((first + last) / 2) if kinks is None else kinks(long)
-            corner = np.clip(corner, first + 4, last - 4)
+            corners = (first + last)[:, None] / 2 if kinks is None else kinks(long)
+            cut = np.clip(np.floor(corners[:, 0]), first + 4, last - 4)
+            start, end = np.append(first, cut)[:, None], np.append(cut - 1, last)[:, None]
+            inner = np.clip(np.tile(corners[:, 1:], (2, 1)), start, end)
             halves = long_sum(
                 lambda at, y: term(both[at], y, self.log_density(y, theta[both[at], None])),
-                np.column_stack([np.append(first, corner), np.append(corner - 1, last)]),
+                np.hstack([start, inner, end]),
             )
             sums[long] = halves.reshape(2, -1).sum(axis=0)
         return sums
@@ -260,6 +266,9 @@ class WaitingTimes(Sampling):
 
     def outcome(self, estimate: Real) -> Real:
         return np.log(estimate)
+
+    def outcome_slope(self, estimate: Real) -> Real:
+        return 1 / estimate
 
     def mle_moments(self, theta: Real) -> tuple[Real, Real]:
         n = self.n

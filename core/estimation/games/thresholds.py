@@ -1,0 +1,220 @@
+"""Games too fine or too wide to list: continuous data under absolute loss, or a huge n.
+
+A rising rule is a family of tests: it exceeds a when the MLE exceeds a threshold t(a). Its risk is
+the integral over a of the loss's slope times the chance that the test errs. The unknowns are the
+thresholds at knots, which crowd where the rule bends, so their number hardly grows with n.
+"""
+
+import math
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from ...types import Floats, Ints, Real
+from ..frequentist import RiskFunction
+from ..losses import AbsoluteLoss
+from ..numerics import highest
+from ..rules import InterpolatedRule
+from .barrier import Risks, equalise
+from .medians import least_absolute
+from .play import DensityPrior, Game, Play
+
+_FINEST, _GROWTH, _MOST_KNOTS = 0.12, 0.03, 260
+_PASSES, _DEPTH = 3, 7.0
+_LATTICE = 800
+# The lattice under each posterior errs by less than this share.
+_ALLOWANCE = 1e-5
+
+
+def solve(game: Game) -> Play:
+    z = _knots(game)
+    knots = game.theta(z)
+    tests = _Tests(game, knots)
+    # Each knot's neighbourhood and each cell's length are sampled: a peak may lie in either.
+    cells = np.diff(z)[:, None]
+    near = np.minimum(cells / 4, 2.0)
+    samples = game.theta(z[:-1, None] + np.hstack([0 * near, near, cells / 2, cells - near]))
+    grid = np.append(samples, game.high)
+    plays, shifts = [], np.zeros(len(knots))
+    for done in range(_PASSES):
+        shifts, weights = equalise(
+            tests.risks,
+            tests.start(shifts),
+            game.stage(done, _PASSES),
+            reach=1.0,
+            rising_within=tests.limits,
+            # A small gap pushes gently, or it would shove its ends far beyond their own scale.
+            gap_push=np.pad(np.minimum(np.diff(knots) / game.unit, 1), 1, mode="edge"),
+            tolerance=1e-6,
+        )
+        rule = InterpolatedRule(tests.estimates(shifts), knots)
+        crests = _Crests(game, rule)
+        exact = crests(grid)
+        plays.append((exact.max(), rule, crests, exact, weights))
+        # What the model misses between its points is added to them for the next pass.
+        tops = np.concatenate([exact[:1], exact[:-1].reshape(-1, 4).max(axis=1), exact[-1:]])
+        missed = tops / tests.unit_loss - tests.risks(shifts).values
+        tests.offsets += missed
+        if missed.max() - weights @ missed < 2e-5 * tops.max() / tests.unit_loss:
+            break
+    _, rule, crests, exact, _ = min(plays, key=lambda play: play[0])
+    prior = _density(knots, plays[0][-1])
+    return Play(rule, highest(crests, grid, exact, 24)[1], prior, _bayes_risk(game, prior))
+
+
+def _knots(game: Game) -> Floats:
+    """In standard errors from the lower end: fine at the ends that matter and where noise peaks."""
+    law, width = game.law, game.width
+    top = float(law.to_errors(game.noisiest) - law.to_errors(game.low))
+    foci = [(top, max(_FINEST, law.n**0.25 / 15))]
+    for end, theta in ((0.0, game.low), (width, game.high)):
+        quieter = 1 - law.error(theta) / law.error(game.noisiest)
+        if quieter * (end - top) ** 2 < 200:
+            foci.append((end, _FINEST))
+    away = np.geomspace(1e-3 * min(width, 1), width, 400)
+    z = np.add.outer([end for end, _ in foci], [*-away, 0, *away])
+    z = np.unique(np.clip(z, 0, width))
+    spacing = np.min([least + _GROWTH * np.abs(z - end) for end, least in foci], axis=0)
+    counted = np.append(0, np.cumsum(np.diff(z) / spacing[1:]))
+    count = int(np.clip(counted[-1], 56, _MOST_KNOTS))
+    return np.interp(np.linspace(0, counted[-1], count), counted, z)
+
+
+class _Tests:
+    """The risks at the range's ends and mid-cell, by thresholds in the game's units."""
+
+    def __init__(self, game: Game, knots: Floats) -> None:
+        self.game, self.knots, law = game, knots, game.law
+        theta = np.concatenate([knots[:1], (knots[1:] + knots[:-1]) / 2, knots[-1:]])
+        self.offsets, self.unit_loss = np.zeros(len(theta)), float(game.loss(0, game.unit))
+        z = law.to_errors(theta) - law.to_errors(game.low)
+        marks = game.theta(z[:, None] + np.arange(-_DEPTH, _DEPTH + 0.1, 0.5))
+        marks[:, marks.shape[1] // 2] = theta
+        edges = [np.union1d(row, knots[(knots > row[0]) & (knots < row[-1])]) for row in marks]
+        actions, weights = _gauss(edges, 2)
+        self.rows = np.repeat(np.arange(len(theta)), [2 * len(row) - 2 for row in edges])
+        self.theta, self.above = theta[self.rows], actions > theta[self.rows]
+        slope = 1.0 if isinstance(game.loss, AbsoluteLoss) else 2 * np.abs(actions - self.theta)
+        self.weights = weights * slope / self.unit_loss
+        self.cell = np.clip(np.searchsorted(knots, actions) - 1, 0, len(knots) - 2)
+        self.share = (actions - knots[self.cell]) / np.diff(knots)[self.cell]
+        self.errors = (law.error(knots) + law.discrete / law.n) / game.unit
+        first, last = (law.estimate(np.array(game.outcomes(_DEPTH))) - game.low) / game.unit
+        spare = law.discrete / law.n / game.unit / 4
+        self.limits = (
+            first - spare,
+            min(last, 1e3 * (game.high - game.low) / game.unit + 1e3) + spare,
+        )
+
+    def start(self, earlier: Floats) -> Floats:
+        return earlier if earlier.any() else (self.knots - self.game.low) / self.game.unit
+
+    def estimates(self, thresholds: Floats) -> Floats:
+        return self.game.low + self.game.unit * np.maximum.accumulate(thresholds)
+
+    def risks(self, thresholds: Floats) -> Risks:
+        law, unit, size = self.game.law, self.game.unit, len(self.knots)
+        at_knots = self.estimates(thresholds)
+        estimate = at_knots[self.cell] + self.share * np.diff(at_knots)[self.cell]
+        below = law.tail(law.outcome(estimate) - law.discrete / 2, self.theta, False)
+        values = np.bincount(self.rows, self.weights * np.where(self.above, 1 - below, below))
+        pull, nudge = np.where(self.above, -unit, unit) * self.weights, 1e-3 * law.error(self.theta)
+        density = self._density(estimate)
+        bend = pull * (self._density(estimate + nudge) - density) * unit / (nudge + 1e-300)
+
+        def onto_knots(index: Ints, terms: Floats, length: int) -> Real:
+            upper = terms * self.share
+            return np.bincount(index, terms - upper, length) + np.bincount(index + 1, upper, length)
+
+        gradients = onto_knots(self.rows * size + self.cell, pull * density, len(values) * size)
+        gradients = gradients.reshape(-1, size)
+
+        def hessian(weights: Floats) -> Floats:
+            terms = bend * weights[self.rows]
+            # The floor keeps a threshold's step within a few of its own standard errors.
+            floor = 0.3 * (weights @ np.abs(gradients)) / self.errors
+            sums = np.maximum(onto_knots(self.cell, terms, size), floor)
+            shared = np.bincount(self.cell, terms * self.share * (1 - self.share), size - 1)
+            shared = np.clip(shared, 0, np.minimum(sums[:-1], sums[1:]) / 4)
+            matrix = np.diag(shared, 1) + np.diag(shared, -1)
+            return matrix + np.diag(sums - matrix.sum(axis=1))
+
+        return Risks(values + self.offsets, gradients, hessian)
+
+    def _density(self, estimate: Floats) -> Floats:
+        law = self.game.law
+        outcome = np.clip(law.outcome(estimate), law.first, law.last)
+        log_density = np.maximum(law.log_density(outcome, self.theta), -100)
+        return np.exp(log_density) * law.outcome_slope(estimate)
+
+
+class _Crests:
+    """A rule's exact risk. Absolute risk on counts ripples, so it is read on the nearest crest."""
+
+    def __init__(self, game: Game, rule: InterpolatedRule) -> None:
+        self.game, self.rule = game, rule
+        self.curve = RiskFunction(game.law.model, rule, game.loss)
+
+    def __call__(self, theta: Floats) -> Floats:
+        game, rule, law = self.game, self.rule, self.game.law
+        if law.discrete and game.loss.cornered:
+            count = np.floor(law.outcome(np.interp(theta, rule.actions, rule.estimates)))
+            crest = (rule(law.model, count) + rule(law.model, count + 1)) / 2
+            theta = np.where((theta > game.low) & (theta < game.high), crest, theta)
+        return self.curve(theta)
+
+
+def _density(knots: Floats, weights: Floats) -> DensityPrior:
+    points = np.concatenate([knots[:1], (knots[1:] + knots[:-1]) / 2, knots[-1:]])
+    density = np.pad(weights[1:-1] / np.diff(knots), 1, mode="edge")
+    ends = weights[[0, -1]]
+    total = np.diff(points) @ (density[1:] + density[:-1]) / 2 + ends.sum()
+    return DensityPrior(points, density / total, ends / total)
+
+
+def _bayes_risk(game: Game, prior: DensityPrior) -> float:
+    """The least posterior expected loss, on a fine lattice of θ, averaged over the outcomes."""
+    law = game.law
+    outcomes, steps = _gauss([_panels(game, prior)], 3)
+    centre = np.clip(law.estimate(outcomes), game.low, game.high)
+    z = (law.to_errors(centre) - law.to_errors(game.low))[:, None]
+    start, end = np.maximum(z - _DEPTH, 0), np.minimum(z + _DEPTH, game.width)
+    edges = game.theta(start + (end - start) * np.linspace(0, 1, _LATTICE + 1))
+    middles = (edges[:, 1:] + edges[:, :-1]) / 2
+    theta = np.pad(middles, ((0, 0), (1, 1)), constant_values=(game.low, game.high))
+    mass = np.diff(edges) * np.interp(middles, prior.points, prior.density)
+    mass = np.pad(mass, ((0, 0), (1, 1)), constant_values=tuple(prior.end_weights))
+    mass *= np.exp(law.log_density(outcomes[:, None], theta))
+    marginal = mass.sum(axis=1)
+    if isinstance(game.loss, AbsoluteLoss):
+        least = least_absolute(theta, mass)
+    else:
+        offsets = theta - centre[:, None]
+        means = (mass * offsets).sum(axis=1) / (marginal + math.ulp(0))
+        least = (mass * (offsets - means[:, None]) ** 2).sum(axis=1)
+    return float(steps @ least / (steps @ marginal)) * (1 - _ALLOWANCE)
+
+
+def _panels(game: Game, prior: DensityPrior) -> Floats:
+    """Outcomes that cut the predictive law into smooth pieces, close about the prior's corners."""
+    law, points = game.law, prior.points
+    z = law.to_errors(points) - law.to_errors(game.low)
+    cells = np.diff(z)
+    mass = np.diff(points) * (prior.density[1:] + prior.density[:-1])
+    marks = [z]
+    for away in (1.5, 4.0):
+        wide = (cells > 1.6 * away) & (mass > 1e-6)
+        near = np.minimum(away, cells[wide] / 2)
+        marks += [z[:-1][wide] + near, z[1:][wide] - near]
+    inner = law.outcome(game.theta(np.sort(np.concatenate(marks))))
+    (first, last), outward = game.outcomes(_DEPTH), np.linspace(0, 1, 16) ** 2
+    outer = [inner[0] + (first - inner[0]) * outward, inner[-1] + (last - inner[-1]) * outward]
+    return np.unique(np.concatenate([inner, *outer]))
+
+
+def _gauss(edge_lists: list[Floats], order: int) -> tuple[Floats, Floats]:
+    """Gauss-Legendre nodes and weights on every panel of every list."""
+    nodes, weights = legendre.leggauss(order)
+    half = np.concatenate([np.diff(edges) for edges in edge_lists])[:, None] / 2
+    start = np.concatenate([edges[:-1] for edges in edge_lists])[:, None]
+    return (start + half * (1 + nodes)).ravel(), (half * weights).ravel()

@@ -1,0 +1,82 @@
+"""Stein's effect: the total squared error of three estimates of d normal means, X ~ N(θ, I)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import checks
+from ..types import Floats, Ints, Real
+from . import limits, tails
+from .models import PoissonModel
+from .sampling import sampling_law
+
+
+@dataclass(frozen=True)
+class SteinRisk:
+    """Risks of X, of (1 − (d − 2)/‖X‖²)X, and of that with its factor kept from going negative."""
+
+    dimension: Real
+    norm: Real
+    mle: Real
+    james_stein: Real
+    positive_part: Real
+
+    @property
+    def savings(self) -> tuple[Real, Real]:
+        """The shares of the MLE's risk that James-Stein and its positive part save."""
+        return 1 - self.james_stein / self.mle, 1 - self.positive_part / self.mle
+
+
+def stein_risk(dimension: ArrayLike, norm: ArrayLike) -> SteinRisk:
+    """The exact risks in `dimension` dimensions when ‖θ‖ = `norm`. The two broadcast.
+
+    ‖X‖² is χ² on d + 2K degrees of freedom with K ~ Poisson(‖θ‖²/2), which turns Stein's unbiased
+    estimate of the risk into a sum over K. Below three dimensions nothing is shrunk.
+
+    >>> stein_risk(10, 0).james_stein
+    2.0
+    """
+    dimension, norm = checks.whole("dimension", dimension), checks.non_negative("norm", norm)
+    most = limits.DIMENSIONS
+    checks.require("dimension", dimension, (dimension >= 1) & (dimension <= most), f"1 to {most:,}")
+    checks.require("norm", norm, norm <= most, f"at most {most:,}")
+    sizes, means = np.broadcast_arrays(dimension, norm * norm / 2)
+    size, mean, law = sizes.ravel(), means.ravel(), sampling_law(PoissonModel(1))
+    low, high = law.window(mean)
+
+    def average(positive: bool) -> Real:
+        def term(rows: Ints, counts: Floats, log_mass: Floats) -> Floats:
+            return np.exp(log_mass) * _given_count(size[rows, None], counts, positive)
+
+        risks = np.where(size > 2, law.expect(term, mean, low, high), size)
+        return risks.reshape(sizes.shape) if sizes.ndim else float(risks[0])
+
+    mle = sizes.copy() if sizes.ndim else float(sizes)
+    return SteinRisk(dimension, norm, mle, average(False), average(True))
+
+
+def _given_count(dimension: Floats, count: Floats, positive: bool) -> Floats:
+    cut = np.maximum(dimension - 2, 1)
+    freedom = cut + 2 * count
+    plain = 2 + 2 * count * cut / freedom
+    if not positive:
+        return plain
+    # Where ‖X‖² < d − 2 the estimate is 0. The χ² tails two and four degrees up follow from one.
+    below = tails.gamma_tail(freedom / 2, 0.5, cut, False)
+    step = np.exp(tails.gamma_logpdf(freedom / 2 + 1, cut / 2))
+    # Collected so that the terms of size d, which cancel, never appear.
+    slope = (2 * count) ** 2 / freedom
+    return plain + (slope - 2) * below - (2 * count - 2) * step
+
+
+def stein_by_norm(dimension: int, norm: float = 0.0) -> SteinRisk:
+    """The risks from ‖θ‖ = 0 to where the gain has faded, and at least to `norm`."""
+    reach = max(4 * checks.count("dimension", dimension) ** 0.5, 1.1 * norm)
+    return stein_risk(dimension, np.linspace(0, min(reach, limits.DIMENSIONS), 61))
+
+
+def stein_by_dimension(dimension: int, norm: float) -> SteinRisk:
+    """The risks from one dimension to well beyond `dimension`."""
+    reach = min(max(2 * checks.count("dimension", dimension), 30), limits.DIMENSIONS)
+    return stein_risk(np.union1d([2, 3], np.round(np.linspace(1, reach, 60))), norm)

@@ -1,0 +1,69 @@
+"""Which rule makes the worst case least bad?"""
+
+from core import Beta, duels, minimax, minimax_against_mle, rule_graph
+from ui.figures import minimax as figures
+from ui.inputs.loss import loss_input
+from ui.inputs.model import model_input, model_name
+from ui.inputs.risk import THETA_CONTROLS, bounds_input, sample_size
+from ui.page import Example
+from ui.shell import open_page
+from ui.working import minimax as working
+from ui.working import risk_curves
+
+page = open_page("minimax")
+page.examples(
+    {
+        "hundred_trials": Example("100 trials, squared loss", {}),
+        "absolute": Example("20 trials, absolute loss", {"n": "20", "loss": "absolute"}),
+        "rare": Example("A rate known to be under 0.2", {"n": "20", "high": "0.2"}),
+        "bounded_normal": Example(
+            "A normal mean within ±2",
+            {"model": "normal", "n": "1", "sd": "1", "low": "-2", "high": "2"},
+        ),
+        "unbounded_counts": Example("Counts: no finite answer", {"model": "poisson", "n": "5"}),
+        "bounded_counts": Example(
+            "Counts with a mean up to 4", {"model": "poisson", "n": "5", "high": "4"}
+        ),
+    }
+)
+name = model_name(page, clears=THETA_CONTROLS)
+model = model_input(page, name, sample_size(page, 100))
+loss = loss_input(page, ["squared", "absolute"])
+with page.row():
+    bounds = bounds_input(page)
+
+result = page.run(
+    "result", minimax, model, loss, bounds, show=["lower", "upper", "gap"], busy="Closing the gap"
+)
+view = page.run("view", minimax_against_mle, result, show=["worst"], busy="Drawing the risks")
+pairs = page.run("pairs", duels, view, show=[""], busy="Finding the crossings")
+duel = pairs[0] if pairs else None
+page.answer(working.answer(result, view, duel))
+page.figure(figures.risks(view, duel))
+page.note(working.certificate(result))
+page.working(lambda: working.steps(result, view, duel))
+
+if result.rule:
+
+    @page.section("rule", "The minimax rule")
+    def _() -> None:
+        graph = page.run("graph", rule_graph, model, result.rule, view.bounds)
+        page.figure(figures.rule(result, graph))
+        page.table(working.rule_table(graph))
+
+    @page.section("prior", "The least favourable prior")
+    def _() -> None:
+        if result.prior is None:
+            page.say("There is none: ever wider priors approach the bound, and none attains it.")
+            return
+        page.say(f"No prior makes θ harder to estimate than {working.describe(result)}.")
+        page.figure(figures.prior(result, view))
+        if not isinstance(result.prior, Beta):
+            page.table(working.prior_table(result.prior))
+
+
+@page.section("values", "The curves in numbers")
+def _() -> None:
+    if pairs:
+        page.table(risk_curves.crossings(pairs))
+    page.table(risk_curves.values(view))
