@@ -27,7 +27,7 @@ method = page.choice("method", "Shrink by", METHODS)
 with page.more():
     labels = name_column(data, "Names")
     known = "rest_average" if data.identity == BATTING else None
-    later = data.optional_column("truth", "Score against", known, fields=["truth"])
+    later = data.optional_column("truth", "GroupScore against", known, fields=["truth"])
     pick = page.choice("show", "Draw", PICKS) if len(rows.rows) > DRAWN else "across"
 mass = (
     page.slider("interval", "Probability in the intervals (%)", 95, 50, 99, limits=(1, 99.99)) / 100
@@ -44,7 +44,7 @@ if later is not None:
     score = page.run("score", core.score_groups, pooled, truth, stein, show=[""])
 chosen = stein if stein and method == "james_stein" else pooled
 ranks = page.run("ranks", core.rank_groups, pooled.groups.raw, chosen.estimates)
-drawn = page.run("drawn", core.Ranks.pick, ranks, pick, DRAWN)
+drawn = page.run("drawn", core.GroupRanks.pick, ranks, pick, DRAWN)
 doubt = page.run("doubt", core.prior_doubt, pooled)
 intervals = page.run(
     "intervals", core.group_intervals, pooled, mass, drawn, doubt=doubt, show=["low", "high"]

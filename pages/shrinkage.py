@@ -90,7 +90,10 @@ def _() -> None:
 
 @page.section("sensitivity", "Would another prior change the conclusion?")
 def _() -> None:
-    arguments, shown = (model, prior, total, *conclusion_input(page, after)), ["value", "flip_mean"]
+    arguments, shown = (
+        (model, prior, total, *conclusion_input(page, result.likelihood or after)),
+        ["value", "flip_mean"],
+    )
     found = page.run("sensitivity", core.prior_sensitivity, *arguments, show=shown)
     page.say(checks.sensitivity(found))
     page.figure(check_figures.sensitivity(found, model))

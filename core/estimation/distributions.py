@@ -144,13 +144,6 @@ class Beta(Distribution):
             return None
         return 0.0 if a < b else 1.0
 
-    @property
-    def entropy(self) -> Real:
-        a, b, size = self.a, self.b, self.a + self.b
-        normal = (np.log(2 * math.pi * math.e * a / size) + np.log(b / size) - np.log(size)) / 2
-        excess = tails.gamma_entropy_excess
-        return normal + excess(a) + excess(b) - excess(size) - tails.digamma_error(size)
-
     def logpdf(self, x: Real) -> Real:
         inside = np.clip(x, 0.0, 1.0)
         return np.where(inside == x, tails.beta_logpdf(self.a, self.b, inside), -np.inf)[()]
@@ -226,11 +219,6 @@ class Gamma(Distribution):
     @property
     def mode(self) -> float:
         return max(self.shape - 1, 0.0) / self.rate
-
-    @property
-    def entropy(self) -> Real:
-        normal = np.log(math.sqrt(2 * math.pi * math.e) * self.sd)
-        return normal + tails.gamma_entropy_excess(self.shape)
 
     def logpdf(self, x: Real) -> Real:
         with np.errstate(over="ignore"):

@@ -83,9 +83,9 @@ def gamma_logpdf(shape: Real, z: Real) -> Real:
         return np.where(z > 0, peak - _deviance(shape, z, z - shape) - np.log(z), plain)
 
 
-def gamma_entropy_excess(shape: Real) -> Real:
-    """The entropy of Gamma(shape, 1) less that of the normal law with its variance."""
-    return stirling_error(shape) + (1 - shape) * digamma_error(shape) - 0.5
+def log_gamma_entropy(shape: Real) -> Real:
+    """The entropy of log θ when θ follows a Gamma law of this shape."""
+    return _HALF_LOG_TAU - np.log(shape) / 2 + stirling_error(shape) - shape * digamma_error(shape)
 
 
 def _saddlepoint(deviance: Real, score: Real, skew: Real, upper: bool) -> Real:

@@ -2,17 +2,17 @@
 
 from ..estimation.mixture import Mixture
 from ..estimation.models import Improper
-from .arms import ArmTotals, Comparison, arm_posteriors, arm_totals, compare_arms
+from .arms import ArmComparison, ArmTotals, arm_posteriors, arm_totals, compare_arms
 from .choosing import preset_prior, prior_from_quantiles, robust_prior
-from .curves import Curves, density_curves
-from .difference import Difference, arm_difference, difference_cdf
+from .curves import DensityCurves, density_curves
+from .difference import ArmDifference, arm_difference, difference_cdf
 from .group_doubt import GroupIntervals, PriorDoubt, group_intervals, prior_doubt
 from .group_views import (
     CompleteRows,
+    GroupRanks,
+    GroupScore,
     GroupSpread,
     JamesSteinFit,
-    Ranks,
-    Score,
     complete_rows,
     group_spread,
     james_stein_groups,
@@ -23,12 +23,12 @@ from .group_views import (
 from .planning import SamplePlan, information_gain, least_risk, plan_sample
 from .pooling import Pooling, pool_counts, pool_means, pool_rates
 from .predictive import Forecast, Predictive, Surprise, forecast, surprise
-from .sensitivity import Sensitivity, prior_sensitivity
+from .sensitivity import PriorSensitivity, prior_sensitivity
 from .shrinkage import (
     Observations,
     PosteriorPath,
+    PosteriorSummary,
     Shrinkage,
-    Summary,
     WeightCurve,
     bayes_actions,
     observations,
@@ -40,13 +40,15 @@ from .shrinkage import (
 from .worth import effective_size, information_size
 
 __all__ = [
+    "ArmComparison",
+    "ArmDifference",
     "ArmTotals",
-    "Comparison",
     "CompleteRows",
-    "Curves",
-    "Difference",
+    "DensityCurves",
     "Forecast",
     "GroupIntervals",
+    "GroupRanks",
+    "GroupScore",
     "GroupSpread",
     "Improper",
     "JamesSteinFit",
@@ -54,14 +56,12 @@ __all__ = [
     "Observations",
     "Pooling",
     "PosteriorPath",
+    "PosteriorSummary",
     "Predictive",
     "PriorDoubt",
-    "Ranks",
+    "PriorSensitivity",
     "SamplePlan",
-    "Score",
-    "Sensitivity",
     "Shrinkage",
-    "Summary",
     "Surprise",
     "WeightCurve",
     "arm_difference",

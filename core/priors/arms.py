@@ -12,14 +12,15 @@ from ..errors import InputError
 from ..estimation.distributions import Distribution, Gamma
 from ..estimation.mixture import parts_of
 from ..estimation.models import MODELS, Improper, NormalModel, PoissonModel, posterior
+from ..estimation.numerics import integrate
 from ..types import Floats, Ints
 from .limits import LARGEST_VALUE, MOST_ARMS
-from .line import integrate, on_line, shared_edges
+from .line import on_line, shared_edges
 from .shrinkage import observations
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class ArmComparison:
     """`expected_loss[i]` is how far arm i is expected to fall short of the truly best arm."""
 
     posteriors: tuple[Distribution, ...]
@@ -38,7 +39,9 @@ class Comparison:
         return bool(second - first <= 1e-9 * second)
 
 
-def compare_arms(posteriors: Sequence[Distribution], higher_is_better: bool = True) -> Comparison:
+def compare_arms(
+    posteriors: Sequence[Distribution], higher_is_better: bool = True
+) -> ArmComparison:
     """P(arm i is best) = ∫ fᵢ ∏ Fⱼ and its expected loss ∫ Fᵢ (1 − ∏ Fⱼ), over the others j.
 
     >>> from .. import Beta
@@ -65,7 +68,7 @@ def compare_arms(posteriors: Sequence[Distribution], higher_is_better: bool = Tr
 
     best, loss = np.split(integrate(integrands, shared_edges(lines))[:, 0], 2)
     best = np.where(best < 1e-300, 0.0, best / best.sum())
-    return Comparison(arms, higher_is_better, best, loss)
+    return ArmComparison(arms, higher_is_better, best, loss)
 
 
 def checked_arms(posteriors: Sequence[Distribution]) -> tuple[Distribution, ...]:

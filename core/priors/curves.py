@@ -15,7 +15,7 @@ _STRETCH = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Curves:
+class DensityCurves:
     """One `x` and `density` a law. `top` is a height that ignores unbounded peaks."""
 
     window: tuple[float, float]
@@ -24,7 +24,7 @@ class Curves:
     density: list[Floats]
 
 
-def density_curves(laws: Sequence[Distribution], leading: int) -> Curves:
+def density_curves(laws: Sequence[Distribution], leading: int) -> DensityCurves:
     """The first `leading` laws are shown whole, and the others if they fit."""
     spans = [[part.quantile(_LEVELS) for _, part in parts_of(law)] for law in laws]
     cores = [
@@ -54,4 +54,6 @@ def density_curves(laws: Sequence[Distribution], leading: int) -> Curves:
         xs.append(x)
         densities.append(density)
     top = top or 1 / (high - low)
-    return Curves((low, high), top, xs, [np.minimum(density, 50 * top) for density in densities])
+    return DensityCurves(
+        (low, high), top, xs, [np.minimum(density, 50 * top) for density in densities]
+    )

@@ -9,15 +9,16 @@ from numpy.typing import ArrayLike
 from .. import checks
 from ..estimation.distributions import Distribution, Normal
 from ..estimation.mixture import parts_of
+from ..estimation.numerics import integrate
 from ..types import Floats, Ints, Real
 from .arms import checked_arms
-from .line import integrate, on_line
+from .line import on_line
 
 _BINS = 120
 
 
 @dataclass(frozen=True, eq=False)
-class Difference:
+class ArmDifference:
     """Of `first` less `second`. `x` and `density` are the curve to draw."""
 
     mean: float
@@ -34,15 +35,15 @@ class Difference:
 
 def arm_difference(
     first: Distribution, second: Distribution, mass: float = 0.95, margin: float = 0.0
-) -> Difference:
+) -> ArmDifference:
     """Summarise θ₁ − θ₂, with the probabilities that it is above `margin` and below −`margin`."""
     checked_arms([first, second])
     outside, margin = (1 - checks.fraction("mass", mass)) / 2, checks.finite("margin", margin)
     mean, sd = first.mean - second.mean, float(np.hypot(first.sd, second.sd))
 
-    def quantile(q: float, precision: float = 1e-10) -> float:
+    def quantile(q: float, precision: float = 1e-8) -> float:
         def excess(score: float) -> float:
-            return float(difference_cdf(first, second, mean + score * sd)) - q
+            return float(difference_cdf(first, second, mean + score * sd, 1e-5)) - q
 
         # Cantelli's inequality brackets any quantile.
         reach = -1.01 * q**-0.5, 1.01 * (1 - q) ** -0.5
@@ -52,7 +53,7 @@ def arm_difference(
 
     edges = np.linspace(quantile(5e-4, 1e-2), quantile(1 - 5e-4, 1e-2), _BINS + 1)
     step = max(edges[1] - edges[0], 1e-6 * sd)
-    return Difference(
+    return ArmDifference(
         mean=mean,
         sd=sd,
         median=quantile(0.5),
@@ -86,7 +87,7 @@ def _pair_cdf(first: Distribution, second: Distribution, gaps: Floats, tolerance
     swapped = first.sd < second.sd
     narrow, wide = on_line([first, second] if swapped else [second, first])
     shifts = (-gaps if swapped else gaps)[:, None]
-    drop = 740 if len(gaps) == 1 else 30
+    drop = 740 if tolerance < 1e-5 else 30
     own, other = narrow.edges(drop), wide.edges(drop)
     moved = narrow.position(np.append(wide.theta(other), first.support) - shifts)
     moved[:, : len(other)] = np.where(shifts == 0, other, moved[:, : len(other)])
@@ -95,6 +96,6 @@ def _pair_cdf(first: Distribution, second: Distribution, gaps: Floats, tolerance
     def integrands(row: Ints, t: Floats) -> Floats:
         # Without a shift, t itself keeps apart values that round to the same θ.
         there = np.where(shifts[row] == 0, t, wide.position(narrow.theta(t) + shifts[row]))
-        return (np.exp(narrow.logpdf(t)) * wide.tails(there)[swapped])[None]
+        return np.exp(narrow.logpdf(t)) * wide.tails(there)[swapped]
 
-    return integrate(integrands, np.sort(edges), tolerance)[0]
+    return integrate(integrands, np.sort(edges), tolerance=tolerance)

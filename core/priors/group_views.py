@@ -79,7 +79,7 @@ def james_stein_groups(pooling: Pooling, stabilise: bool = True) -> JamesSteinFi
 
 
 @dataclass(frozen=True)
-class Score:
+class GroupScore:
     """Total squared errors over the `groups` that have both a raw and a later value."""
 
     groups: int
@@ -88,7 +88,9 @@ class Score:
     james_stein: float | None
 
 
-def score_groups(pooling: Pooling, truth: ArrayLike, stein: JamesSteinFit | None = None) -> Score:
+def score_groups(
+    pooling: Pooling, truth: ArrayLike, stein: JamesSteinFit | None = None
+) -> GroupScore:
     later, raw = checks.floats("truth", truth), pooling.groups.raw
     if later.shape != raw.shape:
         raise InputError("truth", f"need {len(raw):,} values, one a group, got {later.size:,}")
@@ -98,7 +100,7 @@ def score_groups(pooling: Pooling, truth: ArrayLike, stein: JamesSteinFit | None
     def error(estimates: Floats) -> float:
         return float(np.sum((estimates[known] - later[known]) ** 2))
 
-    return Score(
+    return GroupScore(
         int(known.sum()),
         error(raw),
         error(pooling.estimates),
@@ -107,7 +109,7 @@ def score_groups(pooling: Pooling, truth: ArrayLike, stein: JamesSteinFit | None
 
 
 @dataclass(frozen=True, eq=False)
-class Ranks:
+class GroupRanks:
     """1 is the highest, and ties share their best rank. `order` runs from the top down."""
 
     raw: Ints
@@ -124,7 +126,7 @@ class Ranks:
         return self.order[np.linspace(0, len(self.order) - 1, most).round().astype(int)]
 
 
-def rank_groups(raw: Floats, estimates: Floats) -> Ranks:
+def rank_groups(raw: Floats, estimates: Floats) -> GroupRanks:
     def ranks(values: Floats, order: Ints) -> Ints:
         falling, result = values[order], np.empty(len(values), dtype=np.int64)
         fresh = np.append(True, falling[1:] != falling[:-1])
@@ -134,7 +136,7 @@ def rank_groups(raw: Floats, estimates: Floats) -> Ranks:
     known = np.where(np.isnan(raw), -np.inf, raw)
     by_raw = np.argsort(-known, kind="stable")
     order = by_raw[np.argsort(-estimates[by_raw], kind="stable")]
-    return Ranks(ranks(known, by_raw), ranks(estimates, order), order)
+    return GroupRanks(ranks(known, by_raw), ranks(estimates, order), order)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,12 @@
-"""Laws carried onto the whole real line, and quadrature there.
+"""Laws carried onto the whole real line, for quadrature.
 
 On the logit scale for a Beta and the log scale for a Gamma, densities are smooth and bounded, and
 mass nearer to 0 or 1 than any float keeps its place.
 """
 
-import functools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,13 +15,10 @@ import scipy
 
 from ..estimation import tails
 from ..estimation.distributions import Beta, Gamma, Normal
-from ..types import Floats, Ints, Real
+from ..types import Floats, Real
 
 # Beyond this distance exp(t) nears the end of the floats, and tails are exactly exponential.
 _FAR = 600.0
-_NODES = 15
-_ROUNDS = 9
-_MOST_PANELS = 20_000
 
 
 class OnLine(ABC):
@@ -184,52 +180,11 @@ def on_line(laws: Sequence[Any], anchor: Any = None) -> list[OnLine]:
 
 
 def shared_edges(lines: Sequence[OnLine]) -> Floats:
-    """Panels that resolve every law, without the slivers that similar laws would leave."""
+    """One row of panels that resolve every law, without the slivers that like laws leave."""
     own = [line.edges() for line in lines]
     slack = [np.minimum(np.diff(e, prepend=-np.inf), np.diff(e, append=np.inf)) / 2 for e in own]
     kept: list[float] = []
     for edge, allowed in sorted(zip(np.concatenate(own), np.concatenate(slack), strict=True)):
         if not kept or edge - kept[-1] >= allowed:
             kept.append(edge)
-    return np.append(kept, max(edges[-1] for edges in own))
-
-
-@functools.cache
-def legendre_rule() -> tuple[Floats, Floats, Floats]:
-    """Nodes and weights on [0, 1], and the map from values to the last two coefficients."""
-    nodes, weights = np.polynomial.legendre.leggauss(_NODES)
-    last = np.polynomial.legendre.legvander(nodes, _NODES - 1)[:, -2:] * weights[:, None] * _NODES
-    return (nodes + 1) / 2, weights / 2, last
-
-
-def integrate(
-    integrands: Callable[[Ints, Floats], Floats], edges: Floats, tolerance: float = 1e-6
-) -> Floats:
-    """Adaptive Gauss-Legendre integrals, shaped (integrands, rows of `edges`).
-
-    `integrands(row, t)` gets nodes shaped (panels, nodes) with each panel's row, and returns a
-    stack of values. A panel is halved until its last Legendre coefficients are within `tolerance`
-    of the whole integral; the error is then nearer the square of that.
-    """
-    nodes, weights, last = legendre_rule()
-    edges = np.atleast_2d(edges)
-    widths = np.diff(edges)
-    row = np.nonzero(widths > 0)[0]
-    start, width = edges[:, :-1][widths > 0], widths[widths > 0]
-
-    def by_row(areas: Floats) -> Floats:
-        return np.array([np.bincount(row, area, len(edges)) for area in areas])
-
-    settled: Real = 0.0
-    for _ in range(_ROUNDS):
-        values = integrands(row, start[:, None] + width[:, None] * nodes)
-        areas = values @ weights * width
-        total = settled + by_row(areas)
-        errors = np.abs(values @ last).sum(axis=-1) * width
-        rough = (errors > tolerance * np.abs(total[:, row]) + 1e-290).any(axis=0)
-        if not 0 < rough.sum() < _MOST_PANELS:
-            break
-        settled = settled + by_row(areas * ~rough)
-        start = np.concatenate([start[rough], start[rough] + width[rough] / 2])
-        width, row = np.tile(width[rough] / 2, 2), np.tile(row[rough], 2)
-    return total
+    return np.array([[*kept, max(edges[-1] for edges in own)]])

@@ -13,7 +13,7 @@ import scipy
 from .. import checks
 from ..errors import InputError
 from ..estimation import BayesRule, Loss, SquaredLoss, bayes_risk, tails
-from ..estimation.distributions import Distribution
+from ..estimation.distributions import Beta, Distribution
 from ..estimation.mixture import Mixture, parts_of
 from ..estimation.models import ExponentialModel, Model, NormalModel
 from ..types import Floats, Progress, Real
@@ -41,21 +41,24 @@ def information_gain(model: Model[Any], prior: Distribution) -> float:
             pairs = zip(model.reweight(prior, totals), prior.weights, strict=True)
             return sum(scipy.special.rel_entr(new, old) for new, old in pairs)
 
-        gain += Predictive(model, prior).expect(learnt)
+        gain += Predictive(model, prior).expect(learnt, 1e-2)
     return max(float(gain), 0.0)
 
 
 def _conjugate_gain(model: Model[Any], prior: Any) -> float:
-    n, worth = model.n, model.prior_worth(prior)
-    normal = math.log1p(n / worth) / 2
+    """The expected fall in entropy, taken on the log or logit scale, where it stays moderate."""
     if isinstance(model, NormalModel):
-        return normal
+        return math.log1p(model.n / model.prior_worth(prior)) / 2
+    of = tails.log_gamma_entropy
+
+    def entropy(law: Any) -> Real:
+        return of(law.a) + of(law.b) - of(law.a + law.b) if isinstance(law, Beta) else of(law.shape)
+
     if isinstance(model, ExponentialModel):
-        excess, error = tails.gamma_entropy_excess, tails.digamma_error
-        return normal + excess(worth) - excess(worth + n) + error(worth + n) - error(worth)
-    before = prior.entropy
+        return entropy(prior) - entropy(model.update(prior, 1.0))
+    before = entropy(prior)
     return Predictive(model, prior).expect(
-        lambda totals: before - model.update(prior, totals).entropy
+        lambda totals: before - entropy(model.update(prior, totals)), 1e-3
     )
 
 
@@ -72,7 +75,7 @@ def least_risk(model: Model[Any], prior: Distribution, loss: Loss) -> float:
             after = model.revise(prior, totals)
             return sum(w * (law.mean - after.mean) ** 2 for w, law in parts_of(after))
 
-        return within + Predictive(model, prior).expect(between)
+        return within + Predictive(model, prior).expect(between, within)
     if len(parts) > 1:
         raise InputError("loss", "a mixture is planned under squared loss or the log score only")
     law = parts[0][1]

@@ -91,9 +91,15 @@ class Predictive:
 
         return float(tails.least_float(reached, *np.clip(self.support, -1e300, 1e300)))
 
-    def expect(self, value: Callable[[Floats], Floats]) -> float:
-        """The mean of a smooth function of the total."""
-        return float(self._average(lambda law: _expect(self.model, law, value)))
+    def expect(self, value: Callable[[Floats], Floats], scale: float = 1.0) -> float:
+        """The mean of a smooth function of the total, to about seven digits of `scale` at worst."""
+
+        # The lift keeps the quadrature from chasing the rounding in a value near zero.
+        def lifted(totals: Floats) -> Floats:
+            return np.array([value(totals) + scale, np.full(totals.shape, scale)])
+
+        both: Real = self._average(lambda law: _expect(self.model, law, lifted))
+        return float(both[0] - both[1])
 
     @functools.cached_property
     def _masses(self) -> Floats:
@@ -128,7 +134,7 @@ def _odds_tail(a: float, b: float, share: float, rest: float, upper: bool) -> fl
     return Beta(a, b).tail(share / (share + rest), upper)
 
 
-def _expect(model: Model[Any], law: Any, value: Callable[[Floats], Floats]) -> float:
+def _expect(model: Model[Any], law: Any, value: Callable[[Floats], Floats]) -> Real:
     if isinstance(model, BinomialModel | PoissonModel):
         return _expect_count(model, law, value)
     # For waiting times, rate/(rate + total) follows a Beta law.
@@ -141,10 +147,10 @@ def _expect(model: Model[Any], law: Any, value: Callable[[Floats], Floats]) -> f
         total = line.theta(t) if normal else law.rate * np.exp(-np.clip(t, -200, 200))
         return np.exp(line.logpdf(t)) * value(total)
 
-    return numerics.integrate(term, line.edges(50)[None])[0]
+    return numerics.integrate(term, line.edges(50)[None])[..., 0]
 
 
-def _expect_count(model: Model[Any], law: Beta | Gamma, value: Callable[[Floats], Floats]) -> float:
+def _expect_count(model: Model[Any], law: Beta | Gamma, value: Callable[[Floats], Floats]) -> Real:
     def term(totals: Floats) -> Floats:
         return np.exp(model.log_evidence(law, totals)) * value(totals)
 
@@ -154,13 +160,13 @@ def _expect_count(model: Model[Any], law: Beta | Gamma, value: Callable[[Floats]
         model.n if isinstance(law, Beta) else math.ceil(mean + 12 * sd + 45 * (1 + sd * sd / mean))
     )
     if last <= _LONGEST_SUM:
-        return term(np.arange(last + 1.0)).sum()
+        return term(np.arange(last + 1.0)).sum(axis=-1)
     head = np.arange(_LONGEST_SUM / 4)
     steps = len(head) * 4.0 ** np.arange(math.log(last / len(head), 4))
     marks = np.concatenate([steps, last - steps, mean + sd * _MARKS])
     edges = np.unique(np.clip(marks, len(head), float(last - len(head))))
-    middle = numerics.long_sum(lambda _, totals: term(totals), edges[None])[0]
-    return term(np.concatenate([head, float(last) - head])).sum() + middle
+    middle = numerics.long_sum(lambda _, totals: term(totals), edges[None])[..., 0]
+    return term(np.concatenate([head, float(last) - head])).sum(axis=-1) + middle
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy
 
 from .. import checks
 from ..errors import InputError
@@ -19,11 +20,12 @@ _MEANS, _STRENGTHS = 49, 41
 
 
 @dataclass(frozen=True, eq=False)
-class Sensitivity:
+class PriorSensitivity:
     """`values[i, j]` is the quantity at `strengths[i]` and `means[j]`; `value` is the prior's own.
 
-    The conclusion is that the quantity exceeds `cut`. It flips along `flip_means` (one for each
-    strength, NaN if off the map), and at `flip_strength` if the prior keeps its mean.
+    The conclusion is that the quantity exceeds `cut`. It flips where `margin`, a smooth function on
+    the same grid, is zero. The nearest flips are at `flip_mean` if the prior keeps its strength,
+    and at `flip_strength` if it keeps its mean.
     """
 
     threshold: float
@@ -35,13 +37,13 @@ class Sensitivity:
     means: Floats
     strengths: Floats
     values: Floats
-    flip_means: Floats
+    margin: Floats
     flip_mean: float | None
     flip_strength: float | None
 
     @property
     def flips(self) -> bool:
-        return not np.isnan(self.flip_means).all()
+        return bool(self.margin.min() < 0 < self.margin.max())
 
 
 def prior_sensitivity(
@@ -50,7 +52,7 @@ def prior_sensitivity(
     total: float,
     threshold: float,
     level: float | None = None,
-) -> Sensitivity:
+) -> PriorSensitivity:
     """Map the estimate against `threshold`; or, given a `level`, P(θ > threshold) against that.
 
     In a mixture the first component varies and the others stay.
@@ -75,16 +77,20 @@ def prior_sensitivity(
     mean, strength = (
         (None, None) if isinstance(first, Improper) else (first.mean, model.prior_worth(first))
     )
+    if mean is not None and model.family is Beta:
+        mean = min(mean, 1 - 1e-14)
     means = _mean_grid(model, own, [threshold, own.mean, own.mean if mean is None else mean])
     sizes = [max(model.n, 1), strength or 1]
     strengths = np.geomspace(min(sizes) / 10, max(sizes) * 30, _STRENGTHS)
     values = under(means, strengths[:, None])
-    rows = np.append(strengths, strength or 1)[:, None]
-    flips = _crossings(lambda m: under(m, rows) > cut, means, len(rows))
-    along = np.nan
-    if mean is not None:
-        along = _crossings(lambda s: under(mean, s) > cut, strengths, 1)[0]
-    return Sensitivity(
+    margin = values - cut
+    if level is not None:
+        margin = np.clip(scipy.special.ndtri(values), -9, 9) - scipy.special.ndtri(cut)
+    flip_mean = flip_strength = None
+    if mean is not None and strength is not None:
+        flip_mean = _nearest_flip(lambda m: under(m, strength) > cut, means, mean)
+        flip_strength = _nearest_flip(lambda s: under(mean, s) > cut, strengths, strength)
+    return PriorSensitivity(
         threshold=threshold,
         level=level,
         cut=cut,
@@ -94,9 +100,9 @@ def prior_sensitivity(
         means=means,
         strengths=strengths,
         values=values,
-        flip_means=flips[:-1],
-        flip_mean=None if mean is None or np.isnan(flips[-1]) else float(flips[-1]),
-        flip_strength=None if np.isnan(along) else float(along),
+        margin=margin,
+        flip_mean=flip_mean,
+        flip_strength=flip_strength,
     )
 
 
@@ -105,18 +111,17 @@ def _mean_grid(model: Model[Any], own: Distribution, marks: list[float]) -> Floa
     (line,) = on_line([own.components[0] if isinstance(own, Mixture) else own])
     bounded = model.family in (Beta, Gamma)
     t = line.position(np.array(marks))
-    t = np.clip(t, -80, 32 if model.family is Beta else 80) if bounded else t
+    t = np.clip(t, -80, 30 if model.family is Beta else 80) if bounded else t
     pad = max(np.ptp(t) / 2, 6 * line.width)
     pad = min(pad, 2.0) if bounded else pad
     return line.theta(np.linspace(t.min() - pad, t.max() + pad, _MEANS))
 
 
-def _crossings(concluded: Callable[[Floats], Real], grid: Floats, rows: int) -> Floats:
-    """For each row, the first place along the grid where the conclusion changes, or NaN."""
-    sides = concluded(np.tile(grid, (rows, 1)))
-    changes = sides != sides[:, :1]
-    after = np.maximum(changes.argmax(axis=1), 1)
-    found = numerics.first_true(
-        lambda x: concluded(x) != sides[:, :1], grid[after - 1], grid[after]
-    )
-    return np.where(changes.any(axis=1), found, np.nan)
+def _nearest_flip(concluded: Callable[[Floats], Real], grid: Floats, start: float) -> float | None:
+    sides = concluded(grid)
+    changes = np.flatnonzero(sides[1:] != sides[:-1])
+    if not len(changes):
+        return None
+    cell = changes[np.abs(changes + 1 - np.searchsorted(grid, start)).argmin()]
+    low, high = grid[[cell]], grid[[cell + 1]]
+    return float(numerics.first_true(lambda x: concluded(x) != sides[cell], low, high)[0])

@@ -112,7 +112,7 @@ def _average(
 
 
 @dataclass(frozen=True)
-class Summary:
+class PosteriorSummary:
     """`flat` says that every region of the right size has the highest density."""
 
     mean: float
@@ -125,11 +125,11 @@ class Summary:
     flat: bool
 
 
-def summarise(law: Distribution, mass: float = 0.95) -> Summary:
+def summarise(law: Distribution, mass: float = 0.95) -> PosteriorSummary:
     flat = all(part == Beta(1, 1) for _, part in parts_of(law))
     interval = law.interval(mass)
     hdi = (interval,) if flat else law.hdi(mass)
-    return Summary(law.mean, law.median, law.mode, law.sd, mass, interval, hdi, flat)
+    return PosteriorSummary(law.mean, law.median, law.mode, law.sd, mass, interval, hdi, flat)
 
 
 def bayes_actions(law: Distribution, losses: Sequence[Loss]) -> list[float | None]:

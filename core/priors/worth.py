@@ -7,8 +7,9 @@ import numpy as np
 from ..estimation.distributions import Beta, Distribution, Gamma, Normal
 from ..estimation.mixture import parts_of
 from ..estimation.models import ExponentialModel, Model, NormalModel
+from ..estimation.numerics import integrate
 from ..types import Floats, Ints
-from .line import integrate, on_line, shared_edges
+from .line import on_line, shared_edges
 
 
 def effective_size(model: Model[Any], prior: Distribution) -> float:
@@ -58,8 +59,8 @@ def information_size(model: Model[Any], prior: Distribution) -> float | None:
                 for i in range(len(laws))
                 for j in range(i)
             ]
-        return np.sum(terms, axis=0)[None]
+        return np.sum(terms, axis=0)
 
     with np.errstate(over="ignore", invalid="ignore"):
-        size = average - float(integrate(disagreement, shared_edges(lines))[0, 0])
+        size = average - float(integrate(disagreement, shared_edges(lines))[0])
     return size if size > 0 else None

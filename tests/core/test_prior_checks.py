@@ -69,8 +69,9 @@ def test_reference_information_gain(case):
 )
 def test_information_gain_nears_its_asymptote(kind, prior):
     """Clarke and Barron: ½ log(n/2πe) + entropy + ½ E log(Fisher information)."""
+    entropy = (stats.beta(2, 3) if kind is BinomialModel else stats.gamma(2)).entropy()
     information = -prior.mean_log() - (Beta(3, 2).mean_log() if kind is BinomialModel else 0)
-    limit = np.log(1e9 / (2 * np.pi * np.e)) / 2 + prior.entropy + information / 2
+    limit = np.log(1e9 / (2 * np.pi * np.e)) / 2 + entropy + information / 2
     assert core.information_gain(kind(10**9), prior) == pytest.approx(limit, abs=1e-6)
 
 
@@ -121,8 +122,7 @@ def test_a_search_that_runs_out_says_so():
 def test_the_estimate_flips_where_the_weighted_average_meets_the_threshold():
     result = core.prior_sensitivity(BinomialModel(20), Beta(3, 2), 7, 0.45)
     exact = (0.45 * (20 + result.strengths) - 7) / result.strengths
-    on_map = ~np.isnan(result.flip_means)
-    assert on_map.sum() > 20 and result.flip_means[on_map] == pytest.approx(exact[on_map])
+    assert result.flips and np.array_equal(result.margin > 0, result.means > exact[:, None])
     assert (result.flip_mean, result.flip_strength) == pytest.approx((0.85, 40 / 3))
 
 

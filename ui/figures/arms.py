@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from core import Comparison, Difference, Model, density_curves
+from core import ArmComparison, ArmDifference, Model, density_curves
 from ui import theme
 from ui.figures.figure import Figure
 from ui.figures.shrinkage import density_figure, interval_bar, parameter_title
 
 
 def posteriors(
-    result: Comparison, names: Sequence[str], model: type[Model[Any]], revision: str
+    result: ArmComparison, names: Sequence[str], model: type[Model[Any]], revision: str
 ) -> Figure:
     curves = density_curves(result.posteriors, leading=len(names))
     figure = density_figure("Each arm's posterior", parameter_title(model), curves, revision)
@@ -21,7 +21,7 @@ def posteriors(
     return figure
 
 
-def difference(gap: Difference, first: str, second: str) -> Figure:
+def difference(gap: ArmDifference, first: str, second: str) -> Figure:
     x_title = f"θ of {first[:30]} − θ of {second[:30]}"
     figure = Figure("The posterior of the difference", x_title, "Density", height=280)
     figure.line(gap.x, gap.density, None, theme.POSTERIOR, fill=True)

@@ -46,13 +46,14 @@ def forest(view: GroupsView, drawn: Ints, intervals: GroupIntervals, revision: s
             size=6,
             **hover,
         )
-    figure.vline(view.pooled.mean, colour=theme.PRIOR, dash="dash")
+    ends = [-0.6, len(drawn) - 0.4]
+    figure.line([view.pooled.mean] * 2, ends, "Prior mean", theme.PRIOR, dash="dash", width=1.4)
     ticks = [
         label(f"{num(rank)}. {name[:_LONGEST_NAME]}{'…' * (len(name) > _LONGEST_NAME)}")
         for rank, name in zip(view.ranks.shrunken[drawn], names, strict=True)
     ]
     figure.y_axis(tickvals=rows.tolist(), ticktext=ticks, tickfont={"size": 11}, showgrid=False)
-    figure.y_axis(range=[len(drawn) - 0.4, -0.6], zeroline=False)
+    figure.y_axis(range=ends[::-1], zeroline=False)
     return figure
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from core import Forecast, Gamma, Loss, Model, SamplePlan, Sensitivity
+from core import Forecast, Gamma, Loss, Model, PriorSensitivity, SamplePlan
 from ui import theme
 from ui.figures.figure import Figure
 from ui.text import num
@@ -27,7 +27,7 @@ def predictive(found: Forecast, seen: float | None = None) -> Figure:
     return figure
 
 
-def sensitivity(found: Sensitivity, model: Model[Any]) -> Figure:
+def sensitivity(found: PriorSensitivity, model: Model[Any]) -> Figure:
     quantity = "Estimate" if found.level is None else f"P(θ > {num(found.threshold)})"
     y_title = f"Prior strength ({NOUNS[model.title][0]}s)"
     figure = Figure(f"{quantity} under each prior", "Prior mean", y_title, height=380)
@@ -50,13 +50,23 @@ def sensitivity(found: Sensitivity, model: Model[Any]) -> Figure:
         hovertemplate="mean %{x:.4g}, strength %{y:.3g}: %{z:.4g}<extra></extra>",
     )
     if found.flips:
-        figure.line(found.flip_means, found.strengths, "The conclusion flips", theme.INK)
+        figure.trace(
+            "contour",
+            "The conclusion flips",
+            x=found.means,
+            y=found.strengths,
+            z=found.margin,
+            contours={"coloring": "none", "start": 0, "end": 0, "size": 1e300},
+            line={"width": 3, "color": theme.VERMILION},
+            showscale=False,
+            hoverinfo="skip",
+        )
     if found.mean is not None and found.strength is not None:
         figure.points(
             [found.mean], [found.strength], "Your prior", theme.PRIOR, symbol="diamond", size=13
         )
     figure.x_axis(type="log" if model.family is Gamma else "linear", showgrid=False)
-    figure.y_axis(type="log", showgrid=False)
+    figure.y_axis(type="log", dtick=1, showgrid=False)
     return figure
 
 

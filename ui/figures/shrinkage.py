@@ -4,7 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from core import Curves, Distribution, Model, PosteriorPath, Shrinkage, WeightCurve, density_curves
+from core import (
+    DensityCurves,
+    Distribution,
+    Mixture,
+    Model,
+    PosteriorPath,
+    Shrinkage,
+    WeightCurve,
+    density_curves,
+)
 from ui import theme
 from ui.figures.figure import Figure
 from ui.text import percent
@@ -20,7 +29,7 @@ def parameter_title(model: Model[Any] | type[Model[Any]]) -> str:
     return f"θ, the {model.parameter}"
 
 
-def density_figure(title: str, x_title: str, curves: Curves, revision: str) -> Figure:
+def density_figure(title: str, x_title: str, curves: DensityCurves, revision: str) -> Figure:
     figure = Figure(title, x_title, "Density", revision=revision)
     figure.x_axis(range=list(curves.window))
     figure.y_axis(range=[0, 1.12 * curves.top])
@@ -46,7 +55,12 @@ def update(result: Shrinkage, revision: str) -> Figure:
     interval_bar(figure, result.interval, result.mass)
     low, high = curves.window
     marks = [
-        (result.anchor, "Prior mean", theme.PRIOR, "diamond"),
+        (
+            result.anchor,
+            "Prior mean" + ", reweighted" * isinstance(law, Mixture),
+            theme.PRIOR,
+            "diamond",
+        ),
         (result.mle, "MLE", theme.MLE, "square"),
         (law.mean, "Estimate", theme.ESTIMATE, "circle"),
     ]
@@ -66,7 +80,7 @@ def weight(result: Shrinkage, curve: WeightCurve) -> Figure:
     figure.line(curve.n, curve.weight, None, theme.DATA)
     if result.model.n:
         figure.points([result.model.n], [result.weight], "Your data", theme.DATA, size=11)
-    figure.x_axis(type="log")
+    figure.x_axis(type="log", dtick=1)
     figure.y_axis(range=[0, 1.03], tickformat=".0%")
     return figure
 

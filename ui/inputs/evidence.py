@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from core import MODELS, Model, NormalModel, Observations, observations
+from core import MODELS, Beta, Model, NormalModel, Observations, observations
 from ui.inputs.data import SOURCES, data_from
 from ui.inputs.model import model_input
 from ui.page import Page
@@ -44,7 +44,8 @@ class Evidence:
             step = 10.0 ** math.floor(math.log10(model.sd))
             centre = self.total / model.n if model.n else 0
             return _rounded(centre - 3 * model.sd, step), _rounded(centre + 3 * model.sd, step)
-        if model.title == "Binomial" or self.total <= 0 or not model.n:
+        usual = model.family is Beta and self.total >= model.n / 50
+        if usual or self.total <= 0 or not model.n:
             return None
         decade = 10.0 ** min(max(round(math.log10(model.mle(self.total))), -14), 14)
         return decade / 10, decade * 10

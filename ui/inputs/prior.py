@@ -63,7 +63,7 @@ def prior_by_mean(
         "Prior mean",
         mean,
         *(track or usual),
-        log=model.family is Gamma,
+        log=model.family is Gamma or (model.family is Beta and track is not None),
         limits=(-LARGEST if low < 0 else SMALLEST, 1 - 1e-12 if high == 1 else LARGEST),
         live=live,
     )

@@ -28,11 +28,14 @@ def suited_losses(model: Model[Any]) -> list[str]:
     return [key for key in LOSSES if key not in unsuited]
 
 
-def conclusion_input(page: Page, after: Distribution) -> tuple[float, float | None]:
-    """A threshold for θ, and the probability needed above it; None to compare the estimate."""
-    low = after.quantile(0.2)
-    digits = next((d for d in range(1, 15) if abs(_rounded(low, d) - low) < after.sd / 4), 15)
-    usual = min(max(_rounded(low, digits), after.support[0] + 1e-15), after.support[1] - 1e-12)
+def conclusion_input(page: Page, law: Distribution) -> tuple[float, float | None]:
+    """A threshold for θ, and the probability needed above it; None to compare the estimate.
+
+    Unless given, the threshold is a round value a little below the middle of `law`.
+    """
+    low = law.quantile(0.2)
+    digits = next((d for d in range(1, 15) if abs(_rounded(low, d) - low) < law.sd / 4), 15)
+    usual = min(max(_rounded(low, digits), law.support[0] + 1e-15), law.support[1] - 1e-12)
     with page.row():
         about = page.choice("map", "Conclude from", _CONCLUSIONS)
         threshold = page.optional_number(

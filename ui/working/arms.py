@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from core import Comparison, Difference, Distribution, Improper, Model
+from core import ArmComparison, ArmDifference, Distribution, Improper, Model
 from ui.blocks import Step, Table
 from ui.text import literal, near, num, percent
 from ui.working.laws import chance, digits_for, law_text, prior_text, span_text
 
 
-def answer(result: Comparison, names: Sequence[str]) -> str:
+def answer(result: ArmComparison, names: Sequence[str]) -> str:
     first, second = result.ranking[:2]
     best, other = literal(names[first], 30), literal(names[second], 30)
     loss, rival = (num(result.expected_loss[arm], 3) for arm in (first, second))
@@ -29,7 +29,7 @@ def answer(result: Comparison, names: Sequence[str]) -> str:
     )
 
 
-def table(result: Comparison, names: Sequence[str], mass: float) -> Table:
+def table(result: ArmComparison, names: Sequence[str], mass: float) -> Table:
     laws = result.posteriors
     low, high = zip(*(law.interval(mass) for law in laws), strict=True)
     columns = {"Arm": names, "P(best)": result.prob_best, "Expected loss": result.expected_loss}
@@ -38,7 +38,7 @@ def table(result: Comparison, names: Sequence[str], mass: float) -> Table:
 
 
 def steps(
-    result: Comparison, names: Sequence[str], model: Model[Any], prior: Distribution | Improper
+    result: ArmComparison, names: Sequence[str], model: Model[Any], prior: Distribution | Improper
 ) -> list[Step]:
     tail, side, extreme = (
         ("F", "below", "max") if result.higher_is_better else ("S", "above", "min")
@@ -75,7 +75,7 @@ def steps(
     ]
 
 
-def difference(gap: Difference, first: str, second: str) -> str:
+def difference(gap: ArmDifference, first: str, second: str) -> str:
     margin = num(gap.margin)
     return (
         f"{literal(first)} less {literal(second)} is **{near(gap.mean, gap.sd)}** "

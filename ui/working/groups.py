@@ -9,11 +9,11 @@ from core import (
     CompleteRows,
     Gamma,
     GroupIntervals,
+    GroupRanks,
+    GroupScore,
     JamesSteinFit,
     Pooling,
     PriorDoubt,
-    Ranks,
-    Score,
 )
 from core.types import Floats, Ints
 from ui.blocks import Step, Table
@@ -38,7 +38,7 @@ class GroupsView:
     labels: Sequence[str] | None
     pooled: Pooling
     chosen: Pooling | JamesSteinFit
-    ranks: Ranks
+    ranks: GroupRanks
     truth: Floats | None
 
     def names(self, which: Ints | Sequence[int]) -> list[str]:
@@ -49,7 +49,7 @@ class GroupsView:
         return near(number, self.pooled.raw_range / 10)
 
 
-def answer(view: GroupsView, score: Score | None) -> str:
+def answer(view: GroupsView, score: GroupScore | None) -> str:
     pooled, chosen, top = view.pooled, view.chosen, view.ranks.order[0]
     count, mean = num(len(pooled.estimates)), view.value(pooled.mean)
     stein = chosen if isinstance(chosen, JamesSteinFit) else None
@@ -59,12 +59,12 @@ def answer(view: GroupsView, score: Score | None) -> str:
             f"**{view.value(chosen.estimates[0])}**; the intervals allow for an unseen spread"
         )
     else:
-        kept = percent(stein.factor if stein else pooled.typical_weight)
-        raw = f", from {view.value(pooled.groups.raw[top])}" if pooled.groups.size[top] else ""
+        moved = percent(1 - (stein.factor if stein else pooled.typical_weight))
+        raw = f" from {view.value(pooled.groups.raw[top])}" if pooled.groups.size[top] else ""
         opening = (
-            f"A typical group of the {count} keeps **{kept}** of its distance from "
-            f"{'the mean' if stein else mean}; {literal(view.names([top])[0], 30)} leads at "
-            f"**{view.value(chosen.estimates[top])}**{raw}"
+            f"The {count} groups typically move **{moved}** of the way to "
+            f"{'their mean' if stein else mean}; the highest, {literal(view.names([top])[0], 30)}, "
+            f"goes{raw} to **{view.value(chosen.estimates[top])}**"
         )
     if score is None or not score.groups:
         return f"{opening}."
@@ -72,7 +72,10 @@ def answer(view: GroupsView, score: Score | None) -> str:
     other = (
         "" if stein or score.james_stein is None else f" (James-Stein: {num(score.james_stein, 3)})"
     )
-    return f"{opening}. Squared error goes from {num(score.raw, 3)} to **{num(error, 3)}**{other}."
+    return (
+        f"{opening}. Against the later values, squared error goes from {num(score.raw, 3)} to "
+        f"**{num(error, 3)}**{other}."
+    )
 
 
 def steps(
@@ -116,8 +119,8 @@ def _stein(fit: JamesSteinFit) -> Step:
     return Step(
         "James-Stein",
         f"On the {fit.scale} scale the k groups share one variance v, and S is their sum of "
-        f"squares about their mean, {num(fit.centre)}. Shrinking by this factor lowers the expected "
-        "total squared error there, whatever the true values.",
+        f"squares about their mean, {num(fit.centre)}. Shrinking by this factor lowers the "
+        "expected total squared error there, whatever the true values.",
         [
             "factor = max(0, 1 − (k − 3)·v/S)",
             f"= max(0, 1 − {num(k - 3)} × {ratio}) = {num(fit.factor)}",

@@ -2,7 +2,7 @@
 
 import math
 
-from core import Forecast, Loss, SamplePlan, Sensitivity, Surprise
+from core import Forecast, Loss, PriorSensitivity, SamplePlan, Surprise
 from ui.blocks import Table
 from ui.text import near, num, percent, plural
 from ui.working.laws import NOUNS, chance, span_text
@@ -23,8 +23,8 @@ def surprise(before: Forecast, found: Surprise, total: float) -> str:
     )
     return (
         f"The prior expected a total from {span_text(before.interval)} ({percent(before.mass)}). "
-        f"It gave one as {found.side} as your {num(total, 6)} a chance of **{chance(found.tail)}**. "
-        f"{verdict}"
+        f"It gave one as {found.side} as your {num(total, 6)} a chance of "
+        f"**{chance(found.tail)}**. {verdict}"
     )
 
 
@@ -40,7 +40,7 @@ def outlook(ahead: Forecast) -> str:
     )
 
 
-def sensitivity(found: Sensitivity) -> str:
+def sensitivity(found: PriorSensitivity) -> str:
     side, threshold = "above" if found.value > found.cut else "not above", num(found.threshold, 12)
     if found.level is None:
         estimate = near(found.value, abs(found.value - found.cut))

@@ -10,8 +10,8 @@ from core import (
     Mixture,
     NormalModel,
     PosteriorPath,
+    PosteriorSummary,
     Shrinkage,
-    Summary,
     Surprise,
 )
 from ui.blocks import Step, Table
@@ -39,13 +39,12 @@ def answer(result: Shrinkage, foreseen: Surprise | None) -> str:
     if result.anchor is None:
         return f"{opening}, against the data's own {mle}; the prior is improper, the posterior not."
     sentence = (
-        f"{opening}: **{percent(result.weight)}** the data's {mle} and "
-        f"{percent(1 - result.weight)} the prior's {near(result.anchor, law.sd)}, which is worth "
-        f"{_worth(result)}"
+        f"{opening}. It gives **{percent(result.weight)}** of the weight to the data's {mle} and "
+        f"the rest to the prior's {near(result.anchor, law.sd)}, which is worth {_worth(result)}"
     )
     if isinstance(law, Mixture):
         sentence = (
-            f"{opening}: the data move the chance that the prior is wrong from "
+            f"{opening}. The data move the chance that the prior is wrong from "
             f"{percent(_doubt(result.prior))} to **{percent(round(_doubt(law), 6))}**, and carry "
             f"{percent(result.weight)} of the weight"
         )
@@ -126,7 +125,7 @@ def _weighing(result: Shrinkage) -> list[Step]:
     return [weigh, Step("Average the MLE and the prior mean", "", formulas)]
 
 
-def summary(found: Summary, law: Distribution) -> Table:
+def summary(found: PosteriorSummary, law: Distribution) -> Table:
     share = percent(found.mass)
     rows: list[tuple[str, float | None, float | None]] = [
         ("Mean", found.mean, None),
