@@ -23,7 +23,7 @@ _QUOTED_CELL = re.compile(rb'"(?<![^\n,;\t| ]")(?:[^"]++|"")*+"(?= *(?:[\n,;\t|]
 
 # Lines that are no row wherever they stand. "#1" may be a label, and "#N/A" is a missing value.
 BLANK = r"""(?:[ \t,;|]|"")++"""
-COMMENT = r"(?:#[ \t#][^\n]*|#|#(?![0-9]|N/?[AV]\b)[^\n,;\t|!?]*|//[^\n]*)"
+COMMENT = r"(?:#(?! of )[ \t#][^\n]*|#|#(?![0-9 ]|N/?[AV]\b)[^\n,;\t|!?]*|//[^\n]*)"
 RULE = r"(?:(?:```|~~~)\w*|(?=[^\n]*?(?:---[-|:+]|[|:+] ?---|===|___))[-=_+|: \t]++)"
 _ASIDE = re.compile(f"{BLANK}|{COMMENT}|{RULE}|")
 

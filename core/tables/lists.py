@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from . import limits
 from .cells import is_number, is_text
 from .lines import Line
+from .separators import NONE, split
 
 # As R, Python and MATLAB print or take them: x <- c(1, 2), array([1, 2]), [1] 1 2.
 _OPENING = re.compile(
@@ -20,7 +21,7 @@ def as_column(data: bytes, lines: Sequence[Line]) -> tuple[str | None, bytes] | 
     """The name, if any, and the values one to a line. None if the text is not a list."""
     name = None
     if len(lines) > 1 and not re.search(r"[,;\t|]|\d", lines[0].text):
-        name, lines = lines[0].text.strip(), lines[1:]
+        name, lines = split(lines[0].text, NONE)[0], lines[1:]
     opening = _OPENING.match(lines[0].text)
     assert opening is not None
     texts = [lines[0].text[opening.end() :], *(line.text for line in lines[1:])]
