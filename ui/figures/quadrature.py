@@ -37,8 +37,7 @@ def curve_and_area(
     figure.line(along, paths, "Sample paths", theme.SKY, width=0.9, hoverinfo="skip")
     figure.line(times, curve.mean, f"Mean, {percent(mass)} band", theme.POSTERIOR)
     if truth:
-        drawn = truth.times[::4], truth.heights[::4]
-        figure.line(*drawn, "Truth", theme.TRUTH, dash="dot" if truth.name else "solid", width=1.3)
+        figure.line(truth.times[::7], truth.heights[::7], "Truth", theme.TRUTH, width=1)
     count = len(data.nodes)
     name = "Measured" + f" ({len(_some(data.nodes)):,} of {count:,})" * (count > MOST_POINTS)
     figure.points(
@@ -50,14 +49,18 @@ def curve_and_area(
     if (times[0], times[-1]) != area.model.interval:
         figure.shade(*area.model.interval, theme.GREY)
     _area_panel(figure, area, truth, mass)
+    # Ticks change all through a drag, and fitting margins to them would draw each frame twice.
+    for key in "xaxis", "yaxis", "xaxis2", "yaxis2":
+        figure.layout[key]["automargin"] = False
+    figure.layout["margin"] = {"l": 72, "r": 84, "b": 48}
     return figure
 
 
 def _area_panel(figure: Figure, area: Quadrature, truth: KnownCurve | None, mass: float) -> None:
     """The area's density, upright. An answer far off its scale is an arrow at the edge."""
     unit = area.margin(0.95) / 2
-    # Plotly cannot tell ticks apart beyond about ten digits.
-    origin = area.mean if unit < 1e-7 * abs(area.mean) else 0.0
+    # Ticks have room for about seven digits.
+    origin = area.mean if unit < 1e-5 * abs(area.mean) else 0.0
     answers = [
         ("Left endpoint", area.left_endpoint, METHOD_COLOURS[0], "dash"),
         ("Trapezoid", area.trapezoid, METHOD_COLOURS[1], "solid"),
@@ -67,7 +70,7 @@ def _area_panel(figure: Figure, area: Quadrature, truth: KnownCurve | None, mass
     low, high = min([-3, *close]) - 0.8, max([3, *close]) + 0.8
     centre = area.mean - origin
     panel: dict[str, Any] = {"xaxis": "x2", "yaxis": "y2"}
-    offsets = np.linspace(low, high, 161) * unit
+    offsets = np.linspace(low, high, 121) * unit
     density = area.relative_density(offsets)
     held = np.abs(offsets) <= area.margin(mass)
     figure.line(density, centre + offsets, None, theme.POSTERIOR, width=2, **panel)
