@@ -203,8 +203,9 @@ def _per_row(field: str, value: ArrayLike, size: int) -> Floats:
 def _solve_upper(upper: Floats, rows: Floats, transposed: bool = False) -> Floats:
     if not rows.size:
         return rows
-    # `solve_triangular` takes ten times as long on the small systems of a likelihood search.
-    return scipy.linalg.lapack.dtrtrs(upper, rows, trans=int(transposed))[0]
+    # `solve_triangular` starts BLAS threads for the smallest system, and they then spin for 0.1 s.
+    columns = rows.reshape(len(rows), -1)
+    return scipy.linalg.blas.dtrsm(1, upper, columns, trans_a=int(transposed)).reshape(rows.shape)
 
 
 def _determined(rows: Floats, prior: Factor) -> Conditioning:

@@ -9,8 +9,8 @@ from .estimate import Measurements, Quadrature
 from .model import CurveModel
 from .priors import SquaredExponential
 
-GRID = 97
-DRAWN_NODES = 60  # up to this many, the grid holds every node and the middle of every gap
+GRID = 125  # at most: from 128, factoring starts BLAS threads, which slows a drag
+DRAWN_NODES = 40  # up to this many, the grid holds every node and the middle of every gap
 NEIGHBOURS = 4
 CLEARANCE = 0.05  # of its gap, between the next node and any other
 
@@ -76,7 +76,7 @@ def _grid(model: CurveModel, nodes: Floats) -> Floats:
     widest = slice(None) if few else np.argsort(-gaps, kind="stable")[: DRAWN_NODES // 2]
     middles = ends[:-1][widest] + gaps[widest] / 2
     special = np.unique(np.concatenate([[low, high], middles, nodes if few else []]))
-    even = np.linspace(min(low, nodes[0]), max(high, nodes[-1]), GRID)
+    even = np.linspace(min(low, nodes[0]), max(high, nodes[-1]), GRID - len(special))
     crowded = np.abs(even[:, None] - special).min(axis=1) < (even[1] - even[0]) / 4
     return np.union1d(special, even[~crowded])
 
@@ -136,7 +136,7 @@ def _shares(result: Quadrature, times: Floats, covariances: Floats, variances: F
 def _best(result: Quadrature, times: Floats, shares: Floats) -> tuple[float, float]:
     """The first of the best times on the grid, improved on a finer one around it."""
     at = _first_best(shares)
-    if len(result.data.nodes) > 20 * DRAWN_NODES:
+    if len(result.data.nodes) > 30 * DRAWN_NODES:
         return float(times[at]), float(shares[at])
     before, after = times[max(at - 1, 0)], times[min(at + 1, len(times) - 1)]
     fine = np.union1d(np.linspace(before, times[at], 13), np.linspace(times[at], after, 13))
