@@ -56,7 +56,7 @@ if result.rule:
         if result.prior is None:
             page.say("There is none: ever wider priors approach the bound, and none attains it.")
             return
-        page.say(f"No prior makes θ harder to estimate than {working.describe(result)}.")
+        page.say(f"This is the prior that makes θ hardest to estimate: {working.describe(result)}.")
         page.figure(figures.prior(result, view))
         if not isinstance(result.prior, Beta):
             page.table(working.prior_table(result.prior))

@@ -57,7 +57,7 @@ loss = loss_input(page)
 chosen = page.choices("rules", "Rules", RULES, ["mle", "bayes", "minimax", "constant"])
 rule_place = page.place.container()
 with page.more("Range of θ, prior and axis"):
-    bounds = range_input(page, model)
+    bounds = range_input(page, model, loss)
     log = page.toggle("log", "Logarithmic risk axis")
     by_parameters = page.choice("prior_form", "Prior given by", FORMS) == "parameters"
     typed_prior = prior_by_parameters(page, model) if by_parameters else None

@@ -132,11 +132,11 @@ class Counts(Sampling):
             first, last, both = low[long], high[long], np.tile(long, 2)
             corners = (first + last)[:, None] / 2 if kinks is None else kinks(long)
             cut = np.clip(np.floor(corners[:, 0]), first + 4, last - 4)
-            start, end = np.append(first, cut)[:, None], np.append(cut - 1, last)[:, None]
-            inner = np.clip(np.tile(corners[:, 1:], (2, 1)), start, end)
+            lows, highs = np.append(first, cut)[:, None], np.append(cut - 1, last)[:, None]
+            inner = np.clip(np.tile(corners[:, 1:], (2, 1)), lows, highs)
             halves = long_sum(
                 lambda at, y: term(both[at], y, self.log_density(y, theta[both[at], None])),
-                np.hstack([start, inner, end]),
+                np.hstack([lows, inner, highs]),
             )
             sums[long] = halves.reshape(2, -1).sum(axis=0)
         return sums

@@ -11,6 +11,8 @@ from ui.figures.figure import Figure
 def risks(view: Comparison, duel: Duel | None) -> Figure:
     figure = risk_curves.risks(view)
     figure.title = "Risk of the minimax rule and of the MLE"
+    if duel and duel.won_by("Minimax"):
+        figure.data[0]["line"]["dash"] = "solid"
     width = view.bounds[1] - view.bounds[0]
     for low, high, better in duel.stretches if duel else ():
         if better:

@@ -11,10 +11,10 @@ from ui.figures.figure import Figure
 
 STYLES = {
     "MLE": (theme.MLE, "solid"),
-    "Best unbiased": (theme.UNBIASED, "dash"),
+    "Best unbiased": (theme.UNBIASED, "dashdot"),
     "Bayes": (theme.BAYES, "solid"),
     "Posterior mean": (theme.SKY, "dash"),
-    "Minimax": (theme.MINIMAX, "longdash"),
+    "Minimax": (theme.MINIMAX, "dash"),
     "Constant": (theme.BASELINE, "dot"),
     "Linear shrinkage": (theme.OLIVE, "dashdot"),
     "Your table": (theme.INK, "dash"),
@@ -31,7 +31,7 @@ def over_theta(result: Comparison, title: str, y_title: str, height: int = 360) 
 
 
 def risks(result: Comparison, log: bool = False) -> Figure:
-    figure = over_theta(result, "Risk of each rule", f"Risk ({result.loss.title.lower()} loss)")
+    figure = over_theta(result, "Risk of each rule", "Risk (expected loss)")
     curves = {name: entry.risks for name, entry in result.rules.items()}
     _draw(figure, result.theta, curves)
     if log:

@@ -15,6 +15,8 @@ from core import (
     ExponentialModel,
     InputError,
     LinearRule,
+    LogitSquaredLoss,
+    LogSquaredLoss,
     Loss,
     Model,
     NormalModel,
@@ -57,8 +59,11 @@ def sample_size(page: Page, default: int) -> int:
     )
 
 
-def range_input(page: Page, model: Model[Any]) -> tuple[float, float]:
+def range_input(page: Page, model: Model[Any], loss: Loss) -> tuple[float, float]:
     low, high, _ = _OPENING[type(model)]
+    if isinstance(loss, LogSquaredLoss | LogitSquaredLoss):
+        # The scale's own ends are infinitely far from every estimate.
+        low, high = max(low, high / 20), min(high, 0.95 * model.family.support[1])
     with page.row():
         low = page.number("low", "Lowest θ", low, step=0.1)
         return low, page.number("high", "Highest θ", high, step=0.1, fields=["bounds"])

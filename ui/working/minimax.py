@@ -99,7 +99,7 @@ def steps(result: Minimax, view: Comparison, duel: Duel | None) -> list[Step]:
 def describe(result: Minimax) -> str:
     prior = result.prior
     if isinstance(prior, DiscretePrior):
-        return f"a prior on {plural(len(prior.support), 'point')}"
+        return f"weights on {plural(len(prior.support), 'point')}"
     if isinstance(prior, DensityPrior):
         low, high = (percent(weight) for weight in prior.end_weights.round(7))
         return f"a density, with {low} more at its lower end and {high} at its upper end"

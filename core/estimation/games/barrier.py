@@ -32,7 +32,7 @@ def equalise(
     rising_within: tuple[float, float] | None = None,
     gap_push: Floats | float = 1.0,
     tolerance: float = 1e-7,
-    settled: float = 1e-2,
+    settled: float = math.inf,
 ) -> tuple[Floats, Floats]:
     """The parameters and the multipliers. No step moves a parameter by more than `reach`.
 
