@@ -2,7 +2,7 @@
 
 from .averaging import DiscretePrior, PosteriorMeanRule, bayes_risk
 from .certificates import Minimax, closed_form_minimax, minimax
-from .comparison import Comparison, Duel, compare_rules, duels
+from .comparison import Duel, RuleComparison, compare_rules, duels
 from .distributions import Beta, Distribution, Gamma, Normal
 from .frequentist import bias_and_variance, risk
 from .games.play import DensityPrior
@@ -61,7 +61,6 @@ __all__ = [
     "BestUnbiased",
     "Beta",
     "BinomialModel",
-    "Comparison",
     "Constant",
     "DensityPrior",
     "DiscretePrior",
@@ -84,6 +83,7 @@ __all__ = [
     "QuantileLoss",
     "RiskTerms",
     "Rule",
+    "RuleComparison",
     "RuleGraph",
     "SquaredLoss",
     "SteinRisk",

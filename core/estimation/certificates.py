@@ -76,15 +76,7 @@ def minimax(
         low = max(low, high * 1e-3 / math.sqrt(law.n))
     game = Game(law, loss, low, high, progress or (lambda _: None))
     if game.width < _NARROWEST:
-        # Le Cam: the two ends' laws differ in total variation by at most half the width.
-        upper, ends = (
-            float(loss(0, (high - low) / 2)),
-            DiscretePrior(np.array(span), np.full(2, 0.5)),
-        )
-        lower = upper * (1 - game.width / 2)
-        return Minimax(
-            model, loss, span, lower, upper, Constant((low + high) / 2), ends, "two points"
-        )
+        return _two_points(game)
     play = _play_normal(game) if isinstance(law, Measurements) else _play(game)
     play = _improved(game, play)
     lower, upper = play.lower * (1 - _MARGIN), play.upper * (1 + _MARGIN)
@@ -94,6 +86,7 @@ def minimax(
 def closed_form_minimax(model: Model[Any], loss: Loss) -> Rule | None:
     """The textbook's rule for unrestricted θ. The binomial's is minimax under squared loss only."""
     law = sampling_law(model)
+    check_loss(model, loss)
     if isinstance(model, BinomialModel):
         return BayesRule(Beta(law.n**0.5 / 2, law.n**0.5 / 2), SquaredLoss())
     if isinstance(law, Measurements):
@@ -135,12 +128,18 @@ def _by_theorem(law: Sampling, loss: Loss, bounds: tuple[float, float]) -> Minim
     return None
 
 
+def _two_points(game: Game) -> Minimax:
+    """Le Cam's bound: the two ends' laws differ in total variation by at most half the width."""
+    loss, ends = game.loss, (game.low, game.high)
+    rule, prior = Constant(sum(ends) / 2), DiscretePrior(np.array(ends), np.full(2, 0.5))
+    lower = float(loss(0, (game.high - game.low) / 2)) * (1 - game.width / 2)
+    upper = float(np.max(loss(ends, rule.value)))
+    return Minimax(game.law.model, loss, ends, lower, upper, rule, prior, "two points")
+
+
 def _play(game: Game) -> Play:
-    if isinstance(game.loss, SquaredLoss):
-        return (means if game.width <= means.WIDEST else thresholds).solve(game)
-    first, last = game.outcomes(medians.DEPTH)
-    listable = game.law.discrete and last - first < medians.MOST_OUTCOMES
-    return (medians if listable else thresholds).solve(game)
+    exact = means if isinstance(game.loss, SquaredLoss) else medians
+    return (exact if exact.suits(game) else thresholds).solve(game)
 
 
 def _improved(game: Game, play: Play) -> Play:

@@ -41,7 +41,7 @@ class RuleRisk:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RuleComparison:
     model: Model[Any]
     loss: Loss
     prior: Distribution | None
@@ -98,7 +98,7 @@ def compare_rules(
     bounds: ArrayLike,
     prior: Distribution | None = None,
     progress: Progress | None = None,
-) -> Comparison:
+) -> RuleComparison:
     """The named rules' risks for θ within `bounds`. Bayes risks average over all of `prior`."""
     ends = checks.vector("bounds", sampling_law(model).check("bounds", bounds))
     if len(ends) != 2 or ends[0] >= ends[1]:
@@ -124,10 +124,10 @@ def compare_rules(
         leads = {other: _lead(risks[other], risks[name]) for other in rules if other != name}
         beaten = tuple(other for other, lead in leads.items() if lead.min() >= 0 and lead.any())
         entries[name] = RuleRisk(rule, risks[name], *summaries[name], beaten)
-    return Comparison(model, loss, prior, (low, high), theta, entries)
+    return RuleComparison(model, loss, prior, (low, high), theta, entries)
 
 
-def duels(comparison: Comparison, progress: Progress | None = None) -> tuple[Duel, ...]:
+def duels(comparison: RuleComparison, progress: Progress | None = None) -> tuple[Duel, ...]:
     """For each pair of rules, the stretches of θ on which each has the lower risk."""
     model, loss, entries = comparison.model, comparison.loss, comparison.rules
     curves = {name: RiskFunction(model, entry.rule, loss) for name, entry in entries.items()}
@@ -141,7 +141,7 @@ def duels(comparison: Comparison, progress: Progress | None = None) -> tuple[Due
 
 
 def _duel(
-    comparison: Comparison, curves: Mapping[str, RiskFunction], first: str, second: str
+    comparison: RuleComparison, curves: Mapping[str, RiskFunction], first: str, second: str
 ) -> Duel:
     theta = comparison.theta
     lead = _lead(comparison.rules[first].risks, comparison.rules[second].risks)

@@ -94,7 +94,9 @@ class ZeroOneLoss(Loss):
 
     def expected(self, posterior: Distribution, action: Real) -> Real:
         low, high = np.subtract(action, self.epsilon), np.add(action, self.epsilon)
-        return posterior.cdf(low) + posterior.sf(high)
+        # A window meant to end at 1 may round short of it, where a U-shaped law has real mass.
+        top = posterior.support[1]
+        return posterior.cdf(low) + posterior.sf(np.where(high >= top - 3e-16, top, high))
 
 
 @dataclass(frozen=True)

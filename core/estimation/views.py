@@ -9,7 +9,7 @@ import numpy as np
 from ..types import Floats, Progress
 from .averaging import bayes_risk
 from .certificates import Minimax
-from .comparison import Comparison, compare_rules
+from .comparison import RuleComparison, compare_rules
 from .distributions import Normal
 from .frequentist import bias_and_variance, risk
 from .losses import Loss
@@ -34,7 +34,7 @@ class RiskTerms:
     losses: list[float]
 
 
-def risk_terms(comparison: Comparison) -> dict[str, RiskTerms]:
+def risk_terms(comparison: RuleComparison) -> dict[str, RiskTerms]:
     """Each rule's risk a little below the middle of the range, where symmetry hides nothing."""
     model, loss, law = comparison.model, comparison.loss, sampling_law(comparison.model)
     theta = float(np.dot(comparison.bounds, [0.65, 0.35]))
@@ -52,20 +52,20 @@ def risk_terms(comparison: Comparison) -> dict[str, RiskTerms]:
     return terms
 
 
-def judge_rules(comparison: Comparison) -> dict[str, Verdict]:
+def judge_rules(comparison: RuleComparison) -> dict[str, Verdict]:
     """Whether each rule is admissible, where a theorem says."""
     model, loss = comparison.model, comparison.loss
     return {name: admissibility(model, e.rule, loss) for name, e in comparison.rules.items()}
 
 
-def risk_relative_to_mle(comparison: Comparison) -> dict[str, Floats]:
+def risk_relative_to_mle(comparison: RuleComparison) -> dict[str, Floats]:
     """Each rule's risk over the MLE's, and NaN where that is 0/0 or ∞/∞."""
     baseline = risk(comparison.model, MLE(), comparison.loss, comparison.theta)
     with np.errstate(all="ignore"):
         return {name: entry.risks / baseline for name, entry in comparison.rules.items()}
 
 
-def variance_and_squared_bias(comparison: Comparison) -> dict[str, tuple[Floats, Floats]]:
+def variance_and_squared_bias(comparison: RuleComparison) -> dict[str, tuple[Floats, Floats]]:
     """The two parts of each rule's risk under squared loss."""
     parts = {}
     for name, entry in comparison.rules.items():
@@ -102,7 +102,7 @@ def bayes_limit(model: NormalModel, loss: Loss, prior: Normal, theta: Floats) ->
     )
 
 
-def minimax_against_mle(result: Minimax, progress: Progress | None = None) -> Comparison:
+def minimax_against_mle(result: Minimax, progress: Progress | None = None) -> RuleComparison:
     """The rules "Minimax" and "MLE" over the bounds, or over a part of them if they are endless."""
     law, (low, high) = sampling_law(result.model), result.bounds
     if isinstance(result.model, NormalModel):
@@ -113,6 +113,11 @@ def minimax_against_mle(result: Minimax, progress: Progress | None = None) -> Co
         high = max(10.0, 2 * low)
     if isinstance(law, WaitingTimes) and low == 0:
         low = high / 1000
+    if low == high:
+        # A known θ leaves no range to draw, so its surroundings stand in.
+        floor, ceiling = result.model.family.support
+        reach = max(float(law.error(low)), law.discrete / law.n, 1e-6 * abs(low)) / 2
+        low, high = max(low - reach, floor), min(high + reach, ceiling)
     rules = {"Minimax": result.rule} if result.rule else {}
     return compare_rules(
         result.model, rules | {"MLE": MLE()}, result.loss, (low, high), None, progress

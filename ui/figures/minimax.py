@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from core import Beta, Comparison, DiscretePrior, Duel, Minimax, RuleGraph
+from core import Beta, DiscretePrior, Duel, Minimax, RuleComparison, RuleGraph
 from ui import theme
 from ui.figures import risk_curves
 from ui.figures.figure import Figure
 
 
-def risks(view: Comparison, duel: Duel | None) -> Figure:
+def risks(view: RuleComparison, duel: Duel | None) -> Figure:
     figure = risk_curves.risks(view)
     figure.title = "Risk of the minimax rule and of the MLE"
     if duel and duel.won_by("Minimax"):
@@ -34,7 +34,7 @@ def rule(result: Minimax, graph: RuleGraph) -> Figure:
     return figure
 
 
-def prior(result: Minimax, view: Comparison) -> Figure:
+def prior(result: Minimax, view: RuleComparison) -> Figure:
     law, title = result.prior, "The least favourable prior"
     discrete = isinstance(law, DiscretePrior)
     figure = risk_curves.over_theta(view, title, "Probability" if discrete else "Density", 300)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from core import BayesLimit, Comparison
+from core import BayesLimit, RuleComparison
 from core.types import Floats
 from ui import theme
 from ui.figures.figure import Figure
@@ -23,14 +23,14 @@ STYLES = {
 _NOTHING = np.array([None])
 
 
-def over_theta(result: Comparison, title: str, y_title: str, height: int = 360) -> Figure:
+def over_theta(result: RuleComparison, title: str, y_title: str, height: int = 360) -> Figure:
     x_title, revision = f"θ, the {result.model.parameter}", f"{type(result.loss)}{result.bounds}"
     figure = Figure(title, x_title, y_title, height=height, revision=revision)
     figure.x_axis(range=list(result.bounds))
     return figure
 
 
-def risks(result: Comparison, log: bool = False) -> Figure:
+def risks(result: RuleComparison, log: bool = False) -> Figure:
     figure = over_theta(result, "Risk of each rule", "Risk (expected loss)")
     curves = {name: entry.risks for name, entry in result.rules.items()}
     _draw(figure, result.theta, curves)
@@ -41,7 +41,7 @@ def risks(result: Comparison, log: bool = False) -> Figure:
     return figure
 
 
-def relative(result: Comparison, ratios: Mapping[str, Floats]) -> Figure:
+def relative(result: RuleComparison, ratios: Mapping[str, Floats]) -> Figure:
     figure = over_theta(result, "Risk relative to the MLE", "Risk ÷ the MLE's risk")
     _draw(figure, result.theta, ratios)
     figure.hline(1)
@@ -49,7 +49,7 @@ def relative(result: Comparison, ratios: Mapping[str, Floats]) -> Figure:
     return figure
 
 
-def parts(result: Comparison, split: Mapping[str, tuple[Floats, Floats]]) -> list[Figure]:
+def parts(result: RuleComparison, split: Mapping[str, tuple[Floats, Floats]]) -> list[Figure]:
     figures = []
     for index, title in enumerate(("Variance", "Squared bias")):
         figures.append(over_theta(result, f"{title} of each rule", title, 280))
@@ -58,7 +58,7 @@ def parts(result: Comparison, split: Mapping[str, tuple[Floats, Floats]]) -> lis
     return figures
 
 
-def limit(result: Comparison, rules: BayesLimit) -> Figure:
+def limit(result: RuleComparison, rules: BayesLimit) -> Figure:
     figure = over_theta(result, "Bayes rules as the prior widens", "Risk")
     curves = {f"Prior sd {sd:.3g}": c for sd, c in zip(rules.prior_sds, rules.risks, strict=True)}
     for index, (name, curve) in enumerate(curves.items()):

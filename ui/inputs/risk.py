@@ -145,7 +145,6 @@ def _entry(text: str, successes: int) -> float:
     except (ValueError, ZeroDivisionError):
         value = math.nan
     if not abs(value) <= 1e15:
-        raise InputError(
-            "actions", f"{text[:40]!r}, for {successes} successes, is not a usable number"
-        )
+        place = f"{successes} success{'es' * (successes != 1)}"
+        raise InputError("actions", f"{text[:40]!r}, for {place}, is not a usable number")
     return value

@@ -4,11 +4,11 @@ import math
 
 from core import (
     Beta,
-    Comparison,
     DensityPrior,
     DiscretePrior,
     Duel,
     Minimax,
+    RuleComparison,
     RuleGraph,
     SquaredLoss,
 )
@@ -32,12 +32,14 @@ BASES = {
 }
 
 
-def answer(result: Minimax, view: Comparison, duel: Duel | None) -> str:
+def answer(result: Minimax, view: RuleComparison, duel: Duel | None) -> str:
     if duel is None:
         return (
             "The minimax risk is **infinite**: the data get noisier as θ grows, so every rule's "
             "risk is unbounded. Say how large θ can be, and there is a best rule."
         )
+    if result.bounds[0] == result.bounds[1]:
+        return f"θ is known to be {num(result.bounds[0])}. Say so, and the risk is **0**."
     mle = view.worst["MLE"]
     if not duel.won_by("Minimax"):
         return f"The **MLE is minimax** here, with a worst risk of **{num(result.upper)}**."
@@ -65,7 +67,7 @@ def certificate(result: Minimax) -> str:
     )
 
 
-def steps(result: Minimax, view: Comparison, duel: Duel | None) -> list[Step]:
+def steps(result: Minimax, view: RuleComparison, duel: Duel | None) -> list[Step]:
     if duel is None:
         return [_SANDWICH, _unbounded(result)]
     if result.basis == "constant risk":
@@ -124,7 +126,7 @@ def _bounds(result: Minimax) -> tuple[str, str]:
     return near(result.lower, spread), near(result.upper, spread)
 
 
-def _constant_risk(result: Minimax, view: Comparison, duel: Duel) -> list[Step]:
+def _constant_risk(result: Minimax, view: RuleComparison, duel: Duel) -> list[Step]:
     assert isinstance(result.prior, Beta)
     n, half, value = num(result.model.n), result.prior.a, num(result.upper)
     a, size = num(half), near(result.model.n + 2 * half, half)

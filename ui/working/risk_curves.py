@@ -7,7 +7,6 @@ from core import (
     BayesLimit,
     BayesRule,
     BinomialModel,
-    Comparison,
     Constant,
     Duel,
     ExponentialModel,
@@ -16,6 +15,7 @@ from core import (
     PoissonModel,
     RiskTerms,
     Rule,
+    RuleComparison,
     SquaredLoss,
     TableRule,
     Verdict,
@@ -33,7 +33,7 @@ _LAWS = {
 }
 
 
-def answer(result: Comparison) -> str:
+def answer(result: RuleComparison) -> str:
     worst, averages = result.least_worst, result.least_average
     if len(result.rules) == 1:
         ((name, entry),) = result.rules.items()
@@ -51,7 +51,7 @@ def answer(result: Comparison) -> str:
     return f"{first}; {second}. For θ {span(result.bounds)}, {_dominance(result)}."
 
 
-def remarks(result: Comparison, verdicts: Mapping[str, Verdict]) -> str:
+def remarks(result: RuleComparison, verdicts: Mapping[str, Verdict]) -> str:
     """What the figure alone would leave a reader to get wrong."""
     said = []
     if endless := [name for name, worst in result.worst.items() if math.isinf(worst)]:
@@ -68,7 +68,7 @@ def remarks(result: Comparison, verdicts: Mapping[str, Verdict]) -> str:
     return " ".join(said)
 
 
-def summary(result: Comparison, verdicts: Mapping[str, Verdict]) -> Table:
+def summary(result: RuleComparison, verdicts: Mapping[str, Verdict]) -> Table:
     entries, width = result.rules.values(), result.bounds[1] - result.bounds[0]
     words = {True: "Yes: ", False: "No: ", None: "Open: "}
     return Table(
@@ -87,7 +87,7 @@ def summary(result: Comparison, verdicts: Mapping[str, Verdict]) -> Table:
     )
 
 
-def principles(result: Comparison) -> Table:
+def principles(result: RuleComparison) -> Table:
     model, loss = result.model, result.loss
     unbiased = "S/n, the MLE"
     if isinstance(model, ExponentialModel):
@@ -128,7 +128,7 @@ def stretches(duel: Duel, name: str) -> str:
     return _listed(won) or "nowhere"
 
 
-def values(result: Comparison) -> Table:
+def values(result: RuleComparison) -> Table:
     columns = {name: entry.risks for name, entry in result.rules.items()}
     return Table("Risk at each θ", {"θ": result.theta, **columns}, digits=6)
 
@@ -145,7 +145,7 @@ def limit(rules: BayesLimit) -> Table:
     )
 
 
-def steps(result: Comparison, terms: Mapping[str, RiskTerms]) -> list[Step]:
+def steps(result: RuleComparison, terms: Mapping[str, RiskTerms]) -> list[Step]:
     model, loss, theta = result.model, result.loss, next(iter(terms.values())).theta
     settings = "".join(f", with {_symbol(key)} = {num(v)}" for key, v in vars(loss).items())
     tie = " An error of exactly ε is a miss." if isinstance(loss, ZeroOneLoss) else ""
@@ -195,7 +195,7 @@ def law(prior: object) -> str:
     return f"{type(prior).__name__}({', '.join(num(getattr(prior, name)) for name in names)})"
 
 
-def _borrowed_minimax(result: Comparison) -> bool:
+def _borrowed_minimax(result: RuleComparison) -> bool:
     return isinstance(result.model, BinomialModel) and result.loss != SquaredLoss()
 
 
@@ -203,7 +203,7 @@ def _symbol(name: str) -> str:
     return "ε" if name == "epsilon" else name
 
 
-def _formula(result: Comparison, rule: Rule) -> str:
+def _formula(result: RuleComparison, rule: Rule) -> str:
     if isinstance(rule, TableRule):
         return _listed([f"d({x}) = {num(action)}" for x, action in enumerate(rule.actions)])
     if isinstance(rule, Constant):
@@ -217,7 +217,7 @@ def _formula(result: Comparison, rule: Rule) -> str:
     return " = ".join(written) or ("n/S" if isinstance(result.model, ExponentialModel) else "S/n")
 
 
-def _sum(result: Comparison, terms: RiskTerms) -> str:
+def _sum(result: RuleComparison, terms: RiskTerms) -> str:
     if result.loss == SquaredLoss():
         split = f"{num(terms.variance)} + ({num(terms.bias)})²"
         return f"R = variance + bias² = {split} = {num(terms.risk)}"
@@ -229,7 +229,7 @@ def _sum(result: Comparison, terms: RiskTerms) -> str:
     return f"R = Σ P(S) × L = {shown} (S = {which}) + the rest = {num(terms.risk)}"
 
 
-def _dominance(result: Comparison) -> str:
+def _dominance(result: RuleComparison) -> str:
     beaten = {name: e.dominated_by for name, e in result.rules.items() if e.dominated_by}
     if not beaten:
         return "no rule shown dominates another"

@@ -10,13 +10,18 @@ import numpy as np
 
 from ...types import Floats
 from ..averaging import DiscretePrior, PosteriorMeanRule, bayes_risk
-from ..numerics import peaks
-from ..sampling import DEPTH
+from ..frequentist import RiskFunction
+from ..numerics import highest, peaks
+from ..sampling import DEPTH, Measurements
 from .barrier import Risks, equalise
 from .play import Game, Play
 
-WIDEST = 60
 _MOST_COUNTS, _ROUNDS, _GAP = 600, 6, 1e-6
+
+
+def suits(game: Game) -> bool:
+    """Whether the prior has few points. It fills the range only if the noise is even."""
+    return game.width <= (60 if isinstance(game.law, Measurements) else 150)
 
 
 def solve(game: Game) -> Play:
@@ -47,7 +52,8 @@ def solve(game: Game) -> Play:
     rule = PosteriorMeanRule(gathered if gathered_upper < lower * (1 + 10 * _GAP) else prior)
     prior = gathered if gathered_lower > lower * (1 - 10 * _GAP) else prior
     lower = bayes_risk(game.law.model, PosteriorMeanRule(prior), game.loss, prior)
-    return Play(rule, game.worst_risk(rule, fine_theta[::3]), prior, lower)
+    exact, grid = RiskFunction(game.law.model, rule, game.loss), fine_theta[::3]
+    return Play(rule, highest(exact, grid, exact(grid), len(grid))[1], prior, lower)
 
 
 class _Lattice:

@@ -4,29 +4,44 @@ Between two neighbouring actions every error has a known sign, so the risk there
 actions and has one peak. Those peaks are the constraints, and the prior's points.
 """
 
+import math
+
 import numpy as np
 
 from ...types import Floats
 from ..averaging import DiscretePrior
-from ..frequentist import RiskFunction
 from ..numerics import climb
 from ..rules import InterpolatedRule
-from ..sampling import Counts
+from ..sampling import DEPTH, Counts
 from .barrier import Risks, equalise
 from .play import Game, Play
 
-MOST_OUTCOMES = 1001
-DEPTH = 6.5
+
+def suits(game: Game) -> bool:
+    """Whether the counts are few, or too coarse to be taken as continuous and not too many."""
+    if not game.law.discrete:
+        return False
+    first, last = _free_outcomes(game)
+    coarse = game.law.n * game.law.error(game.noisiest) < 32
+    return last - first <= (1000 if coarse else 200)
+
+
+def _free_outcomes(game: Game) -> tuple[int, int]:
+    """The first and last counts that need an action: beyond them it is an end of the range."""
+    law = game.law
+    margin = 3 + law.n * min(2.5 * float(law.error(game.noisiest)), game.high - game.low)
+    first, last = law.outcome(game.low) - margin, law.outcome(game.high) + margin
+    return math.floor(max(first, law.first)), math.ceil(min(last, law.last))
 
 
 def solve(game: Game) -> Play:
-    law, (first, last) = game.law, game.outcomes(DEPTH)
+    law, (first, last) = game.law, _free_outcomes(game)
     assert isinstance(law, Counts)
-    outcomes = np.arange(first, last + 1)
+    outcomes = np.arange(first, last + 1.0)
     peaks = _Peaks(game, law, outcomes)
     # The last digits cost a step for each outcome far out, where the prior is all but nil.
     tolerance = 1e-7 if len(outcomes) <= 110 else 1e-5
-    actions, weights = equalise(
+    scaled, weights = equalise(
         peaks.risks,
         peaks.start,
         game.progress,
@@ -34,8 +49,7 @@ def solve(game: Game) -> Play:
         rising_within=(0, peaks.span),
         tolerance=tolerance,
     )
-    actions = np.clip(game.low + game.unit * np.maximum.accumulate(actions), game.low, game.high)
-    rule = InterpolatedRule(law.estimate(outcomes), actions)
+    actions = np.clip(game.low + game.unit * np.maximum.accumulate(scaled), game.low, game.high)
 
     theta = game.low + game.unit * peaks.places
     theta = np.where(peaks.places <= peaks.margin, game.low, theta)
@@ -43,19 +57,36 @@ def solve(game: Game) -> Play:
     held = weights > 1e-9
     support, which = np.unique(theta[held], return_inverse=True)
     prior = DiscretePrior(support, np.bincount(which, weights[held]) / weights[held].sum())
-    joint = np.exp(law.log_density(outcomes[:, None], support)) * prior.weights
-    lower = least_absolute(np.broadcast_to(support, joint.shape), joint).sum()
-
-    corners = np.concatenate([[game.low], actions, [game.high]])
-    _, crests = climb(RiskFunction(law.model, rule, game.loss), corners[:-1], corners[1:], 6, 9)
-    return Play(rule, float(crests.max()), prior, float(lower))
+    rule = InterpolatedRule(law.estimate(outcomes), actions)
+    return Play(rule, peaks.worst_risk(actions), prior, _bayes_risk(game, prior))
 
 
 def least_absolute(theta: Floats, mass: Floats) -> Floats:
     """Each row's sum of mass × distance from the row's weighted median."""
     below = np.cumsum(mass, axis=1)
     middle = np.argmax(below >= below[:, -1:] / 2, axis=1)
-    return np.einsum("ij,ij->i", mass, np.abs(theta - theta[np.arange(len(theta)), middle, None]))
+    return _dots(mass, np.abs(theta - theta[np.arange(len(theta)), middle, None]))
+
+
+def _bayes_risk(game: Game, prior: DiscretePrior) -> float:
+    """The median rises with the count, so the sum can stop once it is at an end of the prior."""
+    law, theta, weights = game.law, prior.support, prior.weights
+    (first, last), (least, most) = _free_outcomes(game), game.outcomes(DEPTH)
+    for more in (0, 10, 100, 1000, 10_000):
+        outcomes = np.arange(
+            max(first - more, min(first, least)), min(last + more, max(last, most)) + 1.0
+        )
+        joint = np.exp(law.log_density(outcomes[:, None], theta)) * weights
+        total, left_out = least_absolute(np.broadcast_to(theta, joint.shape), joint).sum(), 0.0
+        for end, upper in ((0, False), (-1, True)):
+            beyond = law.tail(outcomes[end] - (not upper), theta, upper) * weights
+            if 2 * joint[end, end] >= joint[end].sum():
+                total += beyond @ np.abs(theta - theta[end])
+            else:
+                left_out += beyond.sum()
+        if left_out < 1e-8:
+            break
+    return float(total)
 
 
 class _Peaks:
@@ -65,10 +96,11 @@ class _Peaks:
         self.game, self.law, self.outcomes = game, law, outcomes
         self.span = (game.high - game.low) / game.unit
         # The score has no value where an outcome is certain.
-        self.margin = 1e-9 * self.span
+        self.margin = max(1e-9 * self.span, 2 * np.spacing(game.high) / game.unit)
         count = len(outcomes)
         self.signs = np.where(np.arange(count) >= np.arange(count + 1)[:, None], 1.0, -1.0)
-        self.log_steps = np.cumsum(np.log(law.step_ratio(outcomes, 0.5)[:-1]))
+        self.reference = (game.low + game.high) / 2
+        self.log_steps = np.cumsum(np.log(law.step_ratio(outcomes[:-1], self.reference)))
         estimates = np.clip((law.estimate(outcomes) - game.low) / game.unit, 0, self.span)
         share = min(0.5, 1 / self.span)
         self.start = (1 - share) * estimates + share * np.linspace(0, self.span, count + 2)[1:-1]
@@ -76,47 +108,74 @@ class _Peaks:
         self.places = (corners[1:] + corners[:-1]) / 2
 
     def risks(self, actions: Floats) -> Risks:
-        law, unit = self.law, self.game.unit
+        law, unit, inside = self.law, self.game.unit, (self.margin, self.span - self.margin)
         # A pattern has false peaks far from its own stretch, so each search starts there.
         corners = np.concatenate([[0], actions, [self.span]])
-        self.places = np.clip(self.places, corners[:-1], corners[1:])
-        self.places = np.clip(self.places, self.margin, self.span - self.margin)
-        for tries_left in range(12, -1, -1):
+        self.places = np.clip(np.clip(self.places, corners[:-1], corners[1:]), *inside)
+        for tries_left in range(6, -1, -1):
             theta = self.game.low + unit * self.places
-            variance = law.n * law.error(theta) ** 2
-            gradients = self.signs * self._mass(theta)
-            score = (self.outcomes - law.n * theta[:, None]) * (unit / variance)[:, None]
-            turning = gradients * score
+            gradients, turning, curving = (self.signs * part for part in self._derivatives(theta))
             errors = actions - self.places[:, None]
-            values, tilted = _dots(gradients, errors), _dots(turning, errors)
-            slope = tilted - gradients.sum(axis=1)
-            bend = 2 * turning.sum(axis=1) - _dots(turning * score, errors)
-            bend += (law.n * unit * values + law.variance_slope(theta) * tilted) * unit / variance
+            slope = _dots(turning, errors) - gradients.sum(axis=1)
+            bend = 2 * turning.sum(axis=1) - _dots(curving, errors)
             reach = (law.error(theta) + 1 / law.n) / unit / 2
             step = slope / np.maximum(bend, np.abs(slope) / reach + 1e-300)
-            moved = np.clip(self.places + step, self.margin, self.span - self.margin)
-            gain = slope * (moved - self.places)
-            if gain.max() < 1e-9 or not tries_left:
+            moved = np.clip(self.places + step, *inside)
+            if np.max(slope * (moved - self.places)) < 1e-9 or not tries_left:
                 break
             self.places = moved
         # A peak that can move makes its height a convex function of the actions.
-        free = (moved > self.margin) & (moved < self.span - self.margin) & (bend > 0)
-        give = free / np.maximum(bend, 0.02)
+        give = ((moved > inside[0]) & (moved < inside[1]) & (bend > 0)) / np.maximum(bend, 0.02)
 
         def hessian(weights: Floats) -> Floats:
             rooted = turning * np.sqrt(weights * give)[:, None]
             return rooted.T @ rooted
 
-        return Risks(values, gradients, hessian)
+        return Risks(_dots(gradients, errors), gradients, hessian)
 
-    def _mass(self, theta: Floats) -> Floats:
+    def worst_risk(self, actions: Floats) -> float:
+        """Every stretch between two actions is searched afresh, trusting none of the peaks."""
+        low, high = self.game.low, self.game.high
+
+        def risks(theta: Floats) -> Floats:
+            return _dots(self._mass(theta)[1], np.abs(actions - theta[:, None]))
+
+        def by_column(theta: Floats) -> Floats:
+            return np.column_stack([risks(column) for column in theta.T])
+
+        corners = np.unique(np.concatenate([[low], actions, [high]]))
+        return float(climb(by_column, corners[:-1], corners[1:], 7, 7)[1].max())
+
+    def _mass(self, theta: Floats) -> tuple[Floats, Floats]:
+        """Each outcome's probability; and the same with the tails added to the two end ones."""
         law, first = self.law, self.outcomes[0]
-        log_odds = np.log(law.step_ratio(first, theta) / law.step_ratio(first, 0.5))
+        inside = np.clip(theta, 1e-300, np.nextafter(law.model.family.support[1], 0))
+        log_odds = np.log(law.step_ratio(first, inside) / law.step_ratio(first, self.reference))
         log_mass = np.outer(log_odds, self.outcomes - first)
         log_mass[:, 1:] += self.log_steps
         # Far smaller numbers would turn subnormal, and slow, in matrix products.
         mass = np.exp(np.maximum(log_mass - log_mass.max(axis=1, keepdims=True), -100))
-        return mass / mass.sum(axis=1, keepdims=True)
+        below, above = law.tail(first - 1, theta, False), law.tail(self.outcomes[-1], theta, True)
+        mass *= ((1 - below - above) / mass.sum(axis=1))[:, None]
+        lumped = mass.copy()
+        lumped[:, 0] += below
+        lumped[:, -1] += above
+        return mass, lumped
+
+    def _derivatives(self, theta: Floats) -> tuple[Floats, Floats, Floats]:
+        """The lumped probabilities and their first two derivatives."""
+        law, unit = self.law, self.game.unit
+        mass, lumped = self._mass(theta)
+        precision = (unit / (law.n * law.error(theta) ** 2))[:, None]
+        score = (self.outcomes - law.n * theta[:, None]) * precision
+        slopes = mass * score
+        damping = law.n * unit * mass + np.reshape(law.variance_slope(theta), (-1, 1)) * slopes
+        curves = slopes * score - damping * precision
+        # P(count ≥ k) has the derivative P(count = k)·k/θ.
+        for end, inner, sign in ((0, 1, -1), (-1, -1, 1)):
+            slopes[:, end] = sign * mass[:, inner] * self.outcomes[inner] * unit / theta
+            curves[:, end] = slopes[:, end] * (score[:, inner] - unit / theta)
+        return lumped, slopes, curves
 
 
 def _dots(left: Floats, right: Floats) -> Floats:

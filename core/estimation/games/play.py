@@ -6,9 +6,7 @@ import numpy as np
 
 from ...types import Floats, Progress
 from ..averaging import DiscretePrior
-from ..frequentist import RiskFunction
 from ..losses import Loss
-from ..numerics import highest
 from ..rules import Rule
 from ..sampling import Sampling
 
@@ -67,8 +65,3 @@ class Game:
         """The lowest and highest outcomes that any θ of the range is likely to give."""
         low, high = self.law.window(np.array([self.low, self.high]), depth)
         return float(low[0]), float(high[1])
-
-    def worst_risk(self, rule: Rule, grid: Floats) -> float:
-        """The rule's highest risk, closing in on every peak that the grid shows."""
-        curve = RiskFunction(self.law.model, rule, self.loss)
-        return highest(curve, grid, curve(grid), most=len(grid))[1]

@@ -11,22 +11,25 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from ...types import Floats, Ints, Real
+from ..averaging import DiscretePrior
 from ..frequentist import RiskFunction
 from ..losses import AbsoluteLoss
-from ..numerics import highest
+from ..numerics import first_true, highest
 from ..rules import InterpolatedRule
 from .barrier import Risks, equalise
 from .medians import least_absolute
 from .play import DensityPrior, Game, Play
 
 _FINEST, _GROWTH, _MOST_KNOTS = 0.12, 0.03, 260
-_PASSES, _DEPTH = 3, 7.0
+_PASSES, _DEPTH, _NARROW = 3, 7.0, 0.04
 _LATTICE = 800
 # The lattice under each posterior errs by less than this share.
 _ALLOWANCE = 1e-5
 
 
 def solve(game: Game) -> Play:
+    if game.width < _NARROW:
+        return _one_test(game)
     z = _knots(game)
     knots = game.theta(z)
     tests = _Tests(game, knots)
@@ -35,16 +38,15 @@ def solve(game: Game) -> Play:
     near = np.minimum(cells / 4, 2.0)
     samples = game.theta(z[:-1, None] + np.hstack([0 * near, near, cells / 2, cells - near]))
     grid = np.append(samples, game.high)
-    plays, shifts = [], np.zeros(len(knots))
+    plays, shifts = [], (knots - game.low) / game.unit
     for done in range(_PASSES):
         shifts, weights = equalise(
             tests.risks,
-            tests.start(shifts),
+            shifts,
             game.stage(done, _PASSES),
             reach=1.0,
             rising_within=tests.limits,
-            # A small gap pushes gently, or it would shove its ends far beyond their own scale.
-            gap_push=np.pad(np.minimum(np.diff(knots) / game.unit, 1), 1, mode="edge"),
+            gap_push=tests.pushes,
             tolerance=1e-6,
         )
         rule = InterpolatedRule(tests.estimates(shifts), knots)
@@ -59,7 +61,25 @@ def solve(game: Game) -> Play:
             break
     _, rule, crests, exact, _ = min(plays, key=lambda play: play[0])
     prior = _density(knots, plays[0][-1])
-    return Play(rule, highest(crests, grid, exact, 24)[1], prior, _bayes_risk(game, prior))
+    turns = np.clip(rule.estimates, game.low, game.high)
+    upper = max(highest(crests, grid, exact, 24)[1], crests(turns).max()) * (1 + crests.allowance)
+    return Play(rule, upper, prior, _bayes_risk(game, prior))
+
+
+def _one_test(game: Game) -> Play:
+    """A narrow range under absolute loss is all but a test between its two ends."""
+    law, ends = game.law, np.array([game.low, game.high])
+    theta = np.array([ends.mean(), *ends])
+    medians = first_true(lambda y: law.tail(y, theta[:, None], False) >= 0.5, *law.window(theta, 1))
+    median, boundary = medians[0], medians[0] + law.discrete / 2
+    # Thresholds that move twice as fast as the median level the risk, to first order.
+    rule = InterpolatedRule(law.estimate(boundary + 2 * (medians[1:] - median)), ends)
+    odds = np.exp(law.log_density(boundary, ends[::-1]))
+    prior = DiscretePrior(ends, odds / odds.sum())
+    errs = np.append(law.tail(median, game.low, True), law.tail(median, game.high, False))
+    curve, grid = RiskFunction(law.model, rule, game.loss), np.linspace(game.low, game.high, 33)
+    lower = float(prior.weights @ errs) * (game.high - game.low)
+    return Play(rule, highest(curve, grid, curve(grid))[1], prior, lower)
 
 
 def _knots(game: Game) -> Floats:
@@ -105,9 +125,9 @@ class _Tests:
             first - spare,
             min(last, 1e3 * (game.high - game.low) / game.unit + 1e3) + spare,
         )
-
-    def start(self, earlier: Floats) -> Floats:
-        return earlier if earlier.any() else (self.knots - self.game.low) / self.game.unit
+        # A small gap pushes gently, or it would shove its ends far beyond their own scale.
+        pushes = np.minimum(np.diff(knots) / game.unit, 1) * np.minimum(self.errors[1:], 1) ** 2
+        self.pushes = np.pad(pushes, 1, mode="edge")
 
     def estimates(self, thresholds: Floats) -> Floats:
         return self.game.low + self.game.unit * np.maximum.accumulate(thresholds)
@@ -154,10 +174,15 @@ class _Crests:
     def __init__(self, game: Game, rule: InterpolatedRule) -> None:
         self.game, self.rule = game, rule
         self.curve = RiskFunction(game.law.model, rule, game.loss)
+        self.ripples = game.law.discrete and game.loss.cornered
+        # A crest's top is not quite at its middle. This is a sixth of a ripple's whole height.
+        self.allowance = (
+            self.ripples * 0.02 / float(game.law.n * game.law.error(game.noisiest)) ** 2
+        )
 
     def __call__(self, theta: Floats) -> Floats:
         game, rule, law = self.game, self.rule, self.game.law
-        if law.discrete and game.loss.cornered:
+        if self.ripples:
             count = np.floor(law.outcome(np.interp(theta, rule.actions, rule.estimates)))
             crest = (rule(law.model, count) + rule(law.model, count + 1)) / 2
             theta = np.where((theta > game.low) & (theta < game.high), crest, theta)
