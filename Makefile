@@ -1,6 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8501
 BIN := .venv/bin
+export OPENBLAS_NUM_THREADS ?= 1
 
 .PHONY: run test lint bench
 
@@ -8,7 +9,7 @@ run: .venv/.app
 	$(BIN)/streamlit run app.py --server.address 127.0.0.1 --server.port $(PORT)
 
 test: .venv/.dev
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -rs -n 2 --dist loadfile
+	$(BIN)/pytest -q -rs -n 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

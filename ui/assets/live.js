@@ -78,7 +78,11 @@ function slider(root) {
     track.ariaValueText = data.text;
     if (markList === (markList = ends + JSON.stringify(data.marks))) return;
     ticks.replaceChildren(...data.marks.map(([, value]) => element("i", { style: `left:${100 * share(value)}%` })));
-    marks.replaceChildren(...data.marks.map(([text, value], i) => button(text, () => commit(`${value}`, i))));
+    marks.replaceChildren(...data.marks.map(([text, value], i) => {
+      const light = (on) => () => ticks.children[i]?.classList.toggle("rs-lit", on);
+      const hover = { onpointerenter: light(true), onfocus: light(true), onpointerleave: light(false), onblur: light(false) };
+      return Object.assign(button(text, () => commit(`${value}`, i)), hover);
+    }));
   };
 }
 
