@@ -18,8 +18,10 @@ MISSING = frozenset({"NaN"}.union(*({word, word.upper(), word.title()} for word 
 
 _CURRENCY = "$€£¥₹"
 _SPELLINGS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'", "D": "e", "E": "e"})
+# The commonest forms come first, as they are quicker to read than the general one.
 _PLAIN = re.compile(r"[-+]?[0-9]+")
 _DECIMAL = re.compile(r"[-+]?[0-9]*([.,])([0-9]+)(?:[eE][-+]?[0-9]+)?")
+_GROUPED = re.compile(r"[0-9][0-9.,]*[0-9]")
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?:[{_CURRENCY}] ?(?P<late>-)?)?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)"
@@ -39,10 +41,7 @@ def _digits(mark: str, other: str) -> re.Pattern[str]:
     return re.compile(rf"(?:\d*|{thousands}{lakhs})(?:[{mark}]\d*)?")
 
 
-_FORMS = (
-    (_digits(POINT, COMMA), str.maketrans("", "", ",' ")),
-    (_digits(COMMA, POINT), str.maketrans(",", ".", ".' ")),
-)
+_WITH_POINT, _WITH_COMMA = _digits(POINT, COMMA), _digits(COMMA, POINT)
 Values = tuple[float | None, float | None]
 
 
@@ -61,6 +60,8 @@ def values(cell: str) -> Values:
     if (match := _DECIMAL.fullmatch(cell)) and len(match[2]) != 3:
         number = float(cell.replace(COMMA, POINT))
         return (number, None) if match[1] == POINT else (None, number)
+    if _GROUPED.fullmatch(cell):
+        return _both_ways(cell)
     if not cell.isascii():
         cell = "".join(map(_plain_character, cell))
     cell = cell.translate(_SPELLINGS)
@@ -71,17 +72,26 @@ def values(cell: str) -> Values:
             return None, None
         prefix = "-" if signs and sign != "+" else ""
         suffix = f"e{-2 if percent else power or 0}"
-        point, comma = (
-            float(prefix + digits.translate(plain) + suffix) if form.fullmatch(digits) else None
-            for form, plain in _FORMS
-        )
-        return point, comma
+        return _both_ways(digits, prefix, suffix)
     value = None
     if match := _FRACTION.fullmatch(cell):
         value = int(match[1]) / int(match[2])
     elif match := _INFINITE.fullmatch(cell):
         value = -math.inf if match[1] == "-" else math.inf
     return value, value
+
+
+def _both_ways(digits: str, prefix: str = "", suffix: str = "") -> Values:
+    point = comma = None
+    if _WITH_POINT.fullmatch(digits):
+        point = float(prefix + _ungrouped(digits, COMMA) + suffix)
+    if _WITH_COMMA.fullmatch(digits):
+        comma = float(prefix + _ungrouped(digits, POINT).replace(COMMA, POINT) + suffix)
+    return point, comma
+
+
+def _ungrouped(digits: str, thousands: str) -> str:
+    return digits.replace(thousands, "").replace("'", "").replace(" ", "")
 
 
 def _plain_character(character: str) -> str:

@@ -17,7 +17,7 @@ from .layout import Layout
 from .lines import BLANK, COMMENT, RULE, Line, line_number, lines_between
 from .separators import GAP, GAPS, NONE, SPACE, TAB, split
 
-BLOCK_BYTES = 2**22
+BLOCK_BYTES = 2**20
 _MISSING = sorted(MISSING)
 _ASIDES = {
     "empty row": BLANK,
