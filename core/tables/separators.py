@@ -50,6 +50,7 @@ class _Fit:
     separator: str
     rows: dict[int, list[str]]  # those of the usual width, by their index
     numeric: bool
+    even: bool  # every line is as wide
     agreement: int  # of the line above them: 2 as wide or absent, 1 without its corner, else 0
 
 
@@ -64,6 +65,8 @@ def find_separator(lines: Sequence[Line], decimal: str | None) -> str:
     if 2 * len(whole) > most:
         return _column_or_columns(lines, whole, decimal)
     fits = [fit for fit in fits if 2 * len(fit.rows) >= (most if fit.numeric else len(lines))]
+    if any(fit.even and fit.separator not in (SPACE, GAP) for fit in fits):
+        fits = [fit for fit in fits if fit.even or fit.separator not in (SPACE, GAP)]
     spaced = [fit for fit in fits if fit.separator.isspace()]
     best_spaced = _best_spaced(spaced) if spaced else None
     fits = [fit for fit in fits if not fit.separator.isspace() or fit is best_spaced]
@@ -118,9 +121,10 @@ def _fit(lines: Sequence[Line], separator: str) -> _Fit | None:
     above = len(rows[top - 1]) if top else width
     if not has_numbers:
         above = width if top < 10 else 0
+    even = len(rows) > 1 and all(len(row) == width for row in rows)
     wider = above > width and not separator.isspace()
     agreement = 2 if above == width or wider else int(above > 1 and above >= width - 1)
-    return _Fit(separator, {i: rows[i] for i in usual}, has_numbers, agreement)
+    return _Fit(separator, {i: rows[i] for i in usual}, has_numbers, even, agreement)
 
 
 def _several_numbers(cell: str) -> bool:

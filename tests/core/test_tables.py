@@ -135,6 +135,7 @@ def test_one_column_however_it_is_typed(text):
         ("x,y\n1,2", [[1], [2]]),
         ("x y\n1 2", [[1], [2]]),
         ("5", [[5]]),
+        ('rule,is lower\nMLE,"0 to 6, 8 to 14"', [["MLE"], ["0 to 6, 8 to 14"]]),
         ("# of hits,n\n1,2\n3,4", [[1, 3], [2, 4]]),
         ("k,n\nA,5\nB,6\nC,1\nMean,4", [["A", "B", "C"], [5, 6, 1]]),
         ("k,p,n\nnone,1,0\nsome,1,4\nall,2,9", [["none", "some", "all"], [1, 1, 2], [0, 4, 9]]),
