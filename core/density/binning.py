@@ -10,6 +10,7 @@ from .atoms import BLOCK, Atoms
 
 _SMALLEST_SAMPLE = 20_000  # below this, sorting is as fast
 _PROBE = np.sort(np.arange(1024) * (math.sqrt(5) - 1) / 2 % 1)  # in step with no period
+_MOST_CELLS = 2**17
 _FRACTION_BITS = 12
 _ONE_COUNT = 1 << 37  # above the sum of any cell's fractions
 
@@ -32,15 +33,15 @@ def plan_grid(values: Floats) -> Grid | None:
     probe = probe[np.abs(probe) < 1e100]
     if probe.size < 256 or np.count_nonzero(probe[1:] == probe[:-1]) > probe.size // 4:
         return None
+    if (probe[12:] - probe[:-12]).min() < 1e-100:
+        return None
+    # The narrowest window that holds a sixteenth of the mass foretells the bandwidth.
+    likely_h = 8 * float((probe[64:] - probe[:-64]).min()) * values.size**-0.2
+    step = 2.0 ** math.floor(math.log2(likely_h / 32))
     span = float(probe[-3] - probe[2])
-    spacings = np.sort(probe[8::8] - probe[:-8:8])
-    if spacings[0] < 1e-100:
+    if 2 * span / step > min(values.size / 2, _MOST_CELLS) or abs(probe[2]) > 2**44 * step:
         return None
-    wanted = 1.8 * span / (5000 * (values.size / 1e5) ** 0.3)
-    step = 2.0 ** math.floor(math.log2(wanted))
-    if spacings[spacings.size // 2] < 3 * step or abs(probe[2]) > 2**44 * step:
-        return None
-    return Grid(math.floor((probe[2] - 0.4 * span) / step) * step, step, int(1.8 * span / step))
+    return Grid(math.floor((probe[2] - span / 2) / step) * step, step, int(2 * span / step))
 
 
 def bin_values(values: Floats, weights: Floats | None, grid: Grid) -> Atoms:
@@ -49,21 +50,22 @@ def bin_values(values: Floats, weights: Floats | None, grid: Grid) -> Atoms:
     # Adding 2⁵² quanta leaves a value's fixed-point position in the low bits of the float.
     magic = np.float64(2**52 * quantum)
     counts = np.zeros(grid.cells + 1, dtype=np.int64 if weights is None else np.complex128)
-    shifted, index = np.empty(BLOCK), np.empty(BLOCK, dtype=np.int64)
+    shift, zero = magic - grid.low, magic.view(np.uint64)
+    shifted, index = np.empty(BLOCK), np.empty(BLOCK, dtype=np.uint64)
     beyond = grid.cells << _FRACTION_BITS
     strays = [np.empty(0, dtype=np.int64)]
     for first in range(0, values.size, BLOCK):
         block = values[first : first + BLOCK]
-        place = np.add(block, magic - grid.low, out=shifted[: block.size]).view(np.int64)
-        place -= magic.view(np.int64)
-        if place.view(np.uint64).max() >= beyond:
-            outside = np.flatnonzero(place.view(np.uint64) >= beyond)
+        place = np.add(block, shift, out=shifted[: block.size]).view(np.uint64)
+        place -= zero
+        if np.maximum.reduce(place) >= beyond:
+            outside = np.flatnonzero(place >= beyond)
             strays.append(first + outside)
             place[outside] = beyond
-        cell = np.right_shift(place, _FRACTION_BITS, out=index[: block.size])
+        cell = np.right_shift(place, _FRACTION_BITS, out=index[: block.size]).view(np.int64)
         if weights is None:
             place += _ONE_COUNT  # one addition then carries both the count and the position
-            np.add.at(counts, cell, place)
+            np.add.at(counts, cell, place.view(np.int64))
         else:
             both = np.empty(block.size, dtype=np.complex128)
             both.real = weights[first : first + BLOCK]

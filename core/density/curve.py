@@ -17,12 +17,13 @@ from .smoother import Smoother
 from .thinning import thinned, threaded
 
 # Shares of the peak that each approximation may cost.
-_BINNING = 1.3e-4
+_BINNING = 2.5e-4
 _MERGING = 1.5e-4
 _MERGING_JUMPS = 3e-4
 _LATTICE = 2.5e-4
 _FAINT = 1.5e-4
 _DIM = 5e-5
+_KINKS = 1.5e-4
 
 _DIM_LEVEL = 0.005  # of the peak: below this a coarse lattice will do
 _FEW_ATOMS = 8_000
@@ -43,7 +44,7 @@ def draw(smoother: Smoother) -> Curve:
     """The curve; or a local average with an infinite error, if no curve was found to fit."""
     # In units of about h, no slope or area can overflow.
     unit = 1.0 if smoother.log else 2.0 ** math.floor(math.log2(smoother.h))
-    for care in (1, 4):
+    for care in (1, 3):
         line, rough = _dense_line(smoother, unit, care)
         if line is None:
             break
@@ -60,7 +61,7 @@ def draw(smoother: Smoother) -> Curve:
             thin = threaded(line, tolerance)
         if thin is not None:
             return Curve(thin.x * unit, thin.y / unit, rough + thin.error / peak)
-        if spare > 0.7 * limits.CURVE_ERROR or line.x.size > 100_000:
+        if spare > 0.7 * limits.CURVE_ERROR or line.x.size > limits.CURVE_LATTICE / 8:
             break
     return _local_average(smoother, unit)
 
@@ -109,10 +110,10 @@ def _atoms(smoother: Smoother, care: int) -> tuple[Atoms | None, float]:
     if atoms.blur and kernel.kinks:
         heaviest = float(atoms.mass.max()) / (smoother.least_peak(atoms) * h)
         error = heaviest * (atoms.blur / h) * kernel.slope_variation / 4
-        if error > 2 * _BINNING / care:
+        if error > _BINNING / care:
             atoms, error = smoother.sample.exact, 0.0
     wide = h > smoother.high - smoother.low
-    if atoms.x.size <= (10 if wide else _FEW_ATOMS * care * (2 if atoms.blur else 1)):
+    if not wide and (atoms.blur or atoms.x.size <= _FEW_ATOMS * care):
         return atoms, error
     allowed = (_MERGING_JUMPS if kernel.jumps else _MERGING) / care
     starts = smoother.runs(atoms, allowed, limits.CURVE_ATOMS)
@@ -167,7 +168,8 @@ class _Painter:
             ]
         if sum(lattice.size for _, lattice in parts) > most_nodes:
             return None
-        return lines + [convolved(part, kernel, h, lattice) for part, lattice in parts]
+        small = 0.0 if smoother.log else self.peak * _KINKS / self.care
+        return lines + [convolved(part, kernel, h, lattice, small) for part, lattice in parts]
 
     def _ceiling(self, atoms: Atoms) -> Floats:
         """Atoms whose ceilings are all below some density sum to less than it, everywhere."""

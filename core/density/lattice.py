@@ -21,19 +21,31 @@ class Lattice:
     @classmethod
     def over(cls, x: Floats, step: float, margin: int) -> "Lattice":
         first = np.append(0, 1 + np.flatnonzero(x[1:] - x[:-1] > (2 * margin + 2) * step))
+        if first.size == 1:
+            places = (x - x[0]) / step + margin
+            return cls(step, places, int(places[-1]) + margin + 2, x[:1], first + margin, margin)
         sizes, origins = np.append(first[1:], x.size) - first, x[first]
         lengths = ((x[first + sizes - 1] - origins) / step).astype(np.int64) + 2 * margin + 2
         bases = lengths.cumsum() - lengths + margin
         places = (x - origins.repeat(sizes)) / step + bases.repeat(sizes)
         return cls(step, places, int(lengths.sum()), origins, bases, margin)
 
-    def positions(self, places: Floats) -> tuple[Floats, Floats]:
-        """Rising places as floats on the data's axis, and the places that those floats mark."""
+    def positions(self, places: Floats) -> Floats:
+        """Rising places as floats on the data's axis."""
+        origins, bases = self._anchors(places)
+        return origins + (places - bases) * self.step
+
+    def marked(self, places: Floats, positions: Floats) -> Floats:
+        """The places that those floats really mark, once rounded."""
+        origins, bases = self._anchors(places)
+        return (positions - origins) / self.step + bases
+
+    def _anchors(self, places: Floats) -> tuple[Floats, Ints]:
+        if self.bases.size == 1:
+            return self.origins, self.bases
         first = places.searchsorted(self.bases - self.margin)
         sizes = np.append(first[1:], places.size) - first
-        origins, bases = self.origins.repeat(sizes), self.bases.repeat(sizes)
-        x = origins + (places - bases) * self.step
-        return x, (x - origins) / self.step + bases
+        return self.origins.repeat(sizes), self.bases.repeat(sizes)
 
 
 def linear_bins(places: Floats, mass: Floats, size: int) -> Floats:

@@ -50,25 +50,33 @@ def lattice_for(atoms: Atoms, h: float, reach: float, curvature: float, error: f
     return Lattice.over(atoms.x, h / steps, math.ceil(reach / h * steps) + 1)
 
 
-def convolved(atoms: Atoms, kernel: Kernel, h: float, lattice: Lattice) -> Line:
-    """The sum for a continuous kernel. As h is a whole number of steps, kinks bin exactly."""
+def convolved(atoms: Atoms, kernel: Kernel, h: float, lattice: Lattice, small: float) -> Line:
+    """The sum for a continuous kernel. Kinks get points unless the line misses them by `small`.
+
+    As h is a whole number of steps, they cost nothing in the binning.
+    """
     steps, half = round(h / lattice.step), lattice.margin - 1
     bins = linear_bins(lattice.places, atoms.mass, lattice.size)
     y = np.convolve(bins, kernel(np.arange(-half, half + 1) / steps) / h, "same")
     places = np.arange(float(lattice.size))
+    error = float(y.max()) * (kernel.curvature / (4 * steps**2) + 1e-5)
     if kernel.kinks:
+        fullest = np.bincount(lattice.places.astype(np.int64), atoms.mass).max()
+        sag = float(fullest) * sum(abs(jump) for _, jump in kernel.kinks) / (4 * steps * h)
+        error += sag * (sag <= small)
+    if kernel.kinks and sag > small:
         at = np.concatenate([lattice.places + u * steps for u, _ in kernel.kinks])
         bends = np.concatenate([atoms.mass * (jump / steps / h) for _, jump in kernel.kinks])
         places, y = _with_kinks(y, at, bends)
-    x, marked = lattice.positions(places)
-    error = float(y.max()) * (kernel.curvature / (4 * steps**2) + 1e-5)
+    x = lattice.positions(places)
     if max(-x[0], x[-1]) > 1e9 * h:  # so far out that floats lie noticeably off the nodes
+        marked = lattice.marked(places, x)
         exact, y = y, np.interp(marked, places, y)
         if kernel.kinks:
             moved = np.abs(np.interp(places, marked, y) - exact)
             error += float(moved.max())
     rising = np.append(True, x[1:] > x[:-1])
-    return Line(x[rising], y[rising], error)
+    return Line(x, y, error) if rising.all() else Line(x[rising], y[rising], error)
 
 
 def _with_kinks(y: Floats, at: Floats, bends: Floats) -> tuple[Floats, Floats]:

@@ -1,11 +1,13 @@
 """Drop the points of a line that straight segments can do without, keeping its area."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..types import Floats, Ints
 from . import limits
 from .polylines import Line
 
+Mask = NDArray[np.bool_]
 _AREA_ERROR = 0.004
 _AREA_MOVED = 0.02
 _FEW_POINTS = 600
@@ -20,24 +22,25 @@ def thinned(line: Line, tolerance: float, *, smooth: bool) -> Line | None:
     widths = x[1:] - x[:-1]
     kept = np.zeros(x.size, dtype=bool)
     if not (smooth and _space_by_curvature(y, widths, kept, tolerance)):
-        kept[:: max(x.size // 1024, 256)] = True
+        kept[:: max(x.size // 1024, 8 if x.size < 20_000 and not smooth else 128)] = True
     kept[[0, -1]] = True
     areas = widths * (y[1:] + y[:-1])
-    while _mend(x, y, kept, tolerance):
+    doubtful = None
+    while _mend(line, kept, doubtful, tolerance):
         index = np.flatnonzero(kept)
         xs, ys = x[index], y[index]
         lost = (np.add.reduceat(areas, index[:-1]) - (xs[1:] - xs[:-1]) * (ys[1:] + ys[:-1])) / 2
         total, lost = abs(lost.sum()), np.abs(lost)
         if total <= _AREA_ERROR and lost.sum() <= _AREA_MOVED:
             return Line(xs, ys, line.error + tolerance)
-        worst = np.flatnonzero(lost >= min(4 * lost.mean(), lost.max() / 2))
-        first, last = index[worst], index[worst + 1]
+        worst = lost >= min(4 * lost.mean(), lost.max() / 2)
+        doubtful, first, last = _points_of(worst, index), index[:-1][worst], index[1:][worst]
         for eighths in range(1, 8, 3):
             kept[first + (last - first) * eighths // 8] = True
     return None
 
 
-def _space_by_curvature(y: Floats, widths: Floats, kept: np.ndarray, tolerance: float) -> bool:
+def _space_by_curvature(y: Floats, widths: Floats, kept: Mask, tolerance: float) -> bool:
     """A chord of length d misses a curve by d²|f″|/8, which sets the spacing of the points.
 
     That rule spends points on ripples below the tolerance, so it gives up on a rippled line.
@@ -56,29 +59,39 @@ def _space_by_curvature(y: Floats, widths: Floats, kept: np.ndarray, tolerance: 
     return True
 
 
-def _mend(x: Floats, y: Floats, kept: np.ndarray, tolerance: float) -> bool:
-    """Keep the farthest point of each segment that strays, until none does or too many are."""
-    index: Ints = np.arange(x.size)
-    ends, count = np.flatnonzero(kept), np.count_nonzero(kept)
+def _mend(line: Line, kept: Mask, doubtful: Mask | None, tolerance: float) -> bool:
+    """Keep the farthest point of each segment that strays, until none does or too many are.
+
+    Only the `doubtful` points are looked at, which must make up whole segments.
+    """
+    x, y, index = line.x, line.y, np.arange(kept.size)
+    count = np.count_nonzero(kept)
     while count <= limits.CURVE_POINTS:
+        if doubtful is not None:
+            x, y, index = x[doubtful], y[doubtful], index[doubtful]
+        ends = np.flatnonzero(kept[index])
         miss = np.abs(np.interp(x, x[ends], y[ends]) - y)
         worst = np.maximum.reduceat(miss, ends)
         strays = worst > tolerance
         if not strays.any():
             return True
-        sizes = np.diff(ends, append=x.size)
+        sizes = np.append(ends[1:], x.size) - ends
         found = np.flatnonzero(miss == np.where(strays, worst, -1).repeat(sizes))
         owner = ends.searchsorted(found)
         found = found[np.append(True, owner[1:] > owner[:-1])]
         # Among peaks of equal height the farthest is the first, so halve long segments as well.
-        found = np.union1d(found, (ends + sizes // 2)[strays & (sizes > 128)])
-        kept[index[found]] = True
-        count += found.size
-        again = strays.repeat(sizes)
-        again[ends[1:][strays[:-1]]] = True
-        x, y, index = x[again], y[again], index[again]
-        ends = np.flatnonzero(kept[index])
+        halves = (ends + sizes // 2)[strays & (sizes > 128)]
+        kept[index[found]] = kept[index[halves]] = True
+        count += found.size + halves.size
+        doubtful = _points_of(strays[:-1], ends)
     return False
+
+
+def _points_of(chosen: Mask, ends: Ints) -> Mask:
+    """The points of the chosen segments, ends included."""
+    points = np.append(chosen.repeat(ends[1:] - ends[:-1]), False)
+    points[ends[1:][chosen]] = True
+    return points
 
 
 def threaded(line: Line, tolerance: float) -> Line | None:

@@ -84,7 +84,7 @@ def curve_errors(estimate, data, rng, weights=None, bounds=None, log=False, prob
     )
     if estimate.kernel == "uniform":  # a jump is drawn across a few floats
         after = x.searchsorted(points).clip(1, x.size - 1)
-        blur = 2e-14 * abs(points) + 2e-14 * (points if log else np.max(h))
+        blur = 2e-14 * (points * (1 + abs(np.log(points))) if log else abs(points) + np.max(h))
         points = points[(x[after] - x[after - 1] > blur) | (points == x[after])]
     exact = brute_force(points, data, h, estimate.kernel, weights, bounds, log)
     drawn = np.interp(points, x, estimate.density / exact.max(), 0, 0)
