@@ -1,7 +1,6 @@
 """How much should I smooth my data?"""
 
 from core import (
-    SELECTORS,
     PointTerms,
     bin_width,
     density_band,
@@ -42,15 +41,11 @@ if settings.whole_range:
     span = min(float(each.x[0]) for each in estimates), max(float(each.x[-1]) for each in estimates)
 
 
-def terms_at(x: float) -> PointTerms:
-    return page.run("point", point_terms, estimate, x, show=["density", "naive"])
-
-
 def examined_point() -> PointTerms:
-    return point or terms_at(float(estimate.x[estimate.density.argmax()]))
+    return page.run("point", point_terms, estimate, settings.at, show=["density", "naive"])
 
 
-point = None if settings.at is None else terms_at(settings.at)
+point = None if settings.at is None else examined_point()
 few = len(estimates) == 1 and sample.size <= MOST_BUMPS
 bumps = page.run("bumps", observation_bumps, estimate) if few else None
 bars = page.run("bars", value_bars, sample, span) if settings.bars else None
@@ -60,30 +55,7 @@ remarks = working.remarks(settings.samples, settings.missing, estimate, choice)
 if not settings.whole_range:
     remarks += working.outside(scale, estimates, span)
 page.note(" ".join(remarks))
-page.working(lambda: working.steps(scale, estimate, choice, examined_point()))
-
-
-@page.section("bumps", "Which bumps are real?")
-def _() -> None:
-    level = page.number("level", "Confidence level", 0.95, 0.5, 0.9999, step=0.01)
-    slopes = page.run("slopes", sizer_map, estimate, level, show=["peaks_at_h"])
-    page.say(working.sizer_verdict(slopes))
-    page.figure(figures.sizer(scale, estimate, slopes))
-    page.say(working.band_meaning(level))
-    page.figure(figures.band(scale, estimate, page.run("band", density_band, estimate, level)))
-    page.table(working.modes_table(scale, estimates))
-
-
-@page.section("selectors", "The selectors, and this h in R, SciPy and seaborn")
-def _() -> None:
-    smoothed, kernel = smoothed_sample(page, settings, sample), settings.kernel
-    options = {name: SELECTORS[name] for name in ("ucv", "bcv", "sj", "isj")}
-    method = page.choice("score", "Criterion", options)
-    page.table(working.choices_table(smoothing.choices))
-    tools = page.run("tools", other_tools, smoothed, estimate.h, kernel, show=[""])
-    page.table(working.tools_table(estimate, tools, logs=settings.log or scale.log))
-    scores = page.run("scores", selector_scores, smoothed, kernel=kernel)
-    page.figure(figures.scores(scores, method, smoothing.choices, estimate.h))
+page.working(lambda: working.steps(scale, estimate, choice, point or examined_point()))
 
 
 @page.section("histogram", "From histogram to kernel")
@@ -102,9 +74,33 @@ def _() -> None:
     page.figure(figures.three_estimators(scale, span, bins, naive, estimate))
 
 
+@page.section("bumps", "Which bumps are real?")
+def _() -> None:
+    with page.within(page.place.container(width=200)):
+        level = page.number("level", "Confidence level", 0.95, 0.5, 0.9999, step=0.01)
+    slopes = page.run("slopes", sizer_map, estimate, level, show=["peaks"])
+    page.say(working.sizer_verdict(slopes))
+    page.figure(figures.sizer(scale, estimate, slopes))
+    page.say(working.band_meaning(level))
+    page.figure(figures.band(scale, estimate, page.run("band", density_band, estimate, level)))
+    page.table(working.modes_table(scale, estimates))
+
+
+@page.section("selectors", "The selectors, and this h in R, SciPy and seaborn")
+def _() -> None:
+    smoothed, kernel = smoothed_sample(page, settings, sample), settings.kernel
+    page.table(working.choices_table(smoothing.choices))
+    tools = page.run("tools", other_tools, smoothed, estimate.h, kernel, show=[""])
+    page.table(working.tools_table(estimate, tools, logs=settings.log or scale.log))
+    options = {name: figures.SHORT_NAMES[name] for name in ("ucv", "bcv", "sj", "isj")}
+    method = page.choice("score", "Criterion to draw", options, buttons=True)
+    scores = page.run("scores", selector_scores, smoothed, kernel=kernel)
+    page.figure(figures.scores(scores, method, smoothing.choices, estimate.h))
+
+
 @page.section("weights", "The weights behind the estimate at x")
 def _() -> None:
-    terms = examined_point()
+    terms = point or examined_point()
     page.say(working.terms_summary(scale, estimate, terms, chosen=point is not None))
     page.table(working.terms_table(scale, estimate, terms))
 

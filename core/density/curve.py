@@ -14,7 +14,7 @@ from . import limits
 from .atoms import Atoms
 from .polylines import Line, added, averaged, convolved, lattice_for, staircase
 from .smoother import Smoother
-from .thinning import thinned, threaded
+from .thinning import thinned
 
 # Shares of the peak that each approximation may cost.
 _BINNING = 2.5e-4
@@ -57,11 +57,9 @@ def draw(smoother: Smoother) -> Curve:
         if _too_spiky(line, peak):
             break
         thin = thinned(line, tolerance, smooth=not smoother.kernel.jumps)
-        if thin is None and line.x.size <= 400_000:
-            thin = threaded(line, tolerance)
         if thin is not None:
             return Curve(thin.x * unit, thin.y / unit, rough + thin.error / peak)
-        if spare > 0.7 * limits.CURVE_ERROR or line.x.size > limits.CURVE_LATTICE / 8:
+        if spare > 0.7 * limits.CURVE_ERROR or line.x.size > limits.CURVE_LATTICE / 4:
             break
     return _local_average(smoother, unit)
 

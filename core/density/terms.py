@@ -1,5 +1,6 @@
 """An estimate taken apart: each observation's bump, and its part in the sum at one point."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..types import Floats
 from .estimate import DensityEstimate
 
 _LISTED = 200
+_IN_ORDER = 12  # a longer list starts with the nearest value
 _MOST_BUMPS = 100
 
 
@@ -28,13 +30,20 @@ class PointTerms:
     rest: float
 
 
-def point_terms(estimate: DensityEstimate, x: float) -> PointTerms:
-    """The weights that make up the estimate at `x`."""
-    x, smoother = checks.finite("x", x), estimate.smoother
+def point_terms(estimate: DensityEstimate, x: float | None = None) -> PointTerms:
+    """The weights that make up the estimate at `x`, by default a round number near its peak."""
+    smoother = estimate.smoother
+    if x is None:
+        peak = float(estimate.x[estimate.density.argmax()])
+        digits = 1 - math.floor(math.log10(estimate.h) + smoother.log * math.log10(abs(peak) or 1))
+        x = min(max(round(peak, digits), float(estimate.x[0])), float(estimate.x[-1]))
+    x = checks.finite("x", x)
     atoms, h = smoother.sample.exact, smoother.h
     (place,), (factor,) = smoother.working_scale(np.array([x]))
-    first = max(min(int(atoms.x.searchsorted(place)) - _LISTED // 2, atoms.x.size - _LISTED), 0)
-    near = atoms.only(slice(first, first + _LISTED))
+    middle = int(atoms.x.searchsorted(place))
+    near = atoms.only(slice(max(middle - _LISTED, 0), middle + _LISTED))
+    if near.x.size > _IN_ORDER:
+        near = near.only(np.argsort(np.abs(near.x - place), kind="stable")[:_LISTED])
     with np.errstate(over="ignore"):
         u = (place - near.x) / smoother.local_h(near.x)
     terms = near.mass * smoother.bumps(near.x, np.array([x]))[:, 0]

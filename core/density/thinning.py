@@ -8,8 +8,9 @@ from . import limits
 from .polylines import Line
 
 Mask = NDArray[np.bool_]
-_AREA_ERROR = 0.004
-_AREA_MOVED = 0.02
+_AREA_ERROR = 0.005
+_AREA_MOVED = 0.05
+_ROUNDS = 60
 _FEW_POINTS = 600
 _LONG_LINE = 60_000
 
@@ -17,22 +18,44 @@ _LONG_LINE = 60_000
 def thinned(line: Line, tolerance: float, *, smooth: bool) -> Line | None:
     """A line within `tolerance` of this one, or None if that takes too many points."""
     x, y = line.x, line.y
-    if x.size <= 64:
+    if x.size <= (64 if smooth else 4_096):
         return line
     widths = x[1:] - x[:-1]
+    areas = widths * (y[1:] + y[:-1]) / 2
     kept = np.zeros(x.size, dtype=bool)
-    if not (smooth and _space_by_curvature(y, widths, kept, tolerance)):
-        kept[:: max(x.size // 1024, 8 if x.size < 20_000 and not smooth else 128)] = True
     kept[[0, -1]] = True
-    areas = widths * (y[1:] + y[:-1])
+    if not (smooth and _space_by_curvature(y, widths, kept, tolerance)):
+        kept[:: max(x.size // 1024, 128 if smooth else 8)] = True
+    reaches = [0, 8] if x.size <= _LONG_LINE else [100 if smooth else 20, 4]
+    for reach in reaches:
+        heights = _calmed(line, areas, reach, 0.8 * tolerance) if reach else y
+        if found := _chosen(line, heights, areas, kept.copy(), tolerance):
+            break
+    return found
+
+
+def _calmed(line: Line, areas: Floats, reach: int, most: float) -> Floats:
+    """Heights drawn towards the local mean, so that long segments can pass through ripples."""
+    total, x = (np.pad(a, reach, "edge") for a in (np.append(0, areas.cumsum()), line.x))
+    mean = (total[2 * reach :] - total[: -2 * reach]) / (x[2 * reach :] - x[: -2 * reach])
+    mean[[0, -1]] = line.y[[0, -1]]
+    return mean.clip(line.y - most, line.y + most)
+
+
+def _chosen(
+    line: Line, heights: Floats, areas: Floats, kept: Mask, tolerance: float
+) -> Line | None:
+    """Keep more points, at the given heights, until both the shape and the area are right."""
     doubtful = None
-    while _mend(line, kept, doubtful, tolerance):
+    for _ in range(_ROUNDS):
+        if not _mend(line, heights, kept, doubtful, tolerance):
+            break
         index = np.flatnonzero(kept)
-        xs, ys = x[index], y[index]
-        lost = (np.add.reduceat(areas, index[:-1]) - (xs[1:] - xs[:-1]) * (ys[1:] + ys[:-1])) / 2
+        x, y = line.x[index], heights[index]
+        lost = np.add.reduceat(areas, index[:-1]) - (x[1:] - x[:-1]) * (y[1:] + y[:-1]) / 2
         total, lost = abs(lost.sum()), np.abs(lost)
         if total <= _AREA_ERROR and lost.sum() <= _AREA_MOVED:
-            return Line(xs, ys, line.error + tolerance)
+            return Line(x, y, line.error + tolerance)
         worst = lost >= min(4 * lost.mean(), lost.max() / 2)
         doubtful, first, last = _points_of(worst, index), index[:-1][worst], index[1:][worst]
         for eighths in range(1, 8, 3):
@@ -59,7 +82,7 @@ def _space_by_curvature(y: Floats, widths: Floats, kept: Mask, tolerance: float)
     return True
 
 
-def _mend(line: Line, kept: Mask, doubtful: Mask | None, tolerance: float) -> bool:
+def _mend(line: Line, heights: Floats, kept: Mask, doubtful: Mask | None, tolerance: float) -> bool:
     """Keep the farthest point of each segment that strays, until none does or too many are.
 
     Only the `doubtful` points are looked at, which must make up whole segments.
@@ -70,7 +93,7 @@ def _mend(line: Line, kept: Mask, doubtful: Mask | None, tolerance: float) -> bo
         if doubtful is not None:
             x, y, index = x[doubtful], y[doubtful], index[doubtful]
         ends = np.flatnonzero(kept[index])
-        miss = np.abs(np.interp(x, x[ends], y[ends]) - y)
+        miss = np.abs(np.interp(x, x[ends], heights[index[ends]]) - y)
         worst = np.maximum.reduceat(miss, ends)
         strays = worst > tolerance
         if not strays.any():
@@ -92,32 +115,3 @@ def _points_of(chosen: Mask, ends: Ints) -> Mask:
     points = np.append(chosen.repeat(ends[1:] - ends[:-1]), False)
     points[ends[1:][chosen]] = True
     return points
-
-
-def threaded(line: Line, tolerance: float) -> Line | None:
-    """Like `thinned`, but slower and with fewer points, as they need not lie on the line.
-
-    Each segment runs as far as some slope keeps it within the tolerance of every point passed.
-    """
-    x, y = line.x.tolist(), line.y.tolist()
-    xs, ys = [x[0]], [y[0]]
-    x0, y0, least, most = x[0], y[0], -np.inf, np.inf
-    for i in range(1, len(x)):
-        # Empty stretches are followed exactly, or a long one would gain area.
-        slack = tolerance if y[i] else 0.0
-        floor, ceiling = max(y[i] - slack, 0.0), y[i] + slack
-        low, high = (floor - y0) / (x[i] - x0), (ceiling - y0) / (x[i] - x0)
-        if low > most or high < least:
-            y0 = max(y0 + (least + most) / 2 * (x[i - 1] - x0), 0.0) if y[i - 1] else 0.0
-            x0 = x[i - 1]
-            xs.append(x0)
-            ys.append(y0)
-            if len(xs) >= limits.CURVE_POINTS:
-                return None
-            least, most = (floor - y0) / (x[i] - x0), (ceiling - y0) / (x[i] - x0)
-        else:
-            least, most = max(least, low), min(most, high)
-    last = max(y0 + (least + most) / 2 * (x[-1] - x0), 0.0)
-    result = Line(np.array([*xs, x[-1]]), np.array([*ys, last]), line.error + tolerance)
-    lost = result.area - line.area
-    return result if abs(lost) <= _AREA_ERROR else None

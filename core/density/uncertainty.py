@@ -74,7 +74,6 @@ class SizerMap:
     h: Floats
     slopes: Ints
     peaks: Ints
-    peaks_at_h: int  # at the estimate's own bandwidth
     level: float
 
 
@@ -100,17 +99,12 @@ def sizer_map(estimate: DensityEstimate, level: float = 0.95) -> SizerMap:
     starts = np.unique(np.append(0, exact.x.searchsorted(cuts)))
     starts = starts[starts < sample.size]
     atoms, squares = exact.merged(starts), sample.squared_weights(starts)
-    rows = [
-        _slopes(smoother, atoms, squares, x, h, level)
-        for h in [*hs.tolist(), min(max(own, least), hs[-1])]
-    ]
-    peaks = np.array([_peaks(row) for row in rows])
+    rows = [_slopes(smoother, atoms, squares, x, h, level) for h in hs.tolist()]
     return SizerMap(
         np.exp(x) if smoother.log else x,
         hs * smoother.kernel.stretch,
-        np.array(rows[:-1]),
-        peaks[:-1],
-        int(peaks[-1]),
+        np.array(rows),
+        np.array([_peaks(row) for row in rows]),
         level,
     )
 

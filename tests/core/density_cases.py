@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from core.examples import read_example
+
 FORMULAS = {
     "gaussian": lambda u: np.exp(-(u**2) / 2) / np.sqrt(2 * np.pi),
     "epanechnikov": lambda u: 0.75 * (1 - u**2),
@@ -30,6 +32,11 @@ SHAPES = {
     "minute": lambda r, n: 1e-200 * r.normal(size=n),
     "vast": lambda r, n: 1e200 * r.exponential(size=n),
 }
+
+
+def example(name):
+    reading = read_example(name)
+    return reading.numbers(reading.names[0])
 
 
 def brute_force(points, data, h, kernel="gaussian", weights=None, bounds=None, log=False):

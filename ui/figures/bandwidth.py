@@ -18,10 +18,18 @@ from core import (
 )
 from ui import theme
 from ui.figures.figure import Figure
-from ui.figures.scale import Scale
+from ui.figures.scale import LOG_TICKS, Scale
 
 Span = tuple[float, float]
 _MOST_IN_RUG = 500
+SHORT_NAMES = {
+    "sj": "Sheather-Jones",
+    "isj": "Improved SJ",
+    "nrd0": "Silverman",
+    "nrd": "Scott",
+    "ucv": "UCV",
+    "bcv": "BCV",
+}
 SELECTOR_COLOURS = {
     "sj": theme.BLUE,
     "isj": theme.SKY,
@@ -139,9 +147,9 @@ def sizer(scale: Scale, estimate: DensityEstimate, found: SizerMap) -> Figure:
     for name, colour in _VERDICTS.items():
         marker = {"symbol": "square", "size": 12, "color": colour}
         figure.trace("scatter", name, x=[None], y=[None], mode="markers", marker=marker)
-    figure.y_axis(type="log", showgrid=False, range=np.log10(found.h[[0, -1]]).tolist())
+    figure.y_axis(**LOG_TICKS, showgrid=False, range=np.log10(found.h[[0, -1]]).tolist())
     figure.x_axis(showgrid=False)
-    figure.hline(estimate.h, "your h", theme.INK, "solid")
+    figure.line(scale.shown(np.array(span)), [estimate.h] * 2, "Your h", theme.INK, width=1.5)
     return figure
 
 
@@ -153,7 +161,7 @@ def scores(
     figure = Figure(f"{SELECTORS[method]}: its criterion", "Bandwidth h", y_title, height=300)
     values, colour = found.scores[method], SELECTOR_COLOURS[method]
     figure.line(found.h, values, None, colour)
-    figure.x_axis(type="log", range=np.log10(found.h[[0, -1]]).tolist())
+    figure.x_axis(**LOG_TICKS, range=np.log10(found.h[[0, -1]]).tolist())
     if is_root:
         figure.hline(0)
     elif choices[method].method == method:

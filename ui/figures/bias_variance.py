@@ -6,7 +6,6 @@ import numpy as np
 
 from core import (
     KERNELS,
-    SELECTORS,
     BestBandwidths,
     ErrorRates,
     IntegratedError,
@@ -16,8 +15,9 @@ from core import (
 )
 from core.types import Floats
 from ui import theme
-from ui.figures.bandwidth import SELECTOR_COLOURS
+from ui.figures.bandwidth import SELECTOR_COLOURS, SHORT_NAMES
 from ui.figures.figure import Figure, axis
+from ui.figures.scale import LOG_TICKS
 
 _BIAS, _VARIANCE = theme.VERMILION, theme.GREEN
 _MOST_POINTS = 12_000
@@ -30,10 +30,10 @@ def repeats(found: RepeatedEstimates, name: str) -> Figure:
     rows = found.estimates[: _MOST_POINTS // found.x.size]
     y = np.column_stack([rows, np.full(len(rows), np.nan)]).ravel()
     x = np.tile(np.append(found.x, found.x[-1]), len(rows))
-    label, colour = f"{len(rows)} estimates", theme.faded(theme.ESTIMATE, 0.35)
-    figure.line(x, y, label, colour, width=1, hoverinfo="skip")
+    label, colour = f"{len(rows)} estimates", theme.faded(theme.ESTIMATE, 0.45)
     low, high = np.maximum(found.mean - 2 * found.sd, 0), found.mean + 2 * found.sd
     figure.band(found.fine_x, low, high, "Mean ± 2 sd", theme.GREY)
+    figure.line(x, y, label, colour, width=1, hoverinfo="skip")
     figure.line(found.fine_x, found.mean, "Their exact mean", _BIAS, dash="dash")
     figure.line(found.fine_x, found.truth, "Truth", theme.TRUTH)
     figure.x_axis(zeroline=False)
@@ -43,8 +43,10 @@ def repeats(found: RepeatedEstimates, name: str) -> Figure:
 
 def _error_figure(title: str, y_title: str, least: float, height: int) -> Figure:
     figure = Figure(title, "Bandwidth h", y_title, height=height)
-    figure.x_axis(type="log")
-    figure.y_axis(type="log", range=(np.log10(max(least, 1e-300)) + np.array([-1.2, 1.4])).tolist())
+    figure.x_axis(**LOG_TICKS)
+    figure.y_axis(
+        type="log", dtick=1, range=(np.log10(max(least, 1e-300)) + np.array([-1.2, 1.4])).tolist()
+    )
     return figure
 
 
@@ -62,10 +64,10 @@ def integrated(
     figure.points([own.h], [own.mise], "Your h", theme.INK, symbol="diamond", size=10)
     figure.y_axis(domain=[0.3, 1])
     figure.x_axis(anchor="y2")
-    figure.layout["yaxis2"] = axis("Selector", domain=[0, 0.26], autorange="reversed", dtick=1)
+    figure.layout["yaxis2"] = axis("Choices", domain=[0, 0.26], autorange="reversed", dtick=1)
     for name, trial in trials.items():
-        rows, colour = [name] * trial.h.size, SELECTOR_COLOURS[name]
-        figure.points(trial.h, rows, None, colour, size=6, yaxis="y2", hovertext=SELECTORS[name])
+        rows, colour = [SHORT_NAMES[name]] * trial.h.size, SELECTOR_COLOURS[name]
+        figure.points(trial.h, rows, None, colour, size=6, yaxis="y2")
     line = {"width": 1.2, "dash": "dot", "color": theme.GREY}
     guide = {"type": "line", "x0": best.h, "x1": best.h, "y0": 0, "y1": 1, "yref": "paper"}
     figure.layout["shapes"].append(guide | {"line": line})

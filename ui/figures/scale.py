@@ -7,6 +7,9 @@ import numpy as np
 from core.types import Real
 from ui.figures.figure import Figure
 
+# Plain numbers at 1, 2 and 5 times the powers of ten.
+LOG_TICKS = {"type": "log", "dtick": "D2", "tickformat": ",~g"}
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -27,7 +30,9 @@ class Scale:
             title, self.title, y_title or density, height=height, revision=self.revision
         )
         if self.log:
-            figure.x_axis(type="log", range=np.log10(self.shown(np.array(span))).tolist())
+            ends = np.log10(self.shown(np.array(span)))
+            ticks = LOG_TICKS if ends[1] - ends[0] < 4 else {"type": "log"}
+            figure.x_axis(**ticks, range=ends.tolist())
         else:
             figure.x_axis(range=list(span), zeroline=False)
         return figure

@@ -23,6 +23,7 @@ from core import (
 from core.density import limits
 from core.examples import DATA_SETS
 from ui.controls import Mark
+from ui.figures.bandwidth import SHORT_NAMES
 from ui.figures.scale import Scale
 from ui.inputs.data import SOURCES, data_from
 from ui.inputs.reading import OPTIONS
@@ -30,20 +31,7 @@ from ui.page import Page
 
 FIVE_POINTS = "2.1\n2.8\n3.3\n4.0\n5.2"
 BY_HAND = "manual"
-QUANTITIES = {
-    "faithful_eruptions": "Eruption length (minutes)",
-    "faithful_waiting": "Waiting time (minutes)",
-    "galaxies": "Velocity (km/s)",
-    "rivers": "River length (miles)",
-}
-SHORT_NAMES = {
-    "sj": "Sheather-Jones",
-    "isj": "Improved SJ",
-    "nrd0": "Silverman",
-    "nrd": "Scott",
-    "ucv": "UCV",
-    "bcv": "BCV",
-}
+_DATA_SETS = ("faithful_eruptions", "faithful_waiting", "galaxies", "rivers")
 _SCALES = {"linear": "Linear", "log": "Smooth the logarithms", "log_axis": "Log axis"}
 _TRACK = 16  # the slider runs this factor either side of the automatic bandwidth
 
@@ -67,7 +55,7 @@ class Settings:
 
 
 def settings_input(page: Page) -> Settings:
-    sources = {key: DATA_SETS[key].title for key in QUANTITIES} | SOURCES
+    sources = {key: DATA_SETS[key].title for key in _DATA_SETS} | SOURCES
     of_data = ["data.column.", *(f"data.{option}" for option in OPTIONS), "group", "bin_width"]
     of_data += ["h", "selector", "at", "low", "high", "scale", "counts", "bars"]
     source = page.choice("data.source", "Data", sources, clears=of_data)
@@ -115,8 +103,10 @@ def settings_input(page: Page) -> Settings:
         samples, missing = found.samples, found.missing + sum(s.missing for s in found.samples)
     if scale != "linear" and (least := min(sample.extremes[0] for sample in samples)) <= 0:
         raise InputError("scale", f"a log scale needs positive values, got {least:.15g}")
+    title = column[:1].upper() + column[1:] if source in _DATA_SETS else column
+    title = title if data.reading.has_header else "Value"
     axis = Scale(
-        QUANTITIES.get(source, column if data.reading.has_header else "Value"),
+        title,
         scale == "log_axis",
         f"{data.identity} {column} {scale} {whole_range}",
     )
@@ -134,7 +124,7 @@ def settings_input(page: Page) -> Settings:
             options = {name: name for name in named}
             sample = named[page.choice("group", "Group to examine", options, sample.name)]
     bars = False
-    if sample.rounding_step and not axis.log:
+    if sample.rounding_step > (sample.iqr or sample.sd) / 30 and not axis.log:
         with page.within(offers):
             bars = page.toggle("bars", "Bars for the rounded values")
     bounds = None if low is None and high is None else (low, high)

@@ -1,5 +1,6 @@
 """The answer, the remarks, the working and the tables of the bandwidth page."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -15,7 +16,7 @@ from core import (
 )
 from ui.blocks import Step, Table
 from ui.figures.scale import Scale
-from ui.text import literal, near, num, percent, plural
+from ui.text import literal, num, percent, plural
 
 THREE_ESTIMATORS = (
     "A histogram depends on where its bins start: drag the origin. The naive estimator centres a "
@@ -35,11 +36,13 @@ _METHODS = {
 }
 
 
-def _place(scale: Scale, estimate: DensityEstimate, x: float, digits: int = 3) -> str:
-    """A position, with the digits that this bandwidth makes meaningful."""
-    if scale.log or estimate.smoother.log:
-        return near(float(scale.shown(x)), float(scale.shown(x)) * estimate.h, digits)
-    return near(0.0 if abs(x) < 1e-3 * estimate.h else x, 3 * estimate.h, digits)
+def _place(scale: Scale, estimate: DensityEstimate, x: float, finer: int = 1) -> str:
+    """A position, to `finer` more decimal places than the bandwidth's first."""
+    x = float(scale.shown(x))
+    blur = estimate.h * (x if scale.log or estimate.smoother.log else 1)
+    decimals = finer - math.floor(math.log10(max(blur, 1e-300)))
+    digits = decimals + 1 + math.floor(math.log10(abs(x) or 1))
+    return num(round(x, max(decimals, 0)) + 0.0, min(max(digits, 2), 15))
 
 
 def answer(
@@ -182,7 +185,7 @@ def steps(
 def terms_summary(
     scale: Scale, estimate: DensityEstimate, point: PointTerms, *, chosen: bool
 ) -> str:
-    where = f"x = {_place(scale, estimate, point.x, 6)}" + ", its highest point," * (not chosen)
+    where = f"x = {_place(scale, estimate, point.x, 4)}" + ", near its peak," * (not chosen)
     rest = f" Values that are not listed add {num(point.rest)}." * (point.rest > 0)
     return (
         f"At {where} the estimate is **{num(point.density, 6)}**, and the naive estimator with the "
@@ -192,7 +195,7 @@ def terms_summary(
 
 def terms_table(scale: Scale, estimate: DensityEstimate, point: PointTerms) -> Table:
     columns = {
-        "Value Xᵢ": [_place(scale, estimate, x, 7) for x in point.values.tolist()],
+        "Value Xᵢ": [_place(scale, estimate, x, 4) for x in point.values.tolist()],
         "u = (x − Xᵢ)/h": point.u,
         "K(u)": point.kernel,
         "Weight": point.weights,
@@ -255,11 +258,17 @@ def modes_table(scale: Scale, estimates: Sequence[DensityEstimate]) -> Table:
 
 
 def sizer_verdict(found: SizerMap) -> str:
+    most = found.peaks.max()
+    hs = found.h[found.peaks == most]
+    verdict = "The data support **no bump** at any bandwidth"
+    if most:
+        where = f"for h from {num(hs[0], 2)} to {num(hs[-1], 2)}"
+        where = where if hs.size > 1 else f"only near h = {num(hs[0], 2)}"
+        verdict = f"The data support **{plural(most, 'bump')}**, {where}"
     return (
-        f"At this bandwidth the data support **{plural(found.peaks_at_h, 'bump')}**: a significant "
-        f"rise followed by a significant fall. The most at any bandwidth is {found.peaks.max()}. "
-        f"Each row of the map holds at the {percent(found.level)} level for all x at once. A peak "
-        "on a bound has only one side, and is not counted."
+        f"{verdict}. A bump counts where a significant rise is followed by a significant fall, so "
+        f"a peak on a bound does not. Each row of the map holds at the {percent(found.level)} "
+        "level for all x at once."
     )
 
 

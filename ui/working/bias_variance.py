@@ -30,8 +30,8 @@ def answer(error: IntegratedError, best: BestBandwidths) -> str:
         verdict = f"That is {excess} the least, which is at h = {num(best.h, 3)}."
     return (
         f"At h = {num(error.h, 3)} the mean integrated squared error is **{num(error.mise)}**: "
-        f"{percent(error.squared_bias / error.mise, 2)} squared bias and "
-        f"{percent(error.variance / error.mise, 2)} variance. {verdict}"
+        f"{error.squared_bias / error.mise:.0%} squared bias and "
+        f"{error.variance / error.mise:.0%} variance. {verdict}"
     )
 
 
@@ -77,7 +77,6 @@ def steps(n: int, error: IntegratedError, best: BestBandwidths) -> list[Step]:
 def trials_table(trials: Mapping[str, SelectorTrial], best: BestBandwidths) -> Table:
     columns = {
         "Selector": [SELECTORS[name] for name in trials],
-        "In the figure": list(trials),
         "Median h": [trial.median_h for trial in trials.values()],
         "Least h": [trial.h.min() for trial in trials.values()],
         "Greatest h": [trial.h.max() for trial in trials.values()],
