@@ -43,11 +43,13 @@ class Curve:
 def draw(smoother: Smoother) -> Curve:
     """The curve; or a local average with an infinite error, if no curve was found to fit."""
     # In units of about h, no slope or area can overflow.
-    unit = 1.0 if smoother.log else 2.0 ** math.floor(math.log2(smoother.h))
+    size = smoother.sample.quartiles[1] / math.log(2) if smoother.log else math.log2(smoother.h)
+    unit = 2.0 ** math.floor(size)
     for care in (1, 3):
-        line, rough = _dense_line(smoother, unit, care)
+        line, rough = _dense_line(smoother, 1.0 if smoother.log else unit, care)
         if line is None:
             break
+        line = _unlogged(line, unit) if smoother.log else line
         peak = float(line.y.max())
         error = rough + line.error / peak
         spare = 0.99 * limits.CURVE_ERROR - error
@@ -94,8 +96,7 @@ def _dense_line(smoother: Smoother, unit: float, care: int) -> tuple[Line | None
         if found is None:
             return None, math.inf
         lines += [line.within(low, high) for line in found]
-    line = added(lines)
-    return (_unlogged(line) if smoother.log else line), rough
+    return added(lines), rough
 
 
 def _atoms(smoother: Smoother, care: int) -> tuple[Atoms | None, float]:
@@ -187,11 +188,11 @@ class _Painter:
         return [Line(line.x, line.y, float(max(line.y.max(), self._ceiling(atoms).max())))]
 
 
-def _unlogged(line: Line) -> Line:
+def _unlogged(line: Line, unit: float) -> Line:
     """A density of logarithms as the density of the values."""
     grid = np.arange(max(line.x[0], -700), min(line.x[-1], 700), 0.01)
     logs = np.union1d(line.x, grid[np.interp(grid, line.x, line.y) > 0]).clip(-700, 700)
-    x = np.exp(logs)
+    x = np.exp(logs) / unit
     rising = np.append(True, x[1:] > x[:-1])
     x, y = x[rising], (np.interp(logs, line.x, line.y) / x)[rising]
     return Line(x, y, float(y.max()) * (line.error / float(line.y.max()) + 5e-5))
@@ -201,7 +202,8 @@ def _local_average(smoother: Smoother, unit: float) -> Curve:
     atoms = smoother.sample.summary
     atoms = atoms.merged(np.arange(0, atoms.x.size, 1 + atoms.x.size // 2**15))
     pieces = min(max(int(math.sqrt(smoother.sample.n)), 4), 500)
-    low, high = smoother.low / unit, smoother.high / unit
-    line = averaged(Atoms(atoms.x / unit, atoms.mass), smoother.h / unit, low, high, pieces)
-    line = _unlogged(line) if smoother.log else line
+    inner = 1.0 if smoother.log else unit
+    low, high = smoother.low / inner, smoother.high / inner
+    line = averaged(Atoms(atoms.x / inner, atoms.mass), smoother.h / inner, low, high, pieces)
+    line = _unlogged(line, unit) if smoother.log else line
     return Curve(line.x * unit, line.y / unit, math.inf)

@@ -124,7 +124,7 @@ def kde(
     shape = checks.pick("kernel", kernel, KERNELS)
     sample = prepare_sample(data, weights)
     low, high = _checked_bounds(bounds, sample)
-    working = sample
+    working, log = sample, bool(log)
     if log:
         working = sample.logarithms()
         low, high = float(np.log(low)) if low > 0 else -math.inf, float(np.log(high))

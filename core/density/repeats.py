@@ -28,7 +28,7 @@ def repeated_samples(
 ) -> RepeatedSamples:
     """With the same seed, a larger n extends the same samples."""
     n = checks.count("n", n, 2, limits.SIMULATED_SIZE)
-    repeats = checks.count("repeats", repeats, 1, limits.REPEATS)
+    repeats = checks.count("repeats", repeats, 1, min(limits.REPEATS, limits.SIMULATED_VALUES // n))
     values = truth.draw(np.random.default_rng(checks.count("seed", seed)), n * repeats)
     return RepeatedSamples(truth, np.ascontiguousarray(values.reshape(n, repeats).T))
 

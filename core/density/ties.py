@@ -58,5 +58,9 @@ def _rounding_step(distinct: Atoms, counts: Floats) -> float:
         step = usual
     elif not on_lattice or usual > 100 * step:
         return 0.0
-    alike = gaps[np.abs(gaps - step) < 1e-3 * step]
-    return float(f"{alike.mean():.12g}")
+    # Floats blur the gaps: take the round number that they suggest, or else err upwards.
+    alike = np.abs(gaps - step) < 1e-3 * step
+    step = float(gaps[alike].mean())
+    blur = min(4e-16 * (np.abs(distinct.x[1:][alike]).max() + step), 1e-3 * step)
+    tidy = float(f"{step:.4g}")
+    return tidy if abs(tidy - step) <= blur else float(step + blur)
