@@ -96,7 +96,8 @@ class Predictive:
 
         # The lift keeps the quadrature from chasing the rounding in a value near zero.
         def lifted(totals: Floats) -> Floats:
-            return np.array([value(totals) + scale, np.full(totals.shape, scale)])
+            lift = np.full(totals.shape, scale)
+            return np.array([value(totals) + lift, lift])
 
         both: Real = self._average(lambda law: _expect(self.model, law, lifted))
         return float(both[0] - both[1])
