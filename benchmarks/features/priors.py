@@ -21,7 +21,11 @@ def summary(rng: np.random.Generator, scale: int, **more: object) -> Values:
 
 
 def quantiles(rng: np.random.Generator, scale: int) -> Values:
-    return {"prior_form": "quantiles", "prior_low": rng.uniform(0.01, 0.1) / scale, "prior_high": 0.4 / scale}
+    return {
+        "prior_form": "quantiles",
+        "prior_low": rng.uniform(0.01, 0.1) / scale,
+        "prior_high": 0.4 / scale,
+    }
 
 
 def series(rng: np.random.Generator, scale: int) -> Values:
@@ -59,16 +63,28 @@ FEATURES = [
     Feature("A prior from quantiles", "shrinkage", quantiles),
     Feature("Robust mixture", "shrinkage", partial(summary, mix_weight=0.2)),
     Feature("Summaries and Bayes actions", "shrinkage", partial(summary, open="summary")),
-    Feature("A mixture's summaries", "shrinkage", partial(summary, mix_weight=0.2, open="summary,weight")),
+    Feature(
+        "A mixture's summaries",
+        "shrinkage",
+        partial(summary, mix_weight=0.2, open="summary,weight"),
+    ),
     Feature("Predictive laws", "shrinkage", partial(summary, open="predictive")),
-    Feature("Sensitivity map", "shrinkage", partial(summary, open="sensitivity", map="probability")),
+    Feature(
+        "Sensitivity map", "shrinkage", partial(summary, open="sensitivity", map="probability")
+    ),
     Feature("Observation by observation", "shrinkage", series),
     Feature("Best n, squared loss", "shrinkage", partial(summary, open="planning")),
-    Feature("Best n, absolute loss", "shrinkage", partial(summary, open="planning", plan_loss="absolute")),
+    Feature(
+        "Best n, absolute loss",
+        "shrinkage",
+        partial(summary, open="planning", plan_loss="absolute"),
+    ),
     Feature("Pool rates", "groups", partial(groups, kind="rates", size=100_000)),
     Feature("Pool counts", "groups", partial(groups, kind="counts", size=10_000)),
     Feature("Pool estimates", "groups", partial(groups, kind="means", size=10_000)),
-    Feature("Table of groups", "groups", partial(groups, kind="rates", size=10_000, open="table,spread")),
+    Feature(
+        "Table of groups", "groups", partial(groups, kind="rates", size=10_000, open="table,spread")
+    ),
     Feature("Compare arms", "arms", arms),
     Feature("Arms from observations", "arms", arm_observations),
     Feature("Difference of arms", "arms", partial(arms, open="difference")),

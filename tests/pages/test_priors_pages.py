@@ -82,7 +82,12 @@ def test_groups_keep_their_names_past_missing_and_empty_rows():
     app = visit("groups", pasted(text, open="table,spread,doubt"))
     assert_sound(app)
     table = blocks(app, Table)[0].columns
-    assert table["Group"] == ["104", "105", "103", "101"] and table["Raw"] == [0.75, 0.45, None, 0.1]
+    assert table["Group"] == ["104", "105", "103", "101"] and table["Raw"] == [
+        0.75,
+        0.45,
+        None,
+        0.1,
+    ]
 
 
 def test_many_groups_are_drawn_in_a_small_figure():
