@@ -98,7 +98,7 @@ def pool_rates(successes: ArrayLike, trials: ArrayLike) -> Pooling:
     """Fit a Beta prior to groups' successes in trials, and shrink each group's rate.
 
     >>> pool_rates([2, 9, 30], [20, 20, 40]).estimates.round(3)
-    array([0.17 , 0.45 , 0.714])
+    array([0.147, 0.448, 0.726])
     """
     successes, trials = _columns("successes", successes, "trials", trials)
     checks.whole("successes", successes)

@@ -24,6 +24,8 @@ from .difference import difference_cdf
 from .line import on_line
 
 _LONGEST_SUM = 2_000
+# One table of all the counts beats a search by quadrature up to here.
+_LONGEST_TABLE = 100_000
 _DRAWN = 160
 _MARKS = np.array([-16, -8, -4, -2, 0, 2, 4, 8, 16, 32])
 
@@ -85,6 +87,8 @@ class Predictive:
 
     def quantile(self, q: float) -> float:
         q, tail = checks.fraction("q", q), functools.cache(self.tail)
+        if isinstance(self.model, BinomialModel) and self.model.n <= _LONGEST_TABLE:
+            return float(np.searchsorted(np.cumsum(self._masses)[:-1], q * (1 - 1e-12)))
 
         def reached(total: Real) -> bool:
             return tail(math.floor(total) if self.discrete else float(total)) >= q

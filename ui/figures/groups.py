@@ -1,7 +1,5 @@
 """Figures of many groups."""
 
-from typing import Any
-
 import numpy as np
 
 from core import GroupIntervals, GroupSpread, Pooling, PriorDoubt
@@ -32,19 +30,24 @@ def forest(view: GroupsView, drawn: Ints, intervals: GroupIntervals, revision: s
     figure.line(x, y, name, theme.faded(theme.POSTERIOR, 0.3), width=9, hoverinfo="x")
     figure.line(*_segments(raw, shrunken, rows), None, theme.DATA, width=1.2, hoverinfo="skip")
     names = view.names(drawn)
-    hover: dict[str, Any] = {"text": [label(name) for name in names], "hoverinfo": "x+text"}
-    if not np.isnan(raw).all():
-        figure.points(raw, rows, "Raw", theme.DATA, symbol="square", size=7, **hover)
-    figure.points(shrunken, rows, "Shrunken", theme.POSTERIOR, size=9, **hover)
-    if view.truth is not None and not np.isnan(view.truth[drawn]).all():
+    marks: list[tuple[Floats, str, str | None, str, int]] = [
+        (raw, "Raw", theme.DATA, "square", 7),
+        (shrunken, "Shrunken", theme.POSTERIOR, "circle", 9),
+    ]
+    if view.truth is not None:
+        marks.append((view.truth[drawn], "Later value", theme.TRUTH, "x-thin-open", 6))
+    for values, name, colour, symbol, size in marks:
+        known = np.flatnonzero(~np.isnan(values))
+        text = [label(names[row]) for row in known]
         figure.points(
-            view.truth[drawn],
-            rows,
-            "Later value",
-            theme.TRUTH,
-            symbol="x-thin-open",
-            size=6,
-            **hover,
+            values[known],
+            known,
+            name,
+            colour,
+            symbol=symbol,
+            size=size,
+            text=text,
+            hoverinfo="x+text",
         )
     ends = [-0.6, len(drawn) - 0.4]
     figure.line([view.pooled.mean] * 2, ends, "Prior mean", theme.PRIOR, dash="dash", width=1.4)
