@@ -1,0 +1,225 @@
+"""Optimal whole numbers of runs. Effort is counted in work, so a seed repeats its design."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import InputError
+from ..types import Floats, Ints, Progress
+from .approximate import Weights, optimal_weights
+from .criteria import LogDeterminant, Trace, WorstDirection, WorstVariance
+from .matrices import narrowed
+from .moves import ListMoves, Moves
+from .problem import Problem
+from .tabu import Chains, greedy_starts
+
+NEAR, FAR = 18, 6
+GOOD_ENOUGH = 1 - 1e-6
+# A unit of work is about a nanosecond on one core.
+STEP_WORK = 130_000
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """The best design so far, a value that no design beats, and the share of the work done."""
+
+    points: Ints
+    value: float
+    bound: float
+    done: float
+
+
+def optimal_counts(
+    problem: Problem,
+    seed: int,
+    effort: float = 1.0,
+    progress: Progress | None = None,
+    weights: Weights | None = None,
+) -> tuple[Floats, float]:
+    """The runs at each candidate of a list, and a value that no design beats."""
+
+    def relax() -> Weights:
+        work = 1.5e10 * max(effort, 0.5)
+        return weights or optimal_weights(problem, tolerance=5e-7, work=work, tidy=False)
+
+    bulk, rest = np.zeros(len(problem.rows)), problem
+    free = max(5 * problem.terms, 40)
+    if problem.repeats and problem.runs > 1.5 * free:
+        # With this many runs, all but a few can follow the weights.
+        weights = weights or optimal_weights(problem, tolerance=5e-7)
+        bulk = np.floor(weights.counts * (1 - free / problem.runs))
+        weights = replace(weights, counts=weights.counts - bulk)
+        rest = replace(
+            problem,
+            base=problem.information(bulk),
+            sizes=problem.sizes - np.bincount(problem.blocks, bulk),
+        )
+    found = best_runs(rest, ListMoves(rest, NEAR, FAR), relax, seed, effort, progress)
+    counts = bulk + np.bincount(found.points[:, 0], minlength=len(bulk))
+    root = problem.root(counts)
+    own = problem.objective.tangent(root, abs(found.value) * 1e-9 + 1e-300)
+    proof = root @ own.loading
+    return counts, max(found.bound, problem.bound(proof, own, problem.sensitivities(proof)))
+
+
+def best_runs(
+    problem: Problem,
+    moves: Moves,
+    relax: Callable[[], Weights | None],
+    seed: int,
+    effort: float,
+    progress: Progress | None,
+    bound: float | None = None,
+) -> Runs:
+    for found in search(problem, moves, relax, seed, effort, bound):
+        if progress:
+            progress(found.done)
+    return found
+
+
+def search(
+    problem: Problem,
+    moves: Moves,
+    relax: Callable[[], Weights | None],
+    seed: int,
+    effort: float = 1.0,
+    bound: float | None = None,
+) -> Iterator[Runs]:
+    """The best design after each stretch of the search.
+
+    `relax` gives the optimal weights, whose bound serves unless another `bound` is given.
+    """
+    rng, objective = np.random.default_rng(seed), problem.objective
+    runs, kinked = int(problem.runs), isinstance(objective, WorstVariance)
+    budget = _budget(problem) * effort
+    shortlist, cost = _chain_step(problem, moves.width, budget)
+    steps = 12 * runs if problem.terms > 24 else 3 * runs
+    count = min(
+        budget / (cost * steps),
+        budget / 6 / (runs * (problem.rows.size / 8 + 4 * len(problem.rows))),
+    )
+    count = int(np.clip(count, 1, 16 if problem.terms > 24 else 32))
+    smooth, guide = problem, None
+    if not isinstance(objective, LogDeterminant):
+        root = narrowed(objective.contrasts)
+        smooth, guide = replace(problem, objective=Trace(root)), _unit(root @ root.T)
+
+    starts = _estimable(problem, moves, greedy_starts(problem, moves, count, rng))
+    chains = Chains(smooth, moves, guide, starts, rng)
+    stretch = max(4, runs // 5)
+    first = int(min(4, 1 + budget / 4 / (stretch * (STEP_WORK + count * cost))))
+    for _ in range(4 if kinked and runs > 40 else first):
+        for _ in range(stretch):
+            chains.step()
+        best = _best(problem, moves, chains.best_points[np.argsort(chains.best_values)[:1]])
+        yield best
+
+    weights = relax()
+    if bound is not None:
+        best = replace(best, bound=bound)
+    elif weights is not None:
+        best = replace(best, bound=weights.bound)
+    starts = chains.best_points[np.argsort(chains.best_values)]
+    if weights is not None:
+        if isinstance(moves, ListMoves):
+            moves.favour(weights.counts / problem.runs + 0.5 / len(weights.counts))
+        rounded = _rounded(problem, moves, weights.counts, 1 + count // 6, rng)
+        starts = _estimable(problem, moves, np.concatenate([starts, rounded]))
+        if kinked and guide is not None:
+            guide = (guide + _unit(weights.guide @ weights.guide.T)) / 2
+    chains = Chains(problem, moves, guide, starts, rng)
+    stretch, spent = max(10, min(runs, 50), problem.terms // 2), 0.0
+    while True:
+        leaders = chains.best_points[np.argsort(chains.best_values)[:2]]
+        best = _best(
+            problem, moves, leaders, replace(best, done=min((spent + moves.work) / budget, 1))
+        )
+        yield best
+        if objective.efficiency(best.value, best.bound) >= GOOD_ENOUGH:
+            return
+        # A hard problem, on which few chains agree, may take longer.
+        agreed = sum(objective.efficiency(v, best.value) > 0.997 for v in chains.best_values)
+        longest = max(budget, min(8 * budget, 1.2e9 * effort)) if effort >= 1 else budget
+        if spent + moves.work >= (budget if agreed >= min(4, count) else longest):
+            break
+        for _ in range(stretch):
+            chains.step(shortlist)
+        spent += stretch * (STEP_WORK * (1 + kinked) + len(starts) * cost)
+        if chains.time % (3 * stretch) == 0:
+            chains.refresh()
+
+    if isinstance(moves, ListMoves) and runs * problem.rows.size <= min(4e6, budget / 20):
+        # Let the best design see every candidate.
+        everywhere = ListMoves(problem, len(problem.rows), 0)
+        if everywhere.width > moves.width:
+            chains = Chains(problem, everywhere, guide, best.points[None], rng)
+            idle = 0
+            while idle < 4 and chains.time < 3 * runs:
+                record = chains.best_values[0]
+                chains.step(4 * shortlist)
+                idle = 0 if chains.best_values[0] < record else idle + 1
+            yield _best(problem, moves, chains.best_points, best)
+
+
+def _budget(problem: Problem) -> float:
+    work = np.interp(problem.terms, [6, 15, 21, 28, 50, 200], [8e6, 2e7, 4e8, 1.3e9, 1.5e9, 6e9])
+    kinked = isinstance(problem.objective, WorstVariance)
+    return max(work, min(10 * work, 1.3e9)) if kinked else float(work)
+
+
+def _chain_step(problem: Problem, width: int, budget: float) -> tuple[int, float]:
+    """How many moves E and G examine closely, and the work of one chain's step."""
+    objective, terms = problem.objective, problem.terms
+    cost = problem.runs * width * (6 + 0.35 * terms) + 4 * terms**2 + 1000
+    if isinstance(objective, LogDeterminant):
+        return 0, cost
+    if not isinstance(objective, WorstVariance):
+        return 0, 1.6 * cost
+    pieces = objective.contrasts.shape[1]
+    each, once = pieces * (1.5 + terms / 25) + 150, pieces * terms * (1 + terms / 12)
+    if isinstance(objective, WorstDirection):
+        each, once = 700 + 2 * terms**2 + terms**3 / 12, 60 * terms**2
+    shortlist = int(np.clip(budget / 3000 / each, 4, min(150, problem.runs * width)))
+    return shortlist, 1.6 * cost + once + shortlist * each
+
+
+def _unit(matrix: Floats) -> Floats:
+    return matrix / np.trace(matrix)
+
+
+def _value(problem: Problem, moves: Moves, points: Ints) -> float:
+    return replace(problem, rows=moves.rows(points)).value(np.ones(len(points)))
+
+
+def _best(problem: Problem, moves: Moves, designs: Ints, held: Runs | None = None) -> Runs:
+    held = held or Runs(designs[0].copy(), np.inf, -np.inf, 0.0)
+    for points in designs:
+        if (value := _value(problem, moves, points)) < held.value:
+            held = replace(held, points=points.copy(), value=value)
+    return held
+
+
+def _estimable(problem: Problem, moves: Moves, designs: Ints) -> Ints:
+    rows = moves.rows(designs)
+    sound = np.linalg.eigvalsh(problem.base + rows.swapaxes(1, 2) @ rows)[:, 0] > 1e-13
+    if not problem.repeats:
+        sound &= np.diff(np.sort(moves.settings(designs)), axis=1).all(axis=1)
+    if not sound.any():
+        cause = f"no design of {problem.runs:.0f} runs was found that estimates every term"
+        raise InputError("runs", f"{cause}. Add runs, drop terms or give a firmer prior")
+    return designs[sound]
+
+
+def _rounded(
+    problem: Problem, moves: Moves, counts: Floats, designs: int, rng: np.random.Generator
+) -> Ints:
+    """Whole runs by systematic sampling, so that each count is rounded up or down."""
+    support = np.flatnonzero(counts)
+    chosen = []
+    for _ in range(designs):
+        order = rng.permutation(support)
+        order = order[np.argsort(problem.blocks[order], kind="stable")]
+        ticks = np.arange(problem.runs) + rng.uniform(0.01, 0.99)
+        chosen.append(order[np.searchsorted(np.cumsum(counts[order]), ticks)])
+    return moves.points[np.array(chosen)]

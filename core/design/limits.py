@@ -1,0 +1,13 @@
+"""The largest design problems that Riskscope accepts."""
+
+FACTORS = 20
+LEVELS = 100
+TERMS = 200
+RUNS = 500  # for a run sheet; `optimal_design` takes up to COUNTED_RUNS
+COUNTED_RUNS = 10**9
+BLOCKS = 50
+CONSTRAINTS = 50
+DEGREE = 10
+TABLE_ROWS = 100_000  # of a candidate list, the runs made, or a design to score
+CANDIDATE_CELLS = 20_000_000  # candidates × terms
+SIMULATIONS = 1_000_000

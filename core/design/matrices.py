@@ -1,0 +1,119 @@
+"""Checks and factorings of matrices that do not depend on the units of their columns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..checks import vector
+from ..errors import InputError
+from ..gaussian import checked_factor
+from ..types import Floats, Ints
+
+RANK_TOLERANCE = 1e-11
+
+
+def weighting_root(weighting: ArrayLike | None, size: int) -> Floats | None:
+    if weighting is None:
+        return None
+    root = checked_factor("weighting", weighting, size).root
+    if not root.size:
+        raise InputError("weighting", "must not be all zero")
+    return root
+
+
+def per_term(field: str, values: ArrayLike, size: int, *, repeat: bool = True) -> Floats:
+    """One number for each term. With `repeat`, a single number serves them all."""
+    numbers = vector(field, values)
+    if len(numbers) != size and not (repeat and len(numbers) == 1):
+        raise InputError(field, f"needs one number for each of {size} terms, got {len(numbers)}")
+    return numbers * np.ones(size)
+
+
+def contrast(c: ArrayLike | None, size: int) -> Floats | None:
+    if c is None:
+        return None
+    numbers = per_term("c", c, size, repeat=False)
+    if not numbers.any():
+        raise InputError("c", "must not be all zero")
+    return numbers
+
+
+def covariance_root(rows: Floats, names: Sequence[str], field: str) -> Floats:
+    """T with TTᵀ = (rowsᵀ rows)⁻¹, or an InputError that names the terms that are confounded."""
+    scale = _column_sizes(rows)
+    unit = rows / scale
+    gram = unit.T @ unit
+    values = np.linalg.eigvalsh(gram)
+    if values[0] > 1e-5 * values[-1]:
+        return inverse_root(gram) / scale[:, None]
+    triangle = np.linalg.qr(unit, mode="r")
+    if rank(triangle) < len(names):
+        raise InputError(field, _confounding(triangle, scale, names))
+    return np.linalg.inv(triangle) / scale[:, None]
+
+
+def inverse_root(information: Floats) -> Floats:
+    return np.linalg.inv(np.linalg.cholesky(information)).swapaxes(-1, -2)
+
+
+def narrowed(root: Floats) -> Floats:
+    """A root of the same matrix with no more columns than rows."""
+    return np.linalg.qr(root.T, mode="r").T if root.shape[1] > len(root) else root
+
+
+def rank(rows: Floats) -> int:
+    if not rows.size:
+        return 0
+    return int(np.linalg.matrix_rank(rows / _column_sizes(rows), rtol=RANK_TOLERANCE))
+
+
+def squared_norms(rows: Floats) -> Floats:
+    return np.einsum("...i,...i->...", rows, rows)
+
+
+def spanning_rows(rows: Floats, given: Floats | None = None) -> Ints:
+    """Rows that span what all of them do, beyond the orthonormal rows `given`; longest first."""
+    basis = np.zeros((0, rows.shape[1])) if given is None else given
+    left = squared_norms(rows)
+    least = 1e-12 * left.max()
+    left = left - squared_norms(rows @ basis.T)
+    chosen = []
+    while len(basis) < rows.shape[1] and left.max() > least:
+        chosen.append(int(left.argmax()))
+        direction = rows[chosen[-1]] - basis.T @ (basis @ rows[chosen[-1]])
+        direction /= np.sqrt(direction @ direction)
+        basis = np.concatenate([basis, direction[None]])
+        left -= np.square(rows @ direction)
+    return np.array(chosen, dtype=np.int64)
+
+
+def _column_sizes(rows: Floats) -> Floats:
+    sizes = np.abs(rows).max(axis=0, initial=0)
+    return np.where(sizes > 0, sizes, 1)
+
+
+def _confounding(triangle: Floats, scale: Floats, names: Sequence[str]) -> str:
+    kept: list[int] = []
+    faults: list[str] = []
+    basis = np.zeros((len(triangle), 0))
+    for index, column in enumerate(triangle.T):
+        rest = column - basis @ (basis.T @ column)
+        rest -= basis @ (basis.T @ rest)
+        if np.linalg.norm(rest) > 1e-8 * np.linalg.norm(column):
+            basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
+            kept.append(index)
+        elif len(faults) < 4:
+            mix = np.linalg.lstsq(triangle[:, kept], column)[0]
+            used = {j: m for j, m in zip(kept, mix, strict=True) if abs(m) > 1e-7}
+            others = [names[j] if names[j] != "intercept" else "the intercept" for j in used]
+            listed = ", ".join(others[:6]) + " and others" * (len(others) > 6)
+            if not used:
+                faults.append(f"{names[index]} is zero throughout")
+            elif len(used) > 1:
+                faults.append(f"{names[index]} is a combination of {listed}")
+            else:
+                same = all(np.isclose(m * scale[index], scale[j]) for j, m in used.items())
+                faults.append(f"{names[index]} {'equals' if same else 'is a multiple of'} {listed}")
+    found = "; ".join(faults) or "its terms are too nearly confounded"
+    return f"the model cannot be estimated: {found}. Drop terms, add settings or give a prior"
