@@ -96,7 +96,7 @@ def as_worst_variance(problem: Problem, found: Weights) -> Weights:
     return replace(found, bound=problem.terms * per_run, guide=found.guide * np.sqrt(per_run))
 
 
-def completing(problem: Problem, information: Floats) -> Ints:
+def _completing(problem: Problem, information: Floats) -> Ints:
     """Candidates whose tiny weights keep every coefficient estimable at a singular optimum."""
     values, vectors = np.linalg.eigh(information)
     return spanning_rows(problem.rows, vectors[:, values > 1e-11].T)
@@ -257,6 +257,8 @@ def _tidied(problem: Problem, found: Weights, tolerance: float) -> Weights:
     """The same quality on a small support, without the barrier's crumbs of weight."""
     objective = problem.objective
     allowed = objective.efficiency(problem.value(found.counts), found.bound) - 4 * tolerance
+    polish = allowed > 0.9999 and not isinstance(objective, WorstVariance)
+    fullest = 0 if problem.repeats else problem.sizes
     for crumb in (1e-3, 1e-5, 1e-7, 0):
         kept = np.flatnonzero(found.counts > crumb * found.counts.max())
         few = problem.among(kept)
@@ -265,11 +267,10 @@ def _tidied(problem: Problem, found: Weights, tolerance: float) -> Weights:
         counts = np.zeros(len(problem.rows))
         counts[kept] = found.counts[kept]
         if np.isinf(problem.value(counts)):
-            extra = completing(problem, problem.information(counts))
+            extra = _completing(problem, problem.information(counts))
             counts[extra] += problem.runs * tolerance / problem.terms
-        elif crumb and allowed > 0.9999 and not isinstance(objective, WorstVariance):
-            if problem.repeats or (np.bincount(few.blocks) > problem.sizes).all():
-                counts[kept] = _newton(few, counts[kept], tolerance / 20, 1e-7).counts
+        elif crumb and polish and (np.bincount(few.blocks) > fullest).all():
+            counts[kept] = _newton(few, counts[kept], tolerance / 20, 1e-7).counts
         counts *= (problem.sizes / np.bincount(problem.blocks, counts))[problem.blocks]
         counts = thin(problem, counts) if problem.repeats else np.minimum(counts, 1)
         value = problem.value(counts)

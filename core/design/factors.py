@@ -1,4 +1,4 @@
-"""Named factors in real units. Inside, a number is coded from −1 to 1 and a category by its index."""
+"""Named factors in real units. A number is coded from −1 to 1, and a category by its index."""
 
 import reprlib
 from collections.abc import Sequence

@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import pick
+from ..checks import pick, vector
 from ..types import Floats, Real
 from . import limits
-from .approximate import Weights, as_worst_variance, completing, optimal_weights
+from .approximate import Weights, as_worst_variance, optimal_weights
 from .criteria import DESIGN_CRITERIA, Aims, WorstVariance
 from .curves import ResponseCurve
 from .exact import optimal_counts
@@ -30,7 +30,7 @@ class CurveDesign(OptimalDesign):
 
 @dataclass(frozen=True, eq=False)
 class IntervalDesigns:
-    """The optimal weights, the best whole runs, and equal spacing (None if it estimates too little).
+    """The optimal weights, the best whole runs, and equal spacing (None if it is singular).
 
     The `sensitivity` at `x` is what a run there would gain, relative to the weights' own runs. They
     are optimal exactly if it nowhere passes 1.
@@ -66,7 +66,7 @@ def interval_designs(
     known = prior_rows(prior_sd, prior_covariance, terms)
     require_enough_runs(known, runs)
     if predict_at is not None:
-        c = curve.regressors(np.array([predict_at], dtype=float))[0]
+        c = curve.regressors(vector("predict_at", predict_at))[0]
     fine = _arcsine(2000)
     regressors = curve.regressors(curve.place(fine))
     average = _average_root(curve) if criterion == "I" else None
@@ -83,7 +83,10 @@ def interval_designs(
         names=curve.names,
         field="curve",
     )
-    support, found = _weights(curve, whole, fine)
+    anchors = _arcsine(2 * ((terms + 1) // 2))
+    if predict_at is not None and curve.low < predict_at < curve.high:
+        anchors = np.append(anchors, _position(curve, predict_at))
+    support, found = _weights(curve, whole, fine, anchors)
 
     # The whole runs choose among a grid and the weights' own points.
     grid = np.linspace(0, 1, 101)
@@ -91,7 +94,9 @@ def interval_designs(
     shares = np.zeros(len(grid))
     shares[np.searchsorted(grid, support)] = found.counts
     listed = _at(whole, curve, curve.place(grid))
-    effort = 0.1 if criterion in "EG" else 0.15
+    if criterion == "G":
+        listed = replace(listed, objective=WorstVariance(listed.rows.T * noise_sd))
+    effort = 0.5 if criterion in "EG" else 0.1
     counts, _ = optimal_counts(listed, 0, effort, weights=replace(found, counts=shares))
 
     def design(points: Floats, counts: Real) -> CurveDesign:
@@ -128,57 +133,64 @@ def _arcsine(panels: int) -> Floats:
     return (1 + np.sin(np.linspace(-np.pi / 2, np.pi / 2, panels + 1))) / 2
 
 
+def _position(curve: ResponseCurve, x: float) -> float:
+    """The t that the curve places at x."""
+    t = np.linspace(0, 1, 2001)
+    near = np.interp(x, curve.place(t), t) + np.linspace(-5e-4, 5e-4, 2001)
+    return float(np.interp(x, curve.place(np.clip(near, 0, 1)), near))
+
+
 def _at(problem: Problem, curve: ResponseCurve, x: Floats) -> Problem:
     rows = curve.regressors(x) @ problem.transform
     return replace(problem, rows=rows, blocks=np.zeros(len(x), dtype=np.int64))
 
 
-def _weights(curve: ResponseCurve, whole: Problem, fine: Floats) -> tuple[Floats, Weights]:
+def _weights(
+    curve: ResponseCurve, whole: Problem, fine: Floats, anchors: Floats
+) -> tuple[Floats, Weights]:
     """Solve on a grid, then on finer ones around the support, until the whole interval agrees."""
     if whole.is_kiefer_wolfowitz():
-        support, found = _weights(curve, whole.as_determinant(), fine)
+        support, found = _weights(curve, whole.as_determinant(), fine, anchors)
         return support, as_worst_variance(whole, found)
-    grid = _arcsine(2 * max(12, 3 * whole.terms))
-    step, bound = float(np.diff(grid).max()), -np.inf
-    for _ in range(6):
+    objective, bound = whole.objective, -np.inf
+    wanted = 1 - (5e-6 if isinstance(objective, WorstVariance) else 3e-7)
+    grid = np.union1d(_arcsine(2 * max(20, 4 * whole.terms)), anchors)
+    step = float(np.diff(grid).max())
+    for zoom in range(6):
         listed = _at(whole, curve, curve.place(grid))
-        found = optimal_weights(listed, tolerance=5e-8, tidy=False)
-        support, counts = _merged(curve, listed, grid, found.counts, 1.01 * step)
+        found = optimal_weights(listed, tolerance=5e-8 if zoom else 1e-6, tidy=False)
+        support, counts = _merged(grid, found.counts, max(1.01 * step, 0.012))
         places = np.concatenate([fine, grid, support])
         everywhere = _at(whole, curve, curve.place(places))
         sensitivities = everywhere.sensitivities(found.proof)
         bound = max(bound, everywhere.bound(found.proof, found.at, sensitivities))
-        value = _at(whole, curve, curve.place(support)).value(counts)
-        kinked = isinstance(whole.objective, WorstVariance)
-        if whole.objective.efficiency(value, bound) > 1 - (5e-6 if kinked else 3e-7):
-            break
+        few = _at(whole, curve, curve.place(support))
+        proved = objective.efficiency(listed.value(found.counts), bound) > wanted
+        if np.isfinite(few.value(counts)):
+            if proved:
+                counts = optimal_weights(few, tidy=False).counts
+                if objective.efficiency(few.value(counts), bound) > wanted:
+                    return support, replace(found, counts=counts, bound=bound)
+        elif proved:
+            break  # the optimum is singular, and its points cannot be merged
         around = support[:, None] + np.linspace(-0.75, 0.75, ZOOM + 1) * step
-        grid = np.unique(np.clip(np.append(around, places[sensitivities.argmax()]), 0, 1))
+        finer = [around.ravel(), anchors, places[[sensitivities.argmax()]]]
+        coarser, grid = grid, np.unique(np.clip(np.concatenate(finer), 0, 1))
         step *= 1.5 / ZOOM
-    return support, replace(found, counts=counts, bound=bound)
+    else:
+        grid = coarser
+    counts = optimal_weights(listed).counts
+    return grid[counts > 0], replace(found, counts=counts[counts > 0], bound=bound)
 
 
-def _merged(
-    curve: ResponseCurve, problem: Problem, grid: Floats, counts: Floats, reach: float
-) -> tuple[Floats, Floats]:
+def _merged(grid: Floats, counts: Floats, reach: float) -> tuple[Floats, Floats]:
     """Neighbours that share a weight become one point, at their mean, and crumbs of weight go."""
-    for crumb, apart in ((1e-4, reach), (1e-7, reach), (1e-4, 0), (1e-7, 0), (0, 0)):
-        kept = np.flatnonzero(counts > crumb * counts.max())
-        cluster = np.cumsum(np.diff(grid[kept], prepend=-1) > apart) - 1
-        totals = np.bincount(cluster, counts[kept])
-        centres = np.bincount(cluster, (counts * grid)[kept]) / totals
-        centres = np.where(np.abs(centres - centres.round()) < 1e-6, centres.round(), centres)
-        rows = _at(problem, curve, curve.place(centres))
-        if np.isinf(rows.value(totals)):
-            extra = np.setdiff1d(grid[completing(problem, rows.information(totals))], centres)
-            centres = np.append(centres, extra)
-            totals = np.append(totals, np.full(len(extra), 1e-8 * problem.runs))
-        order = np.argsort(centres)
-        centres, totals = centres[order], totals[order] * (problem.runs / totals.sum())
-        value = _at(problem, curve, curve.place(centres)).value(totals)
-        if problem.objective.efficiency(value, problem.value(counts)) > 1 - max(reach**2, 2e-7):
-            break
-    return centres, totals
+    kept = np.flatnonzero(counts > 1e-4 * counts.max())
+    cluster = np.cumsum(np.diff(grid[kept], prepend=-1) > reach) - 1
+    totals = np.bincount(cluster, counts[kept])
+    centres = np.bincount(cluster, (counts * grid)[kept]) / totals
+    round_ = (2 * centres).round() / 2
+    return np.where(np.abs(centres - round_) < 1e-7, round_, centres), totals
 
 
 def _average_root(curve: ResponseCurve) -> Floats:

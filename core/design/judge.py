@@ -23,8 +23,8 @@ from .terms import Terms, of_order, width
 class ScoredDesign:
     """A design together with the runs made before it. `rows` are their regressors × √count.
 
-    `values` holds each criterion that the study defines. `information_gain` is what the new runs are
-    expected to add, in nats; it is infinite if nothing was known of some coefficient.
+    `values` holds each criterion that the study defines. `information_gain` is what the new runs
+    are expected to add, in nats; it is infinite if nothing was known of some coefficient.
     """
 
     study: Study
@@ -37,6 +37,7 @@ class ScoredDesign:
     standard_errors: Floats
     information_gain: float
     spare_runs: float  # the residual degrees of freedom
+    outside: int  # the new runs that break a constraint or leave a factor's range
 
 
 def score_design(study: Study, design: RunPlan | Columns) -> ScoredDesign:
@@ -52,6 +53,7 @@ def score_design(study: Study, design: RunPlan | Columns) -> ScoredDesign:
             index = dict(zip(sizes, study.new_blocks, strict=True))
             points = np.column_stack([points, [index[label] for label in labels]])
         counts = np.ones(len(points))
+    outside = _outside(study, points[:, : len(study.plain.factors)])
     runs = round(float(counts.sum()), 9)
     points = np.vstack([study.made_points, points])
     counts = np.append(np.ones(len(study.made_points)), counts)
@@ -75,6 +77,14 @@ def score_design(study: Study, design: RunPlan | Columns) -> ScoredDesign:
         np.sqrt(squared_norms(posterior.root)),
         gain,
         runs + len(study.made_points) - len(study.names),
+        outside,
+    )
+
+
+def _outside(study: Study, points: Floats) -> int:
+    numeric = [isinstance(factor, NumericFactor) for factor in study.plain.factors]
+    return int(
+        ((np.abs(points[:, numeric]) > 1 + 1e-9).any(axis=1) | ~study.region.allows(points)).sum()
     )
 
 

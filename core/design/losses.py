@@ -107,7 +107,7 @@ def simulate_losses(
 
 
 def simulate_design(design: ScoredDesign, *, draws: int = 20_000, seed: int = 0) -> LossCheck:
-    """The same for a scored design, under its study's Λ. Its runs enter by sufficient statistics."""
+    """The same for a scored design, under its study's Λ, through sufficient statistics."""
     study = design.study
     root = study.aims.coefficients if study.aims.weighting is None else study.aims.weighting
     return simulate_losses(

@@ -52,7 +52,7 @@ def plan_runs(
     >>> plan.settings, plan.counts.tolist()
     ({'heat': [150.0, 175.0, 200.0]}, [2, 2, 2])
     """
-    runs = checked_runs(runs, exact, limits.RUNS)
+    runs = checked_runs(runs, exact, limits.RUNS if exact else limits.COUNTED_RUNS)
     seed, effort = checked_search(seed, effort)
     problem, points = posed(study, criterion, runs, exact)
     if exact:
@@ -112,7 +112,7 @@ def posed(study: Study, criterion: str, runs: float, exact: bool) -> tuple[Probl
 
 
 def worst_variance(study: Study, covariance: Floats) -> float:
-    """The largest fᵀΣf among the candidates. On an unlisted grid, the largest that a climb finds."""
+    """The largest fᵀΣf among the candidates. On an unlisted grid, the largest a climb finds."""
     region, size = study.region, len(study.plain.names)
     covariance = covariance[:size, :size]
 

@@ -19,7 +19,7 @@ SAMPLE = 3000
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """Coded settings with `limits` @ x ≤ `room`. Unless `listed`, `points` are a sample of the grid."""
+    """Coded settings with `limits` @ x ≤ `room`. Unless `listed`, `points` are only a sample."""
 
     levels: list[Floats]
     limits: Floats
