@@ -1,6 +1,7 @@
 """The risk R(θ, d) = E L(θ, d(X)), by closed forms, sums and quadrature."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,14 @@ from ..types import Floats, Ints, Real
 from .distributions import Normal
 from .losses import LinexLoss, Loss, ScaledSquaredLoss, SquaredLoss, ZeroOneLoss
 from .models import Model
-from .numerics import climb, first_true
+from .numerics import Interpolant, climb, first_true
 from .rules import BayesRule, Rule
 from .sampling import Measurements, WaitingTimes, require_kind, sampling_law
 
 # Actions for counts below this are found once and looked up.
 _TABLE = 2**14
+# This many counts from an end, a Bayes rule is smooth enough to interpolate.
+_SMOOTH = 200
 # Normal tails underflow this many sd out.
 _UNDERFLOW = 40.0
 _BLOCK = 2048
@@ -106,6 +109,25 @@ class RiskFunction:
         return bias, variance
 
     def _actions(self, outcomes: Floats) -> Floats:
+        costly = self.law.discrete and isinstance(self.rule, BayesRule) and not self.line
+        # Ties under zero-one loss need an action's last digits.
+        if (
+            costly
+            and not isinstance(self.loss, ZeroOneLoss)
+            and outcomes.max(initial=0) > 4 * _SMOOTH
+        ):
+            return self._smooth_actions(outcomes)
+        return self._exact_actions(outcomes)
+
+    @cached_property
+    def _smooth_actions(self) -> Interpolant:
+        """Pieces double in length away from the ends of the counts, where a rule bends."""
+        last = min(self.law.last, 1e20)
+        steps = np.geomspace(_SMOOTH, last / 2, math.ceil(math.log2(last / _SMOOTH)))
+        edges = np.append(steps, last - steps[-2::-1]) if last == self.law.last else steps
+        return Interpolant(self._exact_actions, edges)
+
+    def _exact_actions(self, outcomes: Floats) -> Floats:
         rule, loss, totals = self.rule, self.loss, self.law.total(outcomes)
         if not isinstance(loss, ScaledSquaredLoss):
             return rule(self.model, totals)

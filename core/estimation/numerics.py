@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from numpy.polynomial import legendre
+from numpy.polynomial import chebyshev, legendre
 
 from ..types import Floats, Ints, Real
 
@@ -14,6 +14,8 @@ Integrand = Callable[[Ints, Floats], Floats]
 _NODES, _WEIGHTS = legendre.leggauss(24)
 # Values at the nodes to the two highest Legendre coefficients, which show what is unresolved.
 _ROUGHNESS = legendre.legvander(_NODES, 23)[:, -2:] * _WEIGHTS[:, None] * 23
+_CHEBYSHEV = chebyshev.chebpts1(17)
+_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_CHEBYSHEV, 16))
 _GREGORY = np.array([5 / 8, -1 / 6, 1 / 24])
 _MOST_HALVINGS, _MOST_PANELS = 16, 64
 
@@ -131,3 +133,32 @@ def highest(
     if found.max() <= values[best]:
         return float(grid[best]), float(values[best])
     return float(places[found.argmax()]), float(found.max())
+
+
+class Interpolant:
+    """A stand-in for a costly smooth function: a Chebyshev series between each pair of edges.
+
+    The function itself serves outside the edges, and on any piece that its series does not fit.
+    """
+
+    def __init__(self, function: Callable[[Floats], Floats], edges: Floats) -> None:
+        self.function, self.edges = function, edges
+        self.half = np.diff(edges) / 2
+        self.middle = edges[:-1] + self.half
+        values = function(self.middle + self.half * _CHEBYSHEV[:, None])
+        # Fitted about their middle value, the series lose no digits to it.
+        self.level = values[len(values) // 2]
+        self.series = _TO_SERIES @ (values - self.level)
+        noise = 1e-11 * np.abs(self.series[1]) + 1e-15 * np.abs(self.level)
+        self.fits = np.pad(np.abs(self.series[-1]) <= noise, 1)
+
+    def __call__(self, x: Floats) -> Floats:
+        slot, values = np.searchsorted(self.edges, x), np.empty(x.shape)
+        fits = self.fits[slot]
+        piece = slot[fits] - 1
+        scaled = (x[fits] - self.middle[piece]) / self.half[piece]
+        sums = chebyshev.chebval(scaled, self.series[:, piece], tensor=False)
+        values[fits] = self.level[piece] + sums
+        if not fits.all():
+            values[~fits] = self.function(x[~fits])
+        return values

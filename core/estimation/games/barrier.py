@@ -99,7 +99,8 @@ class _Newton:
             matrix[along[1:], along[:-1]] -= order[1:-1]
             matrix[along[:-1], along[1:]] -= order[1:-1]
         matrix[along, along] *= 1 + 1e-13
-        self.factor = scipy.linalg.cho_factor(matrix, check_finite=False)
+        # NumPy and SciPy each keep BLAS threads, which fight if large calls alternate between them.
+        self.root = np.linalg.cholesky(matrix).T
 
     def step(self, aim: Floats | float) -> tuple[Floats, Floats, Floats]:
         """The moves that bring each slack times its multiplier to `aim`."""
@@ -109,7 +110,8 @@ class _Newton:
         ordered = len(push) > count
         if ordered:
             right[:-1] -= np.diff(push[count:])
-        move = scipy.linalg.cho_solve(self.factor, right, check_finite=False)
+        solve = scipy.linalg.blas.dtrsv
+        move = solve(self.root, solve(self.root, right, trans=1))
         slack_step = self.excess - self.rows @ move
         if ordered:
             slack_step = np.append(slack_step, np.diff(move[:-1], prepend=0, append=0))

@@ -40,11 +40,11 @@ def solve(game: Game) -> Play:
     outcomes = np.arange(first, last + 1.0)
     peaks = _Peaks(game, law, outcomes)
     # The last digits cost a step for each outcome far out, where the prior is all but nil.
-    tolerance = 1e-7 if len(outcomes) <= 110 else 1e-5
+    tolerance, rounds = (1e-7, 7) if len(outcomes) <= 110 else (1e-5, 4)
     scaled, weights = equalise(
         peaks.risks,
         peaks.start,
-        game.progress,
+        game.stage(0, 1.25),
         reach=0.5,
         rising_within=(0, peaks.span),
         tolerance=tolerance,
@@ -58,7 +58,7 @@ def solve(game: Game) -> Play:
     support, which = np.unique(theta[held], return_inverse=True)
     prior = DiscretePrior(support, np.bincount(which, weights[held]) / weights[held].sum())
     rule = InterpolatedRule(law.estimate(outcomes), actions)
-    return Play(rule, peaks.worst_risk(actions), prior, _bayes_risk(game, prior))
+    return Play(rule, peaks.worst_risk(actions, rounds), prior, _bayes_risk(game, prior))
 
 
 def least_absolute(theta: Floats, mass: Floats) -> Floats:
@@ -133,18 +133,21 @@ class _Peaks:
 
         return Risks(_dots(gradients, errors), gradients, hessian)
 
-    def worst_risk(self, actions: Floats) -> float:
+    def worst_risk(self, actions: Floats, rounds: int) -> float:
         """Every stretch between two actions is searched afresh, trusting none of the peaks."""
         low, high = self.game.low, self.game.high
 
         def risks(theta: Floats) -> Floats:
+            self.game.progress(0.9)
             return _dots(self._mass(theta)[1], np.abs(actions - theta[:, None]))
 
         def by_column(theta: Floats) -> Floats:
             return np.column_stack([risks(column) for column in theta.T])
 
         corners = np.unique(np.concatenate([[low], actions, [high]]))
-        return float(climb(by_column, corners[:-1], corners[1:], 7, 7)[1].max())
+        _, crests = climb(by_column, corners[:-1], corners[1:], rounds, 7)
+        # Each round cuts the distance to a crest to a third, and the shortfall to a ninth.
+        return float(crests.max()) * (1 + 0.02 / 9**rounds)
 
     def _mass(self, theta: Floats) -> tuple[Floats, Floats]:
         """Each outcome's probability; and the same with the tails added to the two end ones."""

@@ -51,7 +51,7 @@ class Game:
         """The size of a good rule's errors."""
         return min(float(self.law.error(self.noisiest)), (self.high - self.low) / 2)
 
-    def stage(self, done: int, stages: int) -> Progress:
+    def stage(self, done: int, stages: float) -> Progress:
         """The progress of one stage, after `done` others."""
         return lambda share: self.progress((done + share) / stages)
 
