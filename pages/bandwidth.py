@@ -46,7 +46,7 @@ def examined_point() -> PointTerms:
 
 
 point = None if settings.at is None else examined_point()
-few = len(estimates) == 1 and sample.size <= MOST_BUMPS
+few = len(estimates) == 1 and sample.size <= MOST_BUMPS and not settings.bars
 bumps = page.run("bumps", observation_bumps, estimate) if few else None
 bars = page.run("bars", value_bars, sample, span) if settings.bars else None
 page.answer(working.answer(scale, estimate, choice, point))
@@ -68,7 +68,7 @@ def _() -> None:
             "bin_width", "Bin width", usual, usual / 8, usual * 8, log=True, limits=(0, 1e300),
             automatic="bin_width" not in page.view.values, fields=["width"],
         )  # fmt: skip
-        shift = page.slider("bin_origin", "Origin (in bin widths from 0)", 0, 0, 1, step=0.01)
+        shift = page.slider("bin_origin", "Origin, in widths", 0, 0, 1, step=0.01)
     bins = page.run("bins", histogram, sample, width, shift * width, span=span)
     naive = page.run("naive", kde, sample, width / 2, kernel="uniform")
     page.figure(figures.three_estimators(scale, span, bins, naive, estimate))

@@ -28,7 +28,6 @@ _KINKS = 1.5e-4
 _DIM_LEVEL = 0.005  # of the peak: below this a coarse lattice will do
 _FEW_ATOMS = 8_000
 _FEW_NODES = 60_000
-_FINEST = 2.0**-46  # of a position: a narrower bump falls between floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +58,7 @@ def draw(smoother: Smoother) -> Curve:
         if _too_spiky(line, peak):
             break
         thin = thinned(line, tolerance, smooth=not smoother.kernel.jumps)
-        if thin is not None:
+        if thin is not None and abs(thin.area - 1) < limits.CURVE_AREA:
             return Curve(thin.x * unit, thin.y / unit, rough + thin.error / peak)
         if spare > 0.7 * limits.CURVE_ERROR or line.x.size > limits.CURVE_LATTICE / 4:
             break
@@ -140,8 +139,10 @@ class _Painter:
     def lines(self, atoms: Atoms, most_nodes: float) -> list[Line] | None:
         smoother, kernel, h = self.smoother, self.smoother.kernel, self.h
         lines = []
-        if max(-atoms.x[0], atoms.x[-1]) * _FINEST > h:
-            lost = np.abs(atoms.x) * _FINEST > h
+        # Beyond this a bump falls between floats. A Gaussian needs the fewest to keep its area.
+        farthest = h * 2.0 ** (52 if kernel.support > 1 else 46)
+        if max(-atoms.x[0], atoms.x[-1]) > farthest:
+            lost = np.abs(atoms.x) > farthest
             lines += self._spread(atoms.only(lost))
             atoms = atoms.only(~lost)
             if not atoms.x.size:
@@ -168,7 +169,9 @@ class _Painter:
         if sum(lattice.size for _, lattice in parts) > most_nodes:
             return None
         small = 0.0 if smoother.log else self.peak * _KINKS / self.care
-        return lines + [convolved(part, kernel, h, lattice, small) for part, lattice in parts]
+        return lines + [
+            convolved(part, kernel, h, reach, lattice, small) for part, lattice in parts
+        ]
 
     def _ceiling(self, atoms: Atoms) -> Floats:
         """Atoms whose ceilings are all below some density sum to less than it, everywhere."""

@@ -63,8 +63,8 @@ class DensityEstimate:
         if not self.drawn:
             return (
                 *notes,
-                f"At this bandwidth the estimate has more detail than {limits.CURVE_POINTS:,} "
-                "points can follow, so the curve is its local average, not the estimate itself.",
+                f"At this bandwidth the estimate's detail is too fine for {limits.CURVE_POINTS:,} "
+                "points, or for floating point, so the curve is only its local average.",
             )
         if not self.resolved:
             return (

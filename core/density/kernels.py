@@ -35,7 +35,7 @@ class Kernel:
     @property
     def reach(self) -> float:
         """The u beyond which K is too small to draw."""
-        return min(self.support, 5.0)
+        return min(self.support, 4.6)
 
     @property
     def sd(self) -> float:

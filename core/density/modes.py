@@ -16,6 +16,11 @@ class Modes:
     density: Floats
     share: Floats
 
+    @property
+    def main(self) -> Floats:
+        """The places of the modes that hold a twentieth of the area or more."""
+        return self.x[self.share >= 0.05]
+
 
 def find_modes(x: Floats, y: Floats, *, smooth: bool) -> Modes:
     """Peaks that stand clear of the dips beside them by more than the curve's own error."""

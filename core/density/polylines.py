@@ -47,19 +47,23 @@ def added(lines: Sequence[Line]) -> Line:
 def lattice_for(atoms: Atoms, h: float, reach: float, curvature: float, error: float) -> Lattice:
     """A lattice on which binning and joining by lines together cost `error` × the peak."""
     steps = max(math.ceil(math.sqrt(curvature / (4 * error))), 1)
-    return Lattice.over(atoms.x, h / steps, math.ceil(reach / h * steps) + 1)
+    # Each cluster must still end at 0 once its nodes are rounded to floats.
+    rounding = min(max(-atoms.x[0], atoms.x[-1]) * 2.0**-52, h)
+    return Lattice.over(atoms.x, h / steps, math.ceil((reach + rounding) / h * steps) + 2)
 
 
-def convolved(atoms: Atoms, kernel: Kernel, h: float, lattice: Lattice, small: float) -> Line:
+def convolved(
+    atoms: Atoms, kernel: Kernel, h: float, reach: float, lattice: Lattice, small: float
+) -> Line:
     """The sum for a continuous kernel. Kinks get points unless the line misses them by `small`.
 
     As h is a whole number of steps, they cost nothing in the binning.
     """
-    steps, half = round(h / lattice.step), lattice.margin - 1
+    steps, half = round(h / lattice.step), math.ceil(reach / lattice.step)
     bins = linear_bins(lattice.places, atoms.mass, lattice.size)
     y = np.convolve(bins, kernel(np.arange(-half, half + 1) / steps) / h, "same")
     places = np.arange(float(lattice.size))
-    error = float(y.max()) * (kernel.curvature / (4 * steps**2) + 1e-5)
+    error = float(y.max()) * (kernel.curvature / (4 * steps**2) + 3e-5)
     if kernel.kinks:
         fullest = np.bincount(lattice.places.astype(np.int64), atoms.mass).max()
         sag = float(fullest) * sum(abs(jump) for _, jump in kernel.kinks) / (4 * steps * h)

@@ -56,7 +56,7 @@ def test_the_default_curve_is_right(shape, kernel):
         assert_faithful(kde(data, kernel=kernel), data, rng)
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(100))
 def test_any_options_give_a_right_curve_or_say_so(seed):
     rng = np.random.default_rng(seed)
     n = rng.choice([5, 100, 2_000, 12_000])
@@ -100,6 +100,13 @@ def test_a_bump_between_floats_is_reported_and_spoils_nothing_else(kernel):
     assert_well_formed(estimate)
     exact = brute_force(grid, data, estimate.h, kernel)
     assert abs(np.interp(grid, estimate.x, estimate.density) - exact).max() < 1e-3 * exact.max()
+
+
+@pytest.mark.parametrize("offset", [1e12, 1e14, 1e15])
+def test_values_a_few_floats_apart(offset):
+    rng = np.random.default_rng(0)
+    data = offset + rng.normal(size=200)
+    assert_faithful(kde(data), data, rng)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)

@@ -1,6 +1,7 @@
 """The controls of the bandwidth page: samples, the estimator's settings, and h."""
 
 import math
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,8 +61,9 @@ def settings_input(page: Page) -> Settings:
     of_data += ["h", "selector", "at", "low", "high", "scale", "counts", "bars"]
     source = page.choice("data.source", "Data", sources, clears=of_data)
     data = data_from(page, source, pasted=FIVE_POINTS, fields=["data"])
-    column = data.column("values", "Values", fields=["data"])
-    groups = data.optional_column("groups", "Groups", fields=["labels"])
+    with page.row() if data.reading.names[1:] else nullcontext():
+        column = data.column("values", "Column", fields=["data"])
+        groups = data.optional_column("groups", "Groups", fields=["labels"])
     after_columns = page.place.container()
     kernel = page.choice("kernel", "Kernel", {key: k.title for key, k in KERNELS.items()})
     method = page.choice(

@@ -24,6 +24,7 @@ THREE_ESTIMATORS = (
     "removes the jumps."
 )
 _WRITTEN_TERMS = 8
+_NAMED_MODES = 4
 _METHODS = {
     "sj": "Sheather and Jones solve h = (∫K²/(n μ₂² ∫f″²))^(1/5), with ∫f″² estimated from the "
     "data at a pilot bandwidth that is tied to h.",
@@ -45,6 +46,19 @@ def _place(scale: Scale, estimate: DensityEstimate, x: float, finer: int = 1) ->
     return num(round(x, max(decimals, 0)) + 0.0, min(max(digits, 2), 15))
 
 
+def _modes(scale: Scale, estimate: DensityEstimate) -> str:
+    modes = estimate.modes
+    count, main = modes.x.size, modes.main.size
+    if not 1 <= main <= _NAMED_MODES:
+        highest = _place(scale, estimate, modes.x[modes.density.argmax()])
+        return f"**{plural(count, 'mode')}**, the highest at {highest}"
+    *others, last = (_place(scale, estimate, x) for x in modes.main.tolist())
+    places = f"{', '.join(others)} and {last}" if others else last
+    if main == count:
+        return f"**{plural(count, 'mode')}**, at {places}"
+    return f"**{plural(main, 'main mode')}**, at {places}, and {plural(count - main, 'small one')}"
+
+
 def answer(
     scale: Scale, estimate: DensityEstimate, choice: Bandwidth | None, point: PointTerms | None
 ) -> str:
@@ -52,15 +66,10 @@ def answer(
     how = "half the rounding step" if choice and choice.floored else how.replace(" (", ", ")
     group = f" for {literal(estimate.sample.name, 30)}" if estimate.sample.name else ""
     sentence = f"With **h = {num(estimate.h)}** ({how}), the estimate{group} "
-    modes = estimate.modes
-    if not estimate.drawn:
-        sentence += "has **too many spikes to draw**, so the figure shows its local average."
+    if estimate.drawn:
+        sentence += f"has {_modes(scale, estimate)}."
     else:
-        highest = np.argsort(-modes.density, kind="stable")[: 3 if modes.x.size <= 3 else 2]
-        *others, last = (_place(scale, estimate, x) for x in modes.x[np.sort(highest)].tolist())
-        places = f"{', '.join(others)} and {last}" if others else last
-        which = ", at" if modes.x.size <= 3 else "; the two highest are at"
-        sentence += f"has **{plural(modes.x.size, 'mode')}**{which} {places}."
+        sentence += "is **too spiky to draw**, so the figure shows its local average."
     if point:
         sentence += (
             f" At x = {num(float(scale.shown(point.x)), 12)} it is **{num(point.density)}**."
@@ -93,6 +102,8 @@ def remarks(
         return notes
     if estimate.sample.weights is not None:
         notes.append(f"With its weights the sample is worth {num(estimate.sample.n)} observations.")
+    if choice and len(samples) > 1:
+        notes.append("Each group has its own h, which the table of modes lists.")
     notes += [
         f"{literal(sample.name, 30)} is a point mass, and is not drawn."
         for sample in samples
@@ -232,11 +243,7 @@ def tools_table(estimate: DensityEstimate, tools: Mapping[str, float], *, logs: 
             f"gaussian_kde({x}, bw_method={tools['scipy']:.6g})",
             f"kdeplot({x}, bw_adjust={tools['seaborn']:.6g})",
         ],
-        "Its number is": [
-            "the kernel's sd",
-            "a Gaussian kernel's sd over the data's sd",
-            "the same, over Scott's factor n^(−1/5)",
-        ],
+        "Meaning": ["Kernel's sd", "That ÷ data's sd", "That ÷ n^(−1/5)"],
     }
     return Table("The same smoothing in other tools", columns)
 
