@@ -32,7 +32,7 @@ page.examples(
             ONE_NORMAL | {"rules": "mle,constant", "constant": "7", "low": "0", "high": "14"},
         ),
         "inadmissible": Example(
-            "An inadmissible MLE, and its better",
+            "An inadmissible MLE and what beats it",
             WAITS | {"rules": "mle,unbiased,linear", "weight": "0.6", "target": "0"},
         ),
         "limit_of_bayes": Example(
@@ -51,8 +51,7 @@ page.examples(
         ),
     }
 )
-name = model_name(page, clears=THETA_CONTROLS)
-model = model_input(page, name, sample_size(page, 20))
+model = model_input(page, model_name(page, clears=THETA_CONTROLS), sample_size(page, 20))
 loss = loss_input(page)
 chosen = page.choices("rules", "Rules", RULES, ["mle", "bayes", "minimax", "constant"])
 rule_place = page.place.container()
@@ -79,13 +78,16 @@ page.working(lambda: working.steps(result, page.run("terms", risk_terms, result)
 
 @page.section("summary", "Worst risk, Bayes risk, and what each principle picks")
 def _() -> None:
-    page.table(working.summary(result, verdicts))
+    page.table(working.summary(result))
+    page.table(working.admissible(result, verdicts))
     page.note(
         "Not being dominated by the rules on screen does not make a rule admissible, so the last "
         "column says yes or no only where a theorem does."
     )
     page.table(working.principles(result))
-    page.link("minimax", "Solve for the minimax rule", model=name, n=str(model.n))
+    if page.used["loss"] in ("squared", "absolute"):
+        problem = {key: page.used[key] for key in ("model", "n", "sd", "loss") if key in page.used}
+        page.link("minimax", "Solve for the minimax rule", **problem)
 
 
 @page.section("crossings", "Where the curves cross, and risk relative to the MLE")

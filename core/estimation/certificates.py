@@ -175,4 +175,6 @@ def _play_normal(game: Game) -> Play:
     else:
         assert isinstance(rule, InterpolatedRule)
         rule = InterpolatedRule(centre + sd * rule.estimates, moved(rule.actions))
+    # Far from 0, floats are too sparse to hold the moved rule exactly.
+    upper *= 1 + 4 * float(np.spacing(np.abs(ends).max())) / game.unit
     return Play(rule, upper * factor, prior, play.lower * factor)

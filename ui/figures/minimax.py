@@ -10,7 +10,7 @@ from ui.figures.figure import Figure
 
 def risks(view: RuleComparison, duel: Duel | None) -> Figure:
     figure = risk_curves.risks(view)
-    figure.title = "Risk of the minimax rule and of the MLE"
+    figure.title = "Risk of the minimax rule and of the MLE" if duel else "Risk of the MLE"
     if duel and duel.won_by("Minimax"):
         figure.data[0]["line"]["dash"] = "solid"
     width = view.bounds[1] - view.bounds[0]

@@ -35,7 +35,7 @@ def risks(result: RuleComparison, log: bool = False) -> Figure:
     curves = {name: entry.risks for name, entry in result.rules.items()}
     _draw(figure, result.theta, curves)
     if log:
-        figure.y_axis(type="log", exponentformat="power")
+        _frame_logarithmic(figure, curves)
     else:
         _frame(figure, curves)
     return figure
@@ -103,3 +103,12 @@ def _frame(figure: Figure, curves: Mapping[str, Floats]) -> None:
         figure.y_axis(range=[0, 1.08 * min(float(top), 1e300)])
     else:
         figure.y_axis(range=[0, 1])
+
+
+def _frame_logarithmic(figure: Figure, curves: Mapping[str, Floats]) -> None:
+    """Let a curve that touches zero run off the bottom."""
+    figure.y_axis(type="log", exponentformat="power")
+    values = np.concatenate(list(curves.values()))
+    if (usable := values[np.isfinite(values) & (values > 0)]).size:
+        low, high = np.quantile(np.log10(usable), [0.1, 1]).tolist()
+        figure.y_axis(range=[low - 0.5, high + 0.3])

@@ -41,14 +41,16 @@ def answer(result: RuleComparison) -> str:
             f"**{name}** has a worst risk of **{num(entry.worst)}** for θ {span(result.bounds)}, "
             f"and an average of **{num(entry.average)}** under the prior."
         )
-    first = "Every rule's worst risk is **infinite**"
+    first, second = "every rule's worst risk is **infinite**", ""
     if worst:
         first = f"{_has(worst)} the least worst risk ({num(result.worst[worst[0]])})"
-    second = "every average under the prior is **infinite**"
     if averages:
-        least = num(result.averages[averages[0]])
-        second = f"{_has(averages)} the least average under the prior ({least})"
-    return f"{first}; {second}. For θ {span(result.bounds)}, {_dominance(result)}."
+        subject = " and" if averages == worst else f"; {_has(averages)}"
+        second = f"{subject} the least average under the prior ({num(result.averages[averages[0]])})"
+    last = _dominance(result)
+    if endless := [name for name, e in result.rules.items() if math.isinf(e.risks.min())]:
+        last = f"The risk of {_joined(endless)} is **infinite**"
+    return f"For θ {span(result.bounds)}, {first}{second}. {last[0].upper()}{last[1:]}."
 
 
 def remarks(result: RuleComparison, verdicts: Mapping[str, Verdict]) -> str:
@@ -61,6 +63,13 @@ def remarks(result: RuleComparison, verdicts: Mapping[str, Verdict]) -> str:
         )
     if "Minimax" in result.rules and _borrowed_minimax(result):
         said.append("The rule drawn as Minimax is minimax under squared loss only.")
+    if isinstance(result.loss, ZeroOneLoss):
+        said.append(
+            "An error of exactly ε is a miss. The Bayes action is the centre of the most probable "
+            "window, which is the mode only as ε → 0."
+        )
+    if isinstance(result.model, NormalModel) and set(result.rules) == {"MLE", "Bayes"}:
+        said.append("Weaken the prior, and the Bayes rule tends to the sample mean.")
     if "Constant" in verdicts and verdicts["Constant"].admissible:
         said.append(
             f"The constant ignores the data, yet it is admissible: {verdicts['Constant'].reason}."
@@ -68,9 +77,8 @@ def remarks(result: RuleComparison, verdicts: Mapping[str, Verdict]) -> str:
     return " ".join(said)
 
 
-def summary(result: RuleComparison, verdicts: Mapping[str, Verdict]) -> Table:
+def summary(result: RuleComparison) -> Table:
     entries, width = result.rules.values(), result.bounds[1] - result.bounds[0]
-    words = {True: "Yes: ", False: "No: ", None: "Open: "}
     return Table(
         f"Worst risk for θ {span(result.bounds)}, and Bayes risk under the prior",
         {
@@ -81,7 +89,18 @@ def summary(result: RuleComparison, verdicts: Mapping[str, Verdict]) -> Table:
                 for e in entries
             ],
             "Bayes risk": [entry.average for entry in entries],
-            "Dominated on this range by": [", ".join(e.dominated_by) or "none" for e in entries],
+        },
+    )
+
+
+def admissible(result: RuleComparison, verdicts: Mapping[str, Verdict]) -> Table:
+    words = {True: "Yes: ", False: "No: ", None: "Open: "}
+    beaten = [", ".join(entry.dominated_by) or "none shown" for entry in result.rules.values()]
+    return Table(
+        "Dominance and admissibility",
+        {
+            "Rule": list(result.rules),
+            "Dominated on this range by": beaten,
             "Admissible?": [words[v.admissible] + v.reason for v in verdicts.values()],
         },
     )
