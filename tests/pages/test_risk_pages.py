@@ -29,7 +29,8 @@ def test_every_model_takes_every_loss_that_has_a_meaning(model):
         if (loss == "logit" and model != "binomial") or (loss, model) == ("log", "normal"):
             assert "this scale needs θ to be" in errors(app)
         else:
-            assert not errors(app) and "**Bayes** has the least average" in shown(app).sentence
+            assert not errors(app)
+            assert shown(app).script.calls[0].result.least_average == ("Bayes",)
             assert_sound(app)
 
 

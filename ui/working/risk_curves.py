@@ -46,7 +46,9 @@ def answer(result: RuleComparison) -> str:
         first = f"{_has(worst)} the least worst risk ({num(result.worst[worst[0]])})"
     if averages:
         subject = " and" if averages == worst else f"; {_has(averages)}"
-        second = f"{subject} the least average under the prior ({num(result.averages[averages[0]])})"
+        second = (
+            f"{subject} the least average under the prior ({num(result.averages[averages[0]])})"
+        )
     last = _dominance(result)
     if endless := [name for name, e in result.rules.items() if math.isinf(e.risks.min())]:
         last = f"The risk of {_joined(endless)} is **infinite**"
