@@ -240,7 +240,7 @@ class Controls:
         other values, such as the choice that made it automatic.
         """
         slot = self.slot(name, label, fields, self.slider_place)
-        key, view = f"{self.stem}.{name}", self.view
+        key, view = f"{self.stem}.slider.{name}", self.view
         marks = sorted(marks, key=lambda mark: mark.value)
         value, text = float(default), f"{default:.4g}"
         if not automatic:

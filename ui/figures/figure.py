@@ -141,7 +141,9 @@ def _paint(colour: str | None) -> dict[str, str]:
 
 
 def _encoded(value: Any) -> Any:
-    if isinstance(value, np.ndarray) and value.dtype.kind == "f" and value.size > 4:
+    # Short arrays stay lists, which is all that attributes such as an axis's range accept.
+    floats = isinstance(value, np.ndarray) and value.dtype.kind == "f"
+    if floats and (value.size > 4 or not np.isfinite(value).all()):
         raw = np.ascontiguousarray(value, dtype="<f8").tobytes()
         packed = {"dtype": "f8", "bdata": base64.b64encode(raw).decode()}
         return packed | ({"shape": str(value.shape)[1:-1]} if value.ndim > 1 else {})
