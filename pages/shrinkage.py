@@ -27,9 +27,9 @@ page.examples(
         "robust": Example("A robust prior, contradicted", CONFLICT),
         "no_successes": Example("No successes yet, Jeffreys prior", NOTHING),
         "in_order": Example("Trial by trial", {"data.source": "paste", "open": "sequence"}),
-        "counts": Example("14 events in 5 weeks", {"model": "poisson"}),
-        "measurements": Example("Four noisy measurements", {"model": "normal"}),
-        "waiting": Example("Five waiting times", {"model": "exponential"}),
+        "counts": Example("14 events in 5 weeks (made up)", {"model": "poisson"}),
+        "measurements": Example("Four measurements (made up)", {"model": "normal"}),
+        "waiting": Example("Five waiting times (made up)", {"model": "exponential"}),
     }
 )
 name = model_name(page, clears=[*EVIDENCE_CONTROLS, *FORM_CONTROLS, "threshold", "cost"])

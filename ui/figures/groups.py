@@ -20,7 +20,7 @@ def forest(view: GroupsView, drawn: Ints, intervals: GroupIntervals, revision: s
         f"{title}, before and after shrinking",
         view.quantity,
         "Group, by rank",
-        height=420,
+        height=min(420, 180 + 20 * len(drawn)),
         revision=revision,
     )
     rows = np.arange(len(drawn), dtype=float)

@@ -65,7 +65,9 @@ def sensitivity(found: PriorSensitivity, model: Model[Any]) -> Figure:
         figure.points(
             [found.mean], [found.strength], "Your prior", theme.PRIOR, symbol="diamond", size=13
         )
-    figure.x_axis(type="log" if model.family is Gamma else "linear", showgrid=False)
+    figure.x_axis(showgrid=False)
+    if model.family is Gamma:
+        figure.x_axis(type="log", tickformat="~g", nticks=8, minorloglabels="complete")
     figure.y_axis(type="log", dtick=1, showgrid=False)
     return figure
 
