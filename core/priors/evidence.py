@@ -20,13 +20,17 @@ _BLOCK = 2**13
 
 
 class Ridge(NamedTuple):
-    """At each strength: the prior mean, its rest (1 − mean) and variance, and the slope."""
+    """At each strength: the best prior mean, and the likelihood's slope in log strength.
+
+    `rest` is 1 − mean for a probability. `curvature` is the likelihood's in the mean's `link`.
+    """
 
     mean: Floats
     rest: Floats
     variance: Floats
     curvature: Floats
     slope: Floats
+    link: Floats
 
 
 @functools.cache
@@ -91,8 +95,11 @@ class Evidence(ABC):
     weakest: float
 
     @abstractmethod
-    def ridge(self, strength: Floats, padding: float = 0.0) -> Ridge:
-        """`padding` is a count added to the effective ones, as a prior on the mean: Jeffreys' ½."""
+    def ridge(self, strength: Floats, padding: float = 0.0, start: Real = None) -> Ridge:
+        """`padding` is a count added to the effective ones, as a prior on the mean: Jeffreys' ½.
+
+        `start` is a guess at the mean's link.
+        """
 
 
 class _Counted(Evidence):
@@ -104,9 +111,12 @@ class _Counted(Evidence):
     @abstractmethod
     def _sides(self, strength: Floats, link: Floats, padding: float) -> tuple[Floats, Floats]: ...
 
-    def _solve(self, strength: Floats, padding: float) -> tuple[Floats, Floats, Floats]:
+    def _solve(
+        self, strength: Floats, padding: float, start: Real
+    ) -> tuple[Floats, Floats, Floats]:
         """The link, and there P and Q scaled so as to match the likelihood's curvature."""
-        link, both = np.full(len(strength), self.pooled_link), np.tile(strength, 2)
+        link = np.full(len(strength), self.pooled_link if start is None else start)
+        both = np.tile(strength, 2)
         for _ in range(60):
             trial = np.concatenate([link, link + 1e-5])
             p, q = self._sides(both, trial, padding)
@@ -114,7 +124,8 @@ class _Counted(Evidence):
             pace = np.clip((gap - nudged) / 1e-5, 1e-3, 1)
             step = np.clip(gap / pace, -2, 2)
             link = link + step
-            if np.abs(step).max() < 1e-7:
+            # Newton's next step would be about the square of this one.
+            if np.abs(step).max() < 1e-6:
                 break
         return link, pace * p[: len(link)], pace * q[: len(link)]
 
@@ -131,8 +142,8 @@ class BinomialEvidence(_Counted):
         a, b = strength * scipy.special.expit([link, -link])
         return self.wins.effective(a) + padding, self.losses.effective(b) + padding
 
-    def ridge(self, strength: Floats, padding: float = 0.0) -> Ridge:
-        link, p, q = self._solve(strength, padding)
+    def ridge(self, strength: Floats, padding: float = 0.0, start: Real = None) -> Ridge:
+        link, p, q = self._solve(strength, padding, start)
         mean, rest = scipy.special.expit([link, -link])
 
         def slope(strength: Floats, mean: Floats, rest: Floats, strong: bool) -> Floats:
@@ -151,7 +162,7 @@ class BinomialEvidence(_Counted):
             mean,
             rest,
         )
-        return Ridge(mean, rest, mean * rest / (p + q + 1), p * q / (p + q), slopes)
+        return Ridge(mean, rest, mean * rest / (p + q + 1), p * q / (p + q), slopes, link)
 
 
 class PoissonEvidence(_Counted):
@@ -167,15 +178,15 @@ class PoissonEvidence(_Counted):
         exposure = strength * (np.log1p(self.exposure / strength[:, None]) @ self.groups)
         return self.counts.effective(strength * np.exp(link)) + padding, exposure
 
-    def ridge(self, strength: Floats, padding: float = 0.0) -> Ridge:
-        link, p, _ = self._solve(strength, padding)
+    def ridge(self, strength: Floats, padding: float = 0.0, start: Real = None) -> Ridge:
+        link, p, _ = self._solve(strength, padding, start)
         mean = np.exp(link)
         shape, ratio = strength * mean, self.exposure / strength[:, None]
         misses = (mean[:, None] * self.exposure * self.groups - self.events) / (1 + ratio)
         weak = misses.sum(axis=1) - padding
         strong = self.counts.effective(shape, True) - shape * (tails.log1pmx(ratio) @ self.groups)
         slope = np.where(strength > self.typical, strong - (misses * ratio).sum(axis=1), weak)
-        return Ridge(mean, np.ones_like(mean), mean * mean / p, p, slope)
+        return Ridge(mean, np.ones_like(mean), mean * mean / p, p, slope, link)
 
 
 class NormalEvidence(Evidence):
@@ -186,7 +197,7 @@ class NormalEvidence(Evidence):
         self.precision, self.groups, self.firsts, self.seconds = sums
         self.weakest = 0.01 / max(np.ptp(gaps) ** 2, 1 / precision.min())
 
-    def ridge(self, strength: Floats, padding: float = 0.0) -> Ridge:
+    def ridge(self, strength: Floats, padding: float = 0.0, start: Real = None) -> Ridge:
         kept: Real = self.precision / (self.precision + strength[:, None])
         count, squared = kept @ self.groups, kept * kept
         mean = kept @ self.firsts / count
@@ -195,4 +206,6 @@ class NormalEvidence(Evidence):
         )
         information = strength * count
         slope = (count - strength * squares) / 2
-        return Ridge(mean + self.origin, np.ones_like(mean), 1 / information, information, slope)
+        return Ridge(
+            mean + self.origin, np.ones_like(mean), 1 / information, information, slope, mean
+        )

@@ -184,13 +184,15 @@ def _fit(groups: Groups, kind: Any, values: Floats, named: str) -> Pooling:
 def _peaks(evidence: Evidence, search: tuple[float, float]) -> list[float]:
     """The strengths at which the likelihood peaks, the ends of the search included."""
     grid = np.arange(search[0], search[1] + _STEP, _STEP)
-    slopes = evidence.ridge(np.exp(grid)).slope
-    known = dict(zip(grid, slopes, strict=True))
+    scan = evidence.ridge(np.exp(grid))
+    known = dict(zip(grid, scan.slope, strict=True))
 
     def slope(at: float) -> float:
-        return known[at] if at in known else evidence.ridge(np.exp([at])).slope[0]
+        if at in known:
+            return known[at]
+        return evidence.ridge(np.exp([at]), start=np.interp(at, grid, scan.link)).slope[0]
 
-    rising = slopes >= 0
+    rising = scan.slope >= 0
     falls: Ints = np.flatnonzero(rising[:-1] & ~rising[1:])
     peaks = [math.exp(scipy.optimize.brentq(slope, *grid[i : i + 2], xtol=1e-9)) for i in falls]
     # Groups that are each all or nothing fit best with no pooling at all.

@@ -150,7 +150,7 @@ def test_intervals_cover(kind, groups, spread):
         truth, result, _ = simulate(kind, rng, groups, spread, 30)
         intervals = core.group_intervals(result)
         hits.extend((intervals.low <= truth) & (truth <= intervals.high))
-    assert np.mean(hits) >= 0.9
+    assert np.mean(hits) >= 0.91
 
 
 def test_intervals_of_many_groups_are_no_wider_than_needed():

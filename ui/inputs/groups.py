@@ -77,5 +77,6 @@ def groups_input(page: Page) -> tuple[Kind, Data, CompleteRows]:
     first, second = map(data.numbers, kind.fields, columns)
     rows = page.run("rows", complete_rows, first, second)
     if rows.left_out:
-        page.place.caption(f"Left out {plural(rows.left_out, 'row')} with a missing value.")
+        left_out = plural(rows.left_out, "row")
+        page.place.caption(f"Left out {left_out} with a missing value; positions count the rest.")
     return kind, data, rows
