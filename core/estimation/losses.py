@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -81,7 +82,7 @@ class ZeroOneLoss(Loss):
     growth = 0
 
     def __post_init__(self) -> None:
-        checks.settle(self, epsilon=checks.positive("epsilon", self.epsilon))
+        checks.settle(self, epsilon=one_number(checks.positive, "epsilon", self.epsilon))
 
     def __call__(self, theta: Real, action: Real) -> Real:
         # A distance of exactly ε is a miss, whichever way rounding moved it.
@@ -107,7 +108,7 @@ class LinexLoss(Loss):
     action_title = "−(1/c) log E exp(−cθ)"
 
     def __post_init__(self) -> None:
-        checks.settle(self, c=checks.finite("c", self.c))
+        checks.settle(self, c=one_number(checks.finite, "c", self.c))
         checks.require("c", self.c, self.c != 0, "other than zero")
 
     @property
@@ -142,7 +143,7 @@ class QuantileLoss(Loss):
     growth = 1
 
     def __post_init__(self) -> None:
-        checks.settle(self, q=checks.fraction("q", self.q))
+        checks.settle(self, q=one_number(checks.fraction, "q", self.q))
 
     def __call__(self, theta: Real, action: Real) -> Real:
         miss = np.subtract(action, theta)
@@ -237,6 +238,14 @@ LOSSES: dict[str, type[Loss]] = {
     "log": LogSquaredLoss,
     "logit": LogitSquaredLoss,
 }
+
+
+def one_number(check: Callable[[str, Real], Real], field: str, value: Real) -> float:
+    """A checked parameter of a loss or a rule. Unlike a distribution's, it cannot be an array."""
+    number = check(field, value)
+    if np.ndim(number):
+        raise InputError(field, f"must be one number, got {np.size(number)}")
+    return number
 
 
 def _above_tangent(x: Real) -> Real:

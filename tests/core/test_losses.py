@@ -71,6 +71,7 @@ def test_an_action_off_the_scale_loses_without_limit():
     ("build", "field"),
     [
         (lambda: ZeroOneLoss(0), "epsilon"),
+        (lambda: ZeroOneLoss([0.1, 0.2]), "epsilon"),
         (lambda: LinexLoss(0), "c"),
         (lambda: QuantileLoss(1), "q"),
         (lambda: LinexLoss(-3).bayes_action(Gamma(2, 1)), "c"),
