@@ -95,9 +95,11 @@ class ZeroOneLoss(Loss):
 
     def expected(self, posterior: Distribution, action: Real) -> Real:
         low, high = np.subtract(action, self.epsilon), np.add(action, self.epsilon)
-        # A window meant to end at 1 may round short of it, where a U-shaped law has real mass.
-        top = posterior.support[1]
-        return posterior.cdf(low) + posterior.sf(np.where(high >= top - 3e-16, top, high))
+        # A window meant to reach an end may round short of it, where a steep law has real mass.
+        (floor, ceiling), rounding = posterior.support, 1e-15 * np.abs(action)
+        low = np.where(low <= floor + rounding, np.minimum(low, floor), low)
+        high = np.where(high >= ceiling - rounding, np.maximum(high, ceiling), high)
+        return posterior.cdf(low) + posterior.sf(high)
 
 
 @dataclass(frozen=True)

@@ -251,3 +251,8 @@ def test_bad_input_is_named(model, rule, loss, theta, field):
     with pytest.raises(InputError) as error:
         risk(model, rule, loss, theta)
     assert error.value.field == field
+
+
+def test_a_window_that_reaches_an_end_leaves_no_mass_out():
+    prior, loss = Beta(0.05, 0.002), ZeroOneLoss(0.0013)
+    assert bayes_risk(BinomialModel(10**9), BayesRule(prior, loss), loss, prior) < 1e-100
