@@ -51,7 +51,7 @@ bumps = page.run("bumps", observation_bumps, estimate) if few else None
 bars = page.run("bars", value_bars, sample, span) if settings.bars else None
 page.answer(working.answer(scale, estimate, choice, point))
 page.figure(figures.densities(scale, span, estimates, bumps=bumps, bars=bars, point=point))
-remarks = working.remarks(settings.samples, settings.missing, estimate, choice)
+remarks = working.remarks(settings.samples, settings.missing, estimate, choice, logs=scale.log)
 if not settings.whole_range:
     remarks += working.outside(scale, estimates, span)
 page.note(" ".join(remarks))

@@ -16,6 +16,7 @@ from .bandwidths import Bandwidth, bandwidth
 from .curve import draw
 from .kernels import KERNELS
 from .modes import Modes, find_modes
+from .polylines import Line
 from .sample import Sample, prepare_sample
 from .smoother import Smoother
 from .view import DensityView, opening_view
@@ -80,6 +81,10 @@ class DensityEstimate:
         checks.require("points", given, ~np.isnan(given), "a number")
         inside = np.clip(given.ravel(), -1e305, 1e305)
         return self.smoother.density(inside).reshape(given.shape)[()]
+
+    def area_below(self, x: float) -> float:
+        """The area under the drawn curve to the left of `x`."""
+        return Line(self.x, self.density).within(-math.inf, checks.finite("x", x)).area
 
     def local_h(self, values: ArrayLike) -> Real:
         """The bandwidth of an observation at each value, which varies if the estimate adapts."""

@@ -223,6 +223,8 @@ def _column(name: str, values: ArrayLike, size: int | None = None) -> Floats:
     if isinstance(values, np.ma.MaskedArray):
         values = np.where(np.ma.getmaskarray(values), np.nan, checks.floats(name, values))
     column = checks.floats(name, values)
+    if getattr(getattr(values, "dtype", None), "kind", "") in ("m", "M"):  # NaT is a huge integer
+        column = np.where(column == -(2.0**63), np.nan, column)
     if sum(length != 1 for length in column.shape) > 1:
         raise InputError(name, f"must be one list of numbers, got shape {column.shape}")
     if column.size > limits.VALUES:

@@ -8,6 +8,9 @@ from tests.app import visit_opened as opened
 from ui.blocks import Table, steps_html
 
 
+SPILLING = [0] * 6 + [5, 6, 7, 9]
+
+
 def pasted(rows, **more):
     return {"data.source": "paste", "data.text": "\n".join(map(str, rows)), **more}
 
@@ -56,6 +59,11 @@ def test_it_says_what_is_missing_or_out_of_view():
     app = visit("bandwidth", pasted(["x", *np.linspace(-2, 2, 41), "NA", 1e6]))
     assert "missing: 1 row" in remarks(app)
     assert "Out of view to the right: 1 value (2.4%), as far as 1,000,000" in remarks(app)
+
+
+def test_it_points_out_a_spill_below_zero():
+    assert "No value is negative, yet 30%" in remarks(visit("bandwidth", pasted(SPILLING)))
+    assert "negative" not in remarks(visit("bandwidth", pasted(SPILLING, low=0)))
 
 
 def test_a_constant_is_a_point_mass():

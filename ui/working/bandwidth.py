@@ -91,6 +91,8 @@ def remarks(
     missing: int,
     estimate: DensityEstimate | None = None,
     choice: Bandwidth | None = None,
+    *,
+    logs: bool = False,
 ) -> list[str]:
     """What was left out, and anything unusual about the bandwidth or the curve."""
     notes = [f"{plural(sum(sample.size for sample in samples), 'value')} used."]
@@ -102,6 +104,11 @@ def remarks(
         return notes
     if estimate.sample.weights is not None:
         notes.append(f"With its weights the sample is worth {num(estimate.sample.n)} observations.")
+    if choice and estimate.sample.extremes[0] >= 0 and estimate.area_below(0) > 0.03 and not logs:
+        notes.append(
+            f"No value is negative, yet {percent(estimate.area_below(0), 2)} of the estimate is: "
+            "see the bounds and the scale, under More options."
+        )
     if choice and len(samples) > 1:
         notes.append("Each group has its own h, which the table of modes lists.")
     notes += [
