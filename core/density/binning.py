@@ -12,7 +12,7 @@ _SMALLEST_SAMPLE = 20_000  # below this, sorting is as fast
 _PROBE = np.sort(np.arange(1024) * (math.sqrt(5) - 1) / 2 % 1)  # in step with no period
 _MOST_CELLS = 2**17
 _FRACTION_BITS = 12
-_ONE_COUNT = 1 << 37  # above the sum of any cell's fractions
+_ONE_COUNT = 1 << 37  # well above the sum of any cell's fractions
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,10 @@ def bin_values(values: Floats, weights: Floats | None, grid: Grid) -> Atoms:
     magic = np.float64(2**52 * quantum)
     counts = np.zeros(grid.cells + 1, dtype=np.int64 if weights is None else np.complex128)
     shift, zero = magic - grid.low, magic.view(np.uint64)
-    shifted, index = np.empty(BLOCK), np.empty(BLOCK, dtype=np.uint64)
+    # Vector instructions are much faster on buffers that start on a cache line.
+    spare = np.empty(2 * BLOCK + 512)
+    spare = spare[-spare.ctypes.data % 64 // 8 :]
+    shifted, index = spare[:BLOCK], spare[BLOCK + 256 :].view(np.uint64)
     beyond = grid.cells << _FRACTION_BITS
     strays = [np.empty(0, dtype=np.int64)]
     for first in range(0, values.size, BLOCK):
@@ -77,8 +80,10 @@ def bin_values(values: Floats, weights: Floats | None, grid: Grid) -> Atoms:
     stray = np.concatenate(strays)
     stray = stray[np.argsort(values[stray])]
     if weights is None:
-        count, fractions = np.divmod(totals, corners + _ONE_COUNT)
-        mass, centre = count / values.size, corners + fractions / count
+        each = corners + _ONE_COUNT
+        count = np.floor(totals.astype(np.float64) / each.astype(np.float64) + 0.01)
+        fractions = (totals - count.astype(np.int64) * each).astype(np.float64)
+        mass, centre = count / values.size, corners.astype(np.float64) + fractions / count
         stray_mass = np.full(stray.size, 1 / values.size)
     else:
         mass, centre, stray_mass = totals.real, totals.imag / totals.real, weights[stray]

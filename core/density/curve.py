@@ -5,7 +5,9 @@ is thinned. The first two steps report their errors, and thinning spends what is
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -82,7 +84,7 @@ def _dense_line(smoother: Smoother, unit: float, care: int) -> tuple[Line | None
         return None, math.inf
     low, high = smoother.low / unit, smoother.high / unit
     layers = list(smoother.layers(atoms))
-    peak = smoother.least_peak(atoms) * unit
+    peak = cache(lambda: smoother.least_peak(atoms) * unit)
     lines: list[Line] = []
     for h, layer in layers:
         if smoother.is_flat(h):
@@ -134,7 +136,7 @@ class _Painter:
     unit: float
     h: float
     care: int
-    peak: float
+    peak: Callable[[], float]
 
     def lines(self, atoms: Atoms, most_nodes: float) -> list[Line] | None:
         smoother, kernel, h = self.smoother, self.smoother.kernel, self.h
@@ -148,16 +150,18 @@ class _Painter:
             if not atoms.x.size:
                 return None
         if kernel.jumps:
-            small = 0 if smoother.log else self.peak * 1.5 * _MERGING_JUMPS / self.care
+            small = 0 if smoother.log else self.peak() * 1.5 * _MERGING_JUMPS / self.care
             doubt = 2.0**-50 * (h + 2 * smoother.log)
             return [*lines, staircase(atoms, h, small * (atoms.x.size > 2_000), doubt)]
 
         reach = smoother.reach(h * self.unit) / self.unit
         curvature = (kernel.curvature + 1) * (1 + h) ** 2 if smoother.log else kernel.curvature
-        lattice = lattice_for(atoms, h, reach, curvature, _LATTICE / self.care)
+        # A short Gaussian curve needs few points, so its lattice can have more of the budget.
+        short = kernel.support > 1 and atoms.x[-1] - atoms.x[0] < 400 * h
+        lattice = lattice_for(atoms, h, reach, curvature, _LATTICE * (1 + short) / self.care)
         parts = [(atoms, lattice)]
         if lattice.size > _FEW_NODES and not smoother.log:
-            level = self._ceiling(atoms) / self.peak
+            level = self._ceiling(atoms) / self.peak()
             faint, bright = level < _FAINT / self.care, level >= _DIM_LEVEL
             lines += self._spread(atoms.only(faint))
             tiers = [(bright, _LATTICE), (~faint & ~bright, _DIM / _DIM_LEVEL)]
@@ -168,7 +172,7 @@ class _Painter:
             ]
         if sum(lattice.size for _, lattice in parts) > most_nodes:
             return None
-        small = 0.0 if smoother.log else self.peak * _KINKS / self.care
+        small = self.peak() * _KINKS / self.care if kernel.kinks and not smoother.log else 0.0
         return lines + [
             convolved(part, kernel, h, reach, lattice, small) for part, lattice in parts
         ]

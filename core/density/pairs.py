@@ -33,7 +33,10 @@ class Spectrum:
         """gʳ⁺¹|ψᵣ(g)| for an even order r, which no choice of units can overflow."""
         ratio = g / self.unit
         exponent = self.squares * (ratio * ratio)
-        return ratio * float((exponent ** (order // 2) * np.exp(-0.5 * exponent)) @ self.power)
+        terms = np.exp(-0.5 * exponent)
+        for _ in range(order // 2):
+            terms *= exponent
+        return ratio * float(terms @ self.power)
 
 
 def self_pair(order: int) -> float:

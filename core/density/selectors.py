@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -75,12 +76,12 @@ def root_between(criterion: Criterion, low: float, high: float) -> float:
     def along(share: float) -> float:
         return criterion(high if share == 1 else low * (high / low) ** share)
 
-    return low * (high / low) ** scipy.optimize.brentq(along, 0, 1, xtol=1e-8)
+    return low * (high / low) ** scipy.optimize.brentq(along, 0, 1, xtol=1e-6)
 
 
 def nearest_root(gap: Criterion, start: float, floor: float) -> float:
     """The first root of `gap` met on the way from `start`, or `floor` if that comes first."""
-    h = max(start, floor)
+    h, gap = max(start, floor), cache(gap)
     rising = gap(h) < 0
     for _ in range(400):
         further = h * 1.5 if rising else max(h / 1.5, floor)

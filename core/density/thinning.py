@@ -75,7 +75,7 @@ def _space_by_curvature(y: Floats, widths: Floats, kept: Mask, tolerance: float)
     demand = np.sqrt(np.minimum(sag / (16 * 0.7 * tolerance), 1)).cumsum()
     if demand[-1] > 5 * _FEW_POINTS:
         return False
-    demand = np.floor(demand * min(max(_FEW_POINTS / (demand[-1] + 1), 1), 2))
+    demand = np.floor(demand * min(max(_FEW_POINTS / (demand[-1] + 1), 1), 1.5))
     kept[2:-1] = demand[1:] > demand[:-1]
     tops = 1 + np.flatnonzero((slopes[:-1] > 0) & (slopes[1:] <= 0))
     kept[tops - 1] = kept[tops] = kept[tops + 1] = True  # these locate the modes

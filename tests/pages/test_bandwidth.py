@@ -7,7 +7,6 @@ from tests.app import assert_script_reproduces, assert_sound, errors, load, show
 from tests.app import visit_opened as opened
 from ui.blocks import Table, steps_html
 
-
 SPILLING = [0] * 6 + [5, 6, 7, 9]
 
 
