@@ -71,7 +71,7 @@ def optimal_weights(
         sensitivities = problem.sensitivities(proof)
         bound = problem.bound(proof, found.at, sensitivities)
         if bound > best.bound:
-            guide = np.linalg.solve(root.T, found.at.loading)
+            guide: Floats = np.linalg.solve(root.T, found.at.loading).astype(float)
             best = replace(best, bound=bound, proof=proof, at=found.at, guide=guide)
         gap = 1 - objective.efficiency(value, bound)
         if value < least or gap <= tolerance:

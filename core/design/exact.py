@@ -39,15 +39,16 @@ def optimal_counts(
 ) -> tuple[Floats, float]:
     """The runs at each candidate of a list, and a value that no design beats."""
 
-    def relax() -> Weights:
-        work = 1.5e10 * max(effort, 0.5)
-        return weights or optimal_weights(problem, tolerance=5e-7, work=work, tidy=False)
+    def relax() -> tuple[Weights, float]:
+        work = 1e10 * max(effort, 0.5)
+        found = weights or optimal_weights(problem, tolerance=5e-7, work=work, tidy=False)
+        return found, found.bound
 
     bulk, rest = np.zeros(len(problem.rows)), problem
     free = max(5 * problem.terms, 40)
     if problem.repeats and problem.runs > 1.5 * free:
         # With this many runs, all but a few can follow the weights.
-        weights = weights or optimal_weights(problem, tolerance=5e-7)
+        weights = weights or optimal_weights(problem, tolerance=5e-7, progress=progress)
         bulk = np.floor(weights.counts * (1 - free / problem.runs))
         weights = replace(weights, counts=weights.counts - bulk)
         rest = replace(
@@ -55,7 +56,7 @@ def optimal_counts(
             base=problem.information(bulk),
             sizes=problem.sizes - np.bincount(problem.blocks, bulk),
         )
-    found = best_runs(rest, ListMoves(rest, NEAR, FAR), relax, seed, effort, progress)
+    found = best_runs(search(rest, ListMoves(rest, NEAR, FAR), relax, seed, effort), progress)
     counts = bulk + np.bincount(found.points[:, 0], minlength=len(bulk))
     root = problem.root(counts)
     own = problem.objective.tangent(root, abs(found.value) * 1e-9 + 1e-300)
@@ -63,16 +64,8 @@ def optimal_counts(
     return counts, max(found.bound, problem.bound(proof, own, problem.sensitivities(proof)))
 
 
-def best_runs(
-    problem: Problem,
-    moves: Moves,
-    relax: Callable[[], Weights | None],
-    seed: int,
-    effort: float,
-    progress: Progress | None,
-    bound: float | None = None,
-) -> Runs:
-    for found in search(problem, moves, relax, seed, effort, bound):
+def best_runs(stages: Iterator[Runs], progress: Progress | None) -> Runs:
+    for found in stages:
         if progress:
             progress(found.done)
     return found
@@ -81,91 +74,83 @@ def best_runs(
 def search(
     problem: Problem,
     moves: Moves,
-    relax: Callable[[], Weights | None],
+    relax: Callable[[], tuple[Weights | None, float]],
     seed: int,
     effort: float = 1.0,
-    bound: float | None = None,
 ) -> Iterator[Runs]:
     """The best design after each stretch of the search.
 
-    `relax` gives the optimal weights, whose bound serves unless another `bound` is given.
+    `relax` gives the optimal weights, if it has them, and a value that no design beats.
     """
     rng, objective = np.random.default_rng(seed), problem.objective
     runs, kinked = int(problem.runs), isinstance(objective, WorstVariance)
     budget = _budget(problem) * effort
     shortlist, cost = _chain_step(problem, moves.width, budget)
-    steps = 12 * runs if problem.terms > 24 else 3 * runs
-    count = min(
-        budget / (cost * steps),
-        budget / 6 / (runs * (problem.rows.size / 8 + 4 * len(problem.rows))),
-    )
-    count = int(np.clip(count, 1, 16 if problem.terms > 24 else 32))
+    count = _chain_count(problem, budget, cost)
     smooth, guide = problem, None
     if not isinstance(objective, LogDeterminant):
         root = narrowed(objective.contrasts)
         smooth, guide = replace(problem, objective=Trace(root)), _unit(root @ root.T)
 
-    starts = _estimable(problem, moves, greedy_starts(problem, moves, count, rng))
-    chains = Chains(smooth, moves, guide, starts, rng)
-    stretch = max(4, runs // 5)
-    first = int(min(4, 1 + budget / 4 / (stretch * (STEP_WORK + count * cost))))
-    for _ in range(4 if kinked and runs > 40 else first):
-        for _ in range(stretch):
-            chains.step()
-        best = _best(problem, moves, chains.best_points[np.argsort(chains.best_values)[:1]])
-        yield best
+    # A first descent, which for E and G follows the sum of their pieces.
+    starts = np.concatenate([greedy_starts(problem, moves, count, rng), moves.classics(runs)])
+    chains = Chains(smooth, moves, guide, _estimable(problem, moves, starts), rng)
+    stretch = max(3, runs // 6)
+    for _ in range(int(min(5, 1 + budget / 4 / (stretch * (STEP_WORK + count * cost))))):
+        chains.advance(stretch)
+        yield (best := _best(problem, moves, chains.leaders()[:1]))
 
-    weights = relax()
-    if bound is not None:
-        best = replace(best, bound=bound)
-    elif weights is not None:
-        best = replace(best, bound=weights.bound)
-    starts = chains.best_points[np.argsort(chains.best_values)]
+    weights, bound = relax()
+    best, starts = replace(best, bound=bound), chains.leaders()
     if weights is not None:
         if isinstance(moves, ListMoves):
-            moves.favour(weights.counts / problem.runs + 0.5 / len(weights.counts))
+            moves.favour(weights.counts / runs + 0.5 / len(weights.counts))
         rounded = _rounded(problem, moves, weights.counts, 1 + count // 6, rng)
         starts = _estimable(problem, moves, np.concatenate([starts, rounded]))
         if kinked and guide is not None:
             guide = (guide + _unit(weights.guide @ weights.guide.T)) / 2
     chains = Chains(problem, moves, guide, starts, rng)
-    stretch, spent = max(10, min(runs, 50), problem.terms // 2), 0.0
+    stretch, spent = max(10, min(runs, 50)), 0.0
+    # A hard problem, on which few chains agree, may take longer.
+    longest = max(budget, min(20 * budget, 1.3e9 * effort)) if effort >= 1 else budget
     while True:
-        leaders = chains.best_points[np.argsort(chains.best_values)[:2]]
-        best = _best(
-            problem, moves, leaders, replace(best, done=min((spent + moves.work) / budget, 1))
-        )
-        yield best
-        if objective.efficiency(best.value, best.bound) >= GOOD_ENOUGH:
+        agreed = sum(objective.efficiency(v, best.value) > 0.998 for v in chains.best_values)
+        allowed = budget if agreed >= min(4, count) else longest
+        done = min((spent + moves.work) / allowed, 1)
+        yield (best := _best(problem, moves, chains.leaders()[:2], replace(best, done=done)))
+        if objective.efficiency(best.value, bound) >= GOOD_ENOUGH:
             return
-        # A hard problem, on which few chains agree, may take longer.
-        agreed = sum(objective.efficiency(v, best.value) > 0.997 for v in chains.best_values)
-        longest = max(budget, min(8 * budget, 1.2e9 * effort)) if effort >= 1 else budget
-        if spent + moves.work >= (budget if agreed >= min(4, count) else longest):
+        if done == 1:
             break
-        for _ in range(stretch):
-            chains.step(shortlist)
+        chains.advance(stretch, shortlist)
         spent += stretch * (STEP_WORK * (1 + kinked) + len(starts) * cost)
-        if chains.time % (3 * stretch) == 0:
-            chains.refresh()
 
-    if isinstance(moves, ListMoves) and runs * problem.rows.size <= min(4e6, budget / 20):
-        # Let the best design see every candidate.
-        everywhere = ListMoves(problem, len(problem.rows), 0)
-        if everywhere.width > moves.width:
-            chains = Chains(problem, everywhere, guide, best.points[None], rng)
-            idle = 0
-            while idle < 4 and chains.time < 3 * runs:
-                record = chains.best_values[0]
-                chains.step(4 * shortlist)
-                idle = 0 if chains.best_values[0] < record else idle + 1
-            yield _best(problem, moves, chains.best_points, best)
+    short = moves.width <= len(problem.rows) / len(problem.sizes)
+    if isinstance(moves, ListMoves) and short and runs * problem.rows.size <= min(4e6, budget / 20):
+        yield _best(problem, moves, _polished(problem, guide, best.points, shortlist, rng), best)
+
+
+def _polished(
+    problem: Problem, guide: Floats | None, points: Ints, shortlist: int, rng: np.random.Generator
+) -> Ints:
+    """A few more moves, in which every run may go to any candidate."""
+    chains = Chains(problem, ListMoves(problem, len(problem.rows), 0), guide, points[None], rng)
+    while chains.time < min(chains.improved[0] + 3, 3 * len(points)):
+        chains.advance(1, 4 * shortlist)
+    return chains.best_points
 
 
 def _budget(problem: Problem) -> float:
     work = np.interp(problem.terms, [6, 15, 21, 28, 50, 200], [8e6, 2e7, 4e8, 1.3e9, 1.5e9, 6e9])
     kinked = isinstance(problem.objective, WorstVariance)
-    return max(work, min(10 * work, 1.3e9)) if kinked else float(work)
+    return float(max(work, min(10 * work, 1.3e9)) if kinked else work)
+
+
+def _chain_count(problem: Problem, budget: float, cost: float) -> int:
+    """Large problems gain more from long chains than from many."""
+    steps, most = (12, 16) if problem.terms > 24 else (3, 32)
+    building = problem.rows.size / 8 + 4 * len(problem.rows)
+    return int(np.clip(budget / problem.runs / max(steps * cost, 6 * building), 1, most))
 
 
 def _chain_step(problem: Problem, width: int, budget: float) -> tuple[int, float]:

@@ -10,7 +10,7 @@ from ..checks import floats, fraction, require
 from ..errors import InputError
 from ..types import Floats
 from .judge import conditioned
-from .matrices import squared_norms
+from .matrices import condensed, squared_norms
 from .study import Columns, Study
 
 
@@ -61,7 +61,7 @@ def fit_responses(
 
     # One rotation brings any number of runs down to one row a term, and the residual.
     size = len(past.names)
-    triangle = np.linalg.qr(np.column_stack([regressors, observed]), mode="r")
+    triangle = condensed(np.column_stack([regressors, observed]))
     left, right = triangle[:, :size], triangle[:, size]
     noise_sd, spare = study.noise_sd, np.inf
     if estimate_noise:

@@ -15,6 +15,7 @@ from .terms import Terms
 MOST_MOVES = 48
 JUMPS = 3
 LARGEST_FOLD = 2**21
+DOUBLING = np.array([[1.0, 1.0], [1.0, -1.0]])
 
 
 class GridMoves:
@@ -68,8 +69,33 @@ class GridMoves:
     def settings(self, points: Ints) -> Ints:
         return points[..., : self._free] @ self._keys
 
+    def classics(self, runs: int) -> Ints:
+        """The Plackett-Burman design nearest in size, which exchanges seldom find past 16 runs."""
+        width = len(self._counts)
+        signs = _hadamard(4 * max((runs + 1) // 4, width // 4 + 1))
+        if signs is None or width > self._free or len(self._region.room) or len(self._barred):
+            return np.zeros((0, runs, width), dtype=np.int64)
+        high = (signs * signs[:, :1])[np.arange(runs) % len(signs), 1 : width + 1] > 0
+        return (high * (self._counts - 1))[None]
+
     def coded(self, points: Ints) -> Floats:
         return self._values[points + self._starts[: points.shape[-1]]]
+
+
+def _hadamard(order: int) -> Floats | None:
+    """By Paley's two constructions and by doubling, which cover the orders up to 48."""
+    for prime, remainder in ((order - 1, 3), (order // 2 - 1, 1)):
+        if prime > 1 and prime % 4 == remainder and all(prime % d for d in range(2, prime)):
+            steps = np.arange(prime)
+            residues = np.where(np.isin(steps, steps**2 % prime), 1.0, -1.0) * (steps > 0)
+            core = np.ones((prime + 1, prime + 1))
+            core[1:, 1:], core[0, 0] = residues[steps[:, None] - steps], 0
+            if remainder == 3:
+                core[1:, 0] = -1
+                return core + np.eye(order)
+            return np.kron(core, DOUBLING) + np.kron(np.eye(prime + 1), [[1, -1], [-1, -1]])
+    half = _hadamard(order // 2) if order % 8 == 0 else None
+    return None if half is None else np.kron(DOUBLING, half)
 
 
 def grid_bound(problem: Problem, terms: Terms, levels: list[Floats], guide: Floats | None) -> float:
@@ -151,7 +177,7 @@ def _largest_symmetric(terms: Terms, levels: list[Floats], form: Floats, kinds: 
     categorical = [not isinstance(factor, NumericFactor) for factor in terms.factors]
     groups = [np.ones(len(form), dtype=bool)]
     if math.prod(map(len, folded)) > LARGEST_FOLD:
-        plain = ~terms.parts[:, categorical].any(axis=1)
+        plain = terms.parts[:, categorical].sum(axis=1) == 0
         groups = [plain, *(kinds == kind for kind in np.unique(kinds[~plain]))]
     return sum(_largest(terms, folded, form * np.outer(group, group)) for group in groups)
 
@@ -159,7 +185,7 @@ def _largest_symmetric(terms: Terms, levels: list[Floats], form: Floats, kinds: 
 def _largest(terms: Terms, folded: list[Floats], form: Floats) -> float:
     """The maximum over the folded grid, as one product of a table for each half of the factors."""
     first, second = np.nonzero(np.triu(form))
-    used = np.flatnonzero(terms.parts[np.union1d(first, second)].any(axis=0))
+    used = np.flatnonzero(terms.parts[np.union1d(first, second)].any(axis=0)).tolist()
     if math.prod(len(folded[index]) for index in used) * len(first) > LARGEST_FOLD * 1000:
         return largest_possible(form)
     halves = [np.where(first == second, 1, 2)[None] * form[first, second], np.ones((1, len(first)))]

@@ -13,7 +13,7 @@ from .approximate import Weights, as_worst_variance, optimal_weights
 from .criteria import DESIGN_CRITERIA, Aims, WorstVariance
 from .curves import ResponseCurve
 from .exact import optimal_counts
-from .matrices import contrast, squared_norms, weighting_root
+from .matrices import condensed, contrast, squared_norms, weighting_root
 from .optimal import OptimalDesign, certified, checked_runs, checked_scale
 from .prior import prior_rows
 from .problem import Problem, pose, require_enough_runs
@@ -124,7 +124,7 @@ def interval_designs(
         design(curve.place(grid[counts > 0]), counts[counts > 0].astype(np.int64)),
         design(even, repeats) if sound else None,
         x,
-        along / max(own @ found.counts / runs, 1e-300),
+        along / max(float(own @ found.counts) / runs, 1e-300),
     )
 
 
@@ -190,7 +190,7 @@ def _merged(grid: Floats, counts: Floats, reach: float) -> tuple[Floats, Floats]
     totals = np.bincount(cluster, counts[kept])
     centres = np.bincount(cluster, (counts * grid)[kept]) / totals
     round_ = (2 * centres).round() / 2
-    return np.where(np.abs(centres - round_) < 1e-7, round_, centres), totals
+    return np.where(np.abs(centres - round_) < 1e-7, round_, centres), totals.astype(float)
 
 
 def _average_root(curve: ResponseCurve) -> Floats:
@@ -202,7 +202,7 @@ def _average_root(curve: ResponseCurve) -> Floats:
     widths = np.diff(ends)[:, None]
     rows = curve.regressors((ends[:-1, None] + widths * (nodes + 1) / 2).ravel())
     shares = (widths * weights / 2 / (curve.high - curve.low)).reshape(-1, 1)
-    return np.linalg.qr(rows * np.sqrt(shares), mode="r").T
+    return condensed(rows * np.sqrt(shares)).T
 
 
 @cache

@@ -13,7 +13,7 @@ from ..types import Floats
 from . import limits
 from .criteria import DESIGN_CRITERIA, Objective
 from .factors import NumericFactor
-from .matrices import covariance_root, narrowed, squared_norms
+from .matrices import condensed, covariance_root, narrowed, squared_norms
 from .plan import RunPlan, worst_variance
 from .study import Columns, Study, block_labels
 from .terms import Terms, of_order, width
@@ -58,7 +58,7 @@ def score_design(study: Study, design: RunPlan | Columns) -> ScoredDesign:
     points = np.vstack([study.made_points, points])
     counts = np.append(np.ones(len(study.made_points)), counts)
     rows = study.terms.regressors(points) * np.sqrt(counts)[:, None]
-    posterior = conditioned(study, narrowed(rows.T).T, None, study.noise_sd, "design")
+    posterior = conditioned(study, condensed(rows), None, study.noise_sd, "design")
     values = {name: aim.value(posterior.covariance) for name, aim in objectives(study).items()}
     values |= {"G": worst_variance(study, posterior.covariance)}
     try:

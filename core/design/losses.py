@@ -14,7 +14,7 @@ from ..types import Floats
 from . import limits
 from .curves import ResponseCurve
 from .judge import ScoredDesign
-from .matrices import narrowed, squared_norms, weighting_root
+from .matrices import condensed, squared_norms, weighting_root
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +111,7 @@ def simulate_design(design: ScoredDesign, *, draws: int = 20_000, seed: int = 0)
     study = design.study
     root = study.aims.coefficients if study.aims.weighting is None else study.aims.weighting
     return simulate_losses(
-        narrowed(design.rows.T).T,
+        condensed(design.rows),
         noise_covariance=study.noise_sd**2,
         prior_precision=study.prior.T @ study.prior,
         weighting=root @ root.T,

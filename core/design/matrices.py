@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ..checks import vector
 from ..errors import InputError
 from ..gaussian import checked_factor
-from ..types import Floats, Ints
+from ..types import Floats, Ints, Real
 
 RANK_TOLERANCE = 1e-11
 
@@ -47,7 +47,7 @@ def covariance_root(rows: Floats, names: Sequence[str], field: str) -> Floats:
     values = np.linalg.eigvalsh(gram)
     if values[0] > 1e-5 * values[-1]:
         return inverse_root(gram) / scale[:, None]
-    triangle = np.linalg.qr(unit, mode="r")
+    triangle = condensed(unit)
     if rank(triangle) < len(names):
         raise InputError(field, _confounding(triangle, scale, names))
     return np.linalg.inv(triangle) / scale[:, None]
@@ -59,7 +59,12 @@ def inverse_root(information: Floats) -> Floats:
 
 def narrowed(root: Floats) -> Floats:
     """A root of the same matrix with no more columns than rows."""
-    return np.linalg.qr(root.T, mode="r").T if root.shape[1] > len(root) else root
+    return condensed(root.T).T
+
+
+def condensed(rows: Floats) -> Floats:
+    """Rows with the same Gram matrix, and no more of them than columns."""
+    return np.asarray(np.linalg.qr(rows, mode="r")) if len(rows) > rows.shape[1] else rows
 
 
 def rank(rows: Floats) -> int:
@@ -68,7 +73,7 @@ def rank(rows: Floats) -> int:
     return int(np.linalg.matrix_rank(rows / _column_sizes(rows), rtol=RANK_TOLERANCE))
 
 
-def squared_norms(rows: Floats) -> Floats:
+def squared_norms(rows: Real) -> Floats:
     return np.einsum("...i,...i->...", rows, rows)
 
 

@@ -22,6 +22,9 @@ class Moves(Protocol):
     def settings(self, points: Ints) -> Ints:
         """A number that two points share if one repeats the other, in whichever block."""
 
+    def classics(self, runs: int) -> Ints:
+        """Known designs to start from, if there are any."""
+
 
 class ListMoves:
     """On a list of candidates: to any of a short list, else to the nearest and to a few others."""
@@ -62,6 +65,9 @@ class ListMoves:
 
     def settings(self, points: Ints) -> Ints:
         return points[..., 0] % self._block
+
+    def classics(self, runs: int) -> Ints:
+        return np.zeros((0, runs, 1), dtype=np.int64)
 
     def _find_nearest(self, settings: Ints) -> None:
         distances = self._halves - self._places[settings] @ self._places.T

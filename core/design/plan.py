@@ -7,11 +7,11 @@ import numpy as np
 
 from ..checks import pick
 from ..errors import InputError
-from ..types import Floats, Progress
+from ..types import Floats, Progress, Real
 from . import limits
 from .approximate import WORK, optimal_weights
 from .criteria import DESIGN_CRITERIA, LogDeterminant, WorstVariance
-from .exact import best_runs
+from .exact import best_runs, search
 from .grid import GridMoves, crude_bound, grid_bound, largest_possible
 from .matrices import narrowed
 from .optimal import OptimalDesign, certified, checked_runs, checked_search, require_size, solve
@@ -170,11 +170,11 @@ def _on_grid(
     if weights is not None:
         bound = max(bound, crude_bound(problem, weights.proof, guide))
     if weights is not None and not exact:
-        counts = weights.counts
+        counts: Real = weights.counts
     else:
         barred = study.made_points[: 0 if study.repeats else None, : len(study.region.levels)]
         moves = GridMoves(study.terms, study.region, points, problem.transform, barred)
-        found = best_runs(problem, moves, lambda: weights, seed, effort, progress, bound)
+        found = best_runs(search(problem, moves, lambda: (weights, bound), seed, effort), progress)
         chosen, counts = np.unique(found.points, axis=0, return_counts=True)
         problem, points = replace(problem, rows=moves.rows(chosen)), moves.coded(chosen)
     design = certified(problem, counts, bound)

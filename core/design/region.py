@@ -28,7 +28,7 @@ class Region:
     listed: bool
 
     def allows(self, points: Floats) -> np.typing.NDArray[np.bool_]:
-        return (points @ self.limits.T <= self.room + SLACK).all(axis=-1)
+        return np.asarray((points @ self.limits.T <= self.room + SLACK).all(axis=-1))
 
 
 def listed_region(points: Floats, limits: Floats, room: Floats) -> Region:
@@ -41,7 +41,7 @@ def grid_region(
 ) -> Region:
     """`count` is the number of levels of a continuous factor, and `copies` that of the blocks."""
     varied = (limits != 0).any(axis=0) | (not repeats)
-    for fine in (count,) if count else (201, 21, 11, 5, 2):
+    for fine in (count,) if count else (201 if len(varied) == 1 else 21, 11, 5, 2):
         levels = [
             _levels(factor, count or _resolution(int(degree), bool(bounded), fine, len(room) > 0))
             for factor, degree, bounded in zip(terms.factors, terms.highest, varied, strict=True)

@@ -15,7 +15,7 @@ from ..types import Floats
 from . import limits
 from .criteria import Aims
 from .factors import CategoricalFactor, DesignFactor, check_factors, level_label
-from .matrices import contrast, narrowed, per_term, weighting_root
+from .matrices import condensed, contrast, narrowed, per_term, weighting_root
 from .notation import read_constraints, read_factors
 from .optimal import checked_scale, require_size
 from .prior import prior_rows
@@ -90,7 +90,7 @@ class Study:
     def known(self) -> Floats:
         """Rows whose Gram matrix is the precision from the prior and the runs made."""
         made = self.terms.regressors(self.made_points) / self.noise_sd
-        return np.vstack([self.prior, narrowed(made.T).T])
+        return np.vstack([self.prior, condensed(made)])
 
     @cached_property
     def sample(self) -> Floats:
@@ -154,12 +154,8 @@ class Study:
             made, labels = self.code(self.made, "made"), block_labels(self.made, "made")
         if np.ndim(self.blocks) and not np.all(whole("blocks", self.blocks)):
             raise InputError("blocks", "each block needs at least one run")
-        new = count(
-            "blocks",
-            np.size(self.blocks) if np.ndim(self.blocks) else self.blocks,
-            0,
-            limits.BLOCKS,
-        )  # type: ignore[arg-type]
+        asked: Any = np.size(self.blocks) if np.ndim(self.blocks) else self.blocks
+        new = count("blocks", asked, 0, limits.BLOCKS)
         labels = labels or ["1"] * len(made) * (new > 1)
         earlier = list(dict.fromkeys(labels))
         names = [str(n) for n in range(1, len(earlier) + new + 1) if str(n) not in earlier][:new]

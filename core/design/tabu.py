@@ -83,6 +83,9 @@ class Chains:
         self.lanes = np.arange(chains)
         self.time = 0
         self.tenures = np.minimum(5 + self.lanes % 4, 1 + runs)
+        self.improved = np.zeros(chains, dtype=np.int64)
+        self.shakes = 3 + self.lanes % 3 * min(runs // 4, 6)
+        self.patience = self.shakes + (10 + runs if problem.terms <= 24 else 10 * runs)
         self.run_free = np.zeros((chains, runs), dtype=np.int64)
         self.left = np.full((chains, runs), -1)  # the setting that each run last came from
         self.return_free = np.zeros((chains, runs), dtype=np.int64)
@@ -97,7 +100,7 @@ class Chains:
         rows = self.moves.rows(self.options[:, :, 0])
         terms = self.problem.terms
         information = self.problem.base + rows.swapaxes(1, 2) @ rows
-        self.covariance = np.linalg.inv(information + 1e-13 * np.eye(terms))
+        self.covariance: Any = np.linalg.inv(information + 1e-13 * np.eye(terms))
         self.covariance = (self.covariance + self.covariance.swapaxes(1, 2)) / 2
         self.values = self.problem.objective.value(self.covariance)
         tame = np.abs(self.covariance).max() < 300 and np.abs(rows).max() > 1e-8
@@ -107,7 +110,17 @@ class Chains:
         self.other, self.cross = self._forms(self.rows)
         self.clashes = self._clashes(self.settings)
 
-    def step(self, shortlist: int = 0) -> None:
+    def advance(self, steps: int, shortlist: int = 0) -> None:
+        for _ in range(steps):
+            self._step(shortlist)
+            if self.time % max(60, 2 * self.problem.terms) == 0:
+                self.refresh()
+
+    def leaders(self) -> Ints:
+        """Each chain's best design, the best first."""
+        return self.best_points[np.argsort(self.best_values)]
+
+    def _step(self, shortlist: int) -> None:
         """Make each chain's best move that is not tabu, even if it is for the worse."""
         self.time += 1
         lanes = self.lanes
@@ -121,6 +134,10 @@ class Chains:
         gains[barred] = -np.inf
         gains = gains.reshape(len(lanes), -1)
         picked = self._examine(gains, shortlist) if shortlist else gains.argmax(axis=1)
+        # A chain that has long found nothing better is shaken by a few random moves.
+        shaken = (self.time - self.improved) % self.patience >= self.patience - self.shakes
+        if shaken.any():
+            picked[shaken] = self.rng.integers(gains.shape[1], size=shaken.sum())
         run, option = np.divmod(picked, self.moves.width)
         option[gains[lanes, picked] == -np.inf] = 0
         self._move(run, option)
@@ -187,7 +204,7 @@ class Chains:
 
     def _update_forms(self, directions: Floats) -> None:
         flat = self.rows.reshape(len(self.lanes), -1, self.problem.terms)
-        along = (flat @ directions.swapaxes(1, 2)).transpose(2, 0, 1)
+        along = (directions @ flat.swapaxes(1, 2)).swapaxes(0, 1)
         along = np.ascontiguousarray(along).reshape(-1, *self.settings.shape)
         own = np.repeat(along[..., :1], self.moves.width, axis=-1)
         self.other[0] += np.square(along[1]) - np.square(along[0])
@@ -216,9 +233,13 @@ class Chains:
         taken = self.settings[:, None, None, :, 0]
         return (settings[..., None] == taken).sum(axis=-1, dtype=np.int16)
 
+    def _level(self, values: Floats, records: Floats) -> Any:
+        return records - values < 1e-7 * (1 if self.guide is None else values)
+
     def _record(self) -> None:
         better = self.values < self.best_values
         if better.any():
+            self.improved[better & ~self._level(self.values, self.best_values)] = self.time
             self.best_values[better] = self.values[better]
             self.best_points[better] = self.options[better, :, 0]
 

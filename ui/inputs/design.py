@@ -41,7 +41,7 @@ def numbers_input(page: Page, name: str, label: str, default: str = "", **option
 
 def weighting_input(page: Page) -> dict[str, Any]:
     help = "A weight for each term, or a full matrix with a row a line. It applies to A and D."
-    options = {"height": 68, "placeholder": "The identity", "help": help}
+    options: dict[str, Any] = {"height": 68, "placeholder": "The identity", "help": help}
     return _given(weighting=numbers_input(page, "weighting", "Loss weights Λ", **options))
 
 
@@ -141,7 +141,9 @@ class StudyForm:
 
     def study(self) -> Study:
         self.page.check()
-        tables = {name: self.columns(*table) for name, table in self._tables.items()}
+        tables: dict[str, Any] = {
+            name: self.columns(*table) for name, table in self._tables.items()
+        }
         return self.page.run("study", Study, self.factors, self.model, **self.options, **tables)
 
 

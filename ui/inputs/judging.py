@@ -44,11 +44,10 @@ def judge(page: Page, design: ScoredDesign, exact: bool = True) -> None:
         found = page.run("aliases", alias_map, design)
         if found.omitted:
             page.figure(figures.aliases(found))
+            cut = "" if found.complete else " Only the first such terms are shown."
             page.note(
                 "If a term that was left out is real, each estimate is off by its coefficient "
-                "times the bias shown."
-                + " Only the first such terms are shown."
-                * (not found.complete)
+                f"times the bias shown.{cut}"
             )
 
     @page.section("prediction", "Prediction variance over the region")

@@ -51,7 +51,7 @@ def steps(result: IntervalDesigns) -> list[Step]:
     )
     return [
         Step("Write the model", model, [f"θ = ({', '.join(curve.names)})"]),
-        posterior_step(result.noise_sd, result.prior_precision.any()),
+        posterior_step(result.noise_sd, bool(result.prior_precision.any())),
         criterion_step(result.criterion),
         Step(
             "Share out the runs",

@@ -68,9 +68,7 @@ def steps(check: LossCheck) -> list[Step]:
             "If the action is a whole distribution a and the loss is −log(da/dπ)(θ), the Bayes "
             "rule reports the posterior. Its Bayes risk is minus the mean of KL(posterior ‖ "
             "prior).",
-            [
-                f"gain = ½ log det(Σ₀Σₑ⁻¹) = {num(-score.formula) if score else '∞, without a prior'}"
-            ],
+            [f"gain = ½ log det(Σ₀Σₑ⁻¹) = {num(-score.formula) if score else '∞, with no prior'}"],
         ),
         Step(
             "Mind the model",

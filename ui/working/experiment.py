@@ -87,7 +87,7 @@ def plan_steps(plan: RunPlan) -> list[Step]:
         "Several searches exchange one run at a time, each taking its best move that does not "
         "undo a recent one."
         if plan.exact
-        else "Newton steps improve the weights on a few settings, and the settings that most violate "
+        else "Newton steps improve the weights on a few settings, and those that most violate "
         "the equivalence theorem join them."
     )
     return [
@@ -167,7 +167,7 @@ def power_note(design: ScoredDesign) -> str:
         test = "Power is the chance that the credible interval leaves out zero."
     elif design.spare_runs < 1:
         test = "No run is spare for estimating the noise, so power takes its sd as known."
-    return f"{test} A factor's coefficient is half the change in response from its low end to its high."
+    return f"{test} A factor's coefficient is half the change from its low end to its high."
 
 
 def gain_sentence(design: ScoredDesign) -> str:
