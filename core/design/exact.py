@@ -96,7 +96,9 @@ def search(
     starts = np.concatenate([greedy_starts(problem, moves, count, rng), moves.classics(runs)])
     chains = Chains(smooth, moves, guide, _estimable(problem, moves, starts), rng)
     stretch = max(3, runs // 6)
-    for _ in range(int(min(5, 1 + budget / 4 / (stretch * (STEP_WORK + count * cost))))):
+    for _ in range(
+        int(min(5 if kinked else 15, 1 + budget / 4 / (stretch * (STEP_WORK + count * cost))))
+    ):
         chains.advance(stretch)
         yield (best := _best(problem, moves, chains.leaders()[:1]))
 

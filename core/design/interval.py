@@ -153,14 +153,16 @@ def _weights(
         support, found = _weights(curve, whole.as_determinant(), fine, anchors)
         return support, as_worst_variance(whole, found)
     objective, bound = whole.objective, -np.inf
-    wanted = 1 - (5e-6 if isinstance(objective, WorstVariance) else 3e-7)
+    wanted = 1 - (5e-6 if isinstance(objective, WorstVariance) else 2e-7)
     grid = np.union1d(_arcsine(2 * max(20, 4 * whole.terms)), anchors)
     step = float(np.diff(grid).max())
     for zoom in range(6):
         listed = _at(whole, curve, curve.place(grid))
         found = optimal_weights(listed, tolerance=5e-8 if zoom else 1e-6, tidy=False)
         support, counts = _merged(grid, found.counts, max(1.01 * step, 0.012))
-        places = np.concatenate([fine, grid, support])
+        # The sensitivity peaks beside the support, too narrowly for the fine grid.
+        beside = np.clip(support[:, None] + np.linspace(-1.5e-3, 1.5e-3, 101), 0, 1)
+        places = np.concatenate([fine, grid, beside.ravel()])
         everywhere = _at(whole, curve, curve.place(places))
         sensitivities = everywhere.sensitivities(found.proof)
         bound = max(bound, everywhere.bound(found.proof, found.at, sensitivities))

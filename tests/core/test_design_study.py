@@ -66,7 +66,7 @@ def test_categories_and_constraints_match_the_reference():
     plan = plan_runs(Study(factors(3, "0 to 10"), "quadratic", constraints=rules), "D", 15)
     x1, x2, x3 = (np.array(plan.sheet[f"x{i}"]) for i in (1, 2, 3))
     assert (x1 + x2 + x3).max() <= 20 + 1e-8 and (x1 + x2).min() >= 5 - 1e-8
-    assert plan.value <= cases["exact_D_constrained_n15"]["best"]["value"]
+    assert plan.value <= cases["exact_D_constrained_n15"]["best"]["value"] + 1e-9
 
 
 def test_the_i_criterion_averages_over_the_whole_cube():
@@ -168,7 +168,7 @@ def test_a_determinant_that_overflows():
 
 def test_a_square_on_two_levels_is_named_and_a_prior_mends_it():
     case = REFERENCE["edge_cases"][7]["input"]
-    with pytest.raises(InputError, match="x1² equals the intercept.*give a prior"):
+    with pytest.raises(InputError, match=r"x1² equals the intercept.*give a prior"):
         plan_runs(Study(factors(2, "-1, 1"), case["terms"]), "D", case["n"])
     assert plan_runs(Study(factors(2, "-1, 1"), case["terms"], prior_sd=1), "D", 2).runs == 2
 

@@ -102,7 +102,7 @@ def runs_plot(design: ScoredDesign, across: int, up: int) -> Figure:
             side = "middle right" if new else "middle left"
             figure.data[-1] |= {"mode": "markers+text", "textposition": side}
     for own, settle in zip(factors[: 2 - single], (figure.x_axis, figure.y_axis), strict=False):
-        settle(zeroline=False, **(_named(own.levels) if isinstance(own, CategoricalFactor) else {}))
+        settle(**_named(own.levels) if isinstance(own, CategoricalFactor) else {"zeroline": False})
     if single:
         figure.y_axis(rangemode="tozero")
     return figure

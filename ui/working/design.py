@@ -16,6 +16,11 @@ def at_least(efficiency: float) -> str:
     return f"{int(efficiency * 10 ** (places + 2) + 1e-6) / 10**places:g}%"
 
 
+def proved(efficiency: float) -> str:
+    share = at_least(efficiency)
+    return share if share == "100%" else f"at least {share}"
+
+
 def visible(design: CurveDesign) -> tuple[Floats, Floats]:
     shown = design.counts > CRUMB * design.counts.sum()
     return design.points[shown], design.counts[shown]
@@ -33,8 +38,8 @@ def answer(result: IntervalDesigns, local: bool = False) -> str:
     if result.spaced is not None:
         spaced = f"reaches {at_least(result.spaced.efficiency_bound)}"
     return (
-        f"The {kind} plan for {plural(result.runs, 'run')} is **{where}**. It is at least "
-        f"{at_least(exact.efficiency_bound)} efficient; equal spacing {spaced}."
+        f"The {kind} plan for {plural(result.runs, 'run')} is **{where}**. It is "
+        f"{proved(exact.efficiency_bound)} efficient; equal spacing {spaced}."
     )
 
 

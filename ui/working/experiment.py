@@ -16,7 +16,7 @@ from core import (
 from core.types import Floats
 from ui.blocks import Step, Table
 from ui.text import literal, num, percent, plural
-from ui.working.design import CRUMB, at_least, bound_step, criterion_step, posterior_step
+from ui.working.design import CRUMB, at_least, bound_step, criterion_step, posterior_step, proved
 
 
 def plan_answer(plan: RunPlan) -> str:
@@ -24,7 +24,7 @@ def plan_answer(plan: RunPlan) -> str:
     what = f"{plural(plan.runs, 'run')} at {settings}" if plan.exact else f"weights on {settings}"
     return (
         f"Make the **{what}** listed below to estimate {plural(len(plan.study.names), 'term')}. "
-        f"The design is proved **at least {at_least(plan.efficiency_bound)} "
+        f"The design is provably **{proved(plan.efficiency_bound)} "
         f"{plan.criterion}-efficient**."
     )
 
