@@ -118,7 +118,8 @@ def large() -> None:
         yield "10⁶ × 10, decimal commas", german, {"sep": ";", "decimal": ","}
         yield "2.6 × 10⁶ × 10", _rows(2_600_000, 10, "%.4f"), {}
         yield "10⁶ named groups", _groups(10**6), {}
-        yield "10⁶ with thousands", _rows(10**6, 1, '"1,0%05.2f"').replace(b"-", b""), {}
+        grouped = _rows(10**6, 1, '"1,%06.2f"').replace(b"-", b"0")
+        yield "10⁶ with thousands", grouped, {"thousands": ","}
 
     _beside(cases(), pd.read_csv)
 
