@@ -62,7 +62,18 @@ class Case:
 
 
 SAMPLE = "{a} / 2.1 / -2.8 / 1003.25 / 4.5 / 6"
+STUDY = {"factors": "{a}: 0 to 10\n{b}: {c}; {d}", "model": "main"}
+RUNS = "{b} {a} / {c} 0 / {d} 2.5 / {c} 10 / {d} 10 / {d} 0"
 CASES = {
+    "design": Case("design_score", RUNS, STUDY, "design"),
+    "candidates": Case("experiment", RUNS, STUDY, "candidates"),
+    "runs made": Case("experiment", RUNS, STUDY, "made"),
+    "results": Case(
+        "design_results",
+        "{b} {a} {c} / {c} 0 1.5 / {d} 2.5 -2 / {c} 10 7 / {d} 10 4.25 / {d} 0 -3 / {c} 5 4",
+        STUDY,
+        "sheet",
+    ),
     "shrinkage": Case("shrinkage", SAMPLE, {"model": "normal"}),
     "bandwidth": Case(
         "bandwidth",
