@@ -73,7 +73,9 @@ class Page(Controls):
         def picked() -> None:
             view.edit({})
             if st.session_state[key] is not None:
-                load(st.session_state[key], {"open": view.values.get("open", "")})
+                name = st.session_state[key]
+                opened = (values.get("open", "") for values in (view.values, examples[name].values))
+                load(name, {"open": ",".join(opened)})
 
         slot = self.slot("example", "Example")
         if (linked := view.values.pop("example", "")) in examples:

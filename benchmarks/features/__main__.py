@@ -61,7 +61,9 @@ def drags(stems: Sequence[str]) -> Iterator[Row]:
     with driver.server() as (url, _), driver.chromium() as browser:
         for stem in stems:
             tab = driver.open_tab(browser, f"{url}/{stem}")
-            for index, name in enumerate(tab.locator(".rs-slider label span").all_inner_texts()):
+            for index, name in enumerate(
+                tab.locator(".st-key-sliders label span").all_inner_texts()
+            ):
                 tab.goto(f"{url}/{stem}")
                 driver.settle(tab)
                 yield [stem, name, f"{driver.drag(tab, index):.1f}"]

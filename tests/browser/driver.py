@@ -17,6 +17,7 @@ CHROMIUM = (
 )
 # Without a graphics card, emulating one is slower than plain software drawing.
 FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+SLIDERS = '.st-key-sliders input[type="range"]'
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
 
 
@@ -91,7 +92,7 @@ def draws(tab):
 
 def drag(tab, index=0, seconds=2.0, release=True):
     """Sweep a slider to and fro. Returns the main figure's redraws a second."""
-    box = tab.locator('.rs-slider input[type="range"]').nth(index).bounding_box()
+    box = tab.locator(SLIDERS).nth(index).bounding_box()
     y = box["y"] + box["height"] / 2
     tab.mouse.move(box["x"] + 0.3 * box["width"], y)
     tab.mouse.down()

@@ -43,7 +43,7 @@ def test_page(browser, entry):
         assert figure["y"] + figure["height"] <= LAPTOP["height"]
 
         before = answer(tab)
-        if tab.locator(".rs-slider").count():
+        if tab.locator(".st-key-sliders .rs-slider").count():
             drawn = tab.evaluate("JSON.stringify(document.querySelector('.js-plotly-plot').data)")
             drag(tab, seconds=0.3, release=False)
             tab.wait_for_function(
