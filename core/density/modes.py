@@ -18,8 +18,9 @@ class Modes:
 
     @property
     def main(self) -> Floats:
-        """The places of the modes that hold a twentieth of the area or more."""
-        return self.x[self.share >= 0.05]
+        """The places of the modes with a twentieth of the area each, if they hold most of it."""
+        large = self.share >= 0.05
+        return self.x[large & (self.share[large].sum() >= 0.85)]
 
 
 def find_modes(x: Floats, y: Floats, *, smooth: bool) -> Modes:

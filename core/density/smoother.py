@@ -13,6 +13,7 @@ from .kernels import Kernel
 from .sample import Sample
 
 _EXACT_TERMS = 30_000_000
+_EXACT_SAMPLE = 2_000_000
 _RADII = np.array([0.0, 0.25, 0.5, 0.75, 0.95, 1.5])
 _LEVELS = np.linspace(0, 1, 33)
 
@@ -137,7 +138,11 @@ class Smoother:
     def density(self, points: Floats) -> Floats:
         """The sum over all observations; to 10⁻⁶ of the peak if it has very many terms."""
         points, factor = self.working_scale(points)
-        atoms = self.sample.exact
+        smooth = self.plain and not (self.kernel.kinks or self.kernel.jumps)
+        if smooth and self.sample.size > _EXACT_SAMPLE:
+            atoms = self.sample.atoms(self.h * math.sqrt(8e-6 / self.kernel.curvature))
+        else:
+            atoms = self.sample.exact
         widest = self.h * float(self.factors.max())
         copies = 1 + min(widest / (self.high - self.low), 10_000) * self.kernel.support
         terms = atoms.x.size * copies * max(points.size, 100 * (self.bounded or not self.plain))

@@ -84,6 +84,11 @@ def test_a_million_heavy_tailed_values(kernel):
     assert_faithful(kde(data, kernel=kernel), data, rng)
 
 
+def test_the_sum_over_millions_of_values():
+    data, points = np.random.default_rng(0).normal(size=3 * 10**6), [-4, 0.3, 2]
+    assert kde(data, 0.05).at(points) == pytest.approx(brute_force(points, data, 0.05), abs=4e-7)
+
+
 def test_too_many_spikes_are_reported_and_the_sum_stays_right():
     data = np.arange(50_000.0)
     estimate = kde(data, 0.01)

@@ -28,6 +28,14 @@ def test_opens_on_old_faithful_with_sheather_jones():
     )
 
 
+def test_small_modes_are_told_from_main_ones_unless_all_are_noise():
+    assert (
+        "**1 main mode**, at 0, and 1 small one"
+        in shown(visit("bandwidth", example="outlier")).sentence
+    )
+    assert "modes**, the highest at" in shown(visit("bandwidth", h=0.01)).sentence
+
+
 def test_the_five_point_example_shows_its_sums():
     page = shown(visit("bandwidth", example="five_points", open="weights"))
     assert "At x = 3 it is **0.2905**" in page.sentence
