@@ -1,4 +1,4 @@
-"""Each page, by deep link on a cold server: move a control and, where it takes one, upload a CSV."""
+"""Each page, by deep link on a cold server: move a control and upload a CSV if it takes one."""
 
 import pytest
 from playwright.sync_api import expect
@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.browser.driver import LAPTOP, PHONE, answer, drag, open_tab, server, settle, upload
 from ui.menu import TOPICS
 
+TRACES = "JSON.stringify(document.querySelector('.js-plotly-plot').data)"
 RUNS = "\n".join(f"{h},{t},{s}" for h in (150, 175, 200) for t in (10, 20, 30) for s in (100, 300))
 YIELDS = "\n".join(
     f"{150 + i % 2 * 50},{10 + i // 2 % 2 * 30},{'AB'[i // 4]},{i * i}" for i in range(8)
@@ -44,12 +45,9 @@ def test_page(browser, entry):
 
         before = answer(tab)
         if tab.locator(".st-key-sliders .rs-slider").count():
-            drawn = tab.evaluate("JSON.stringify(document.querySelector('.js-plotly-plot').data)")
+            drawn = tab.evaluate(TRACES)
             drag(tab, seconds=0.3, release=False)
-            tab.wait_for_function(
-                "(drawn) => JSON.stringify(document.querySelector('.js-plotly-plot').data) != drawn",
-                arg=drawn,
-            )
+            tab.wait_for_function(f"(drawn) => {TRACES} != drawn", arg=drawn)
             tab.mouse.up()
             settle(tab)
         else:
