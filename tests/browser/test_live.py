@@ -92,3 +92,14 @@ def test_nothing_is_loaded_from_another_host(browser, url):
     settle(tab)
     assert any("plotly.min.js" in address for address in requested)
     assert all(address.startswith((url, f"blob:{url}", "data:")) for address in requested)
+
+
+def test_a_slow_search_shows_progress_and_stops_when_superseded(browser, url):
+    factors = "%0A".join(f"x{i}:+0+to+1" for i in range(15))
+    tab = browser.new_context().new_page()
+    tab.goto(f"{url}/experiment?factors={factors}&runs=300&effort=4")
+    expect(tab.get_by_role("progressbar")).to_be_visible(timeout=60_000)
+    tab.get_by_role("combobox", name="Example").click()
+    tab.get_by_role("option").first.click()
+    expect(tab.locator(".st-key-answer")).to_contain_text("16 runs", timeout=60_000)
+    expect(tab.get_by_role("progressbar")).to_have_count(0)
