@@ -2,7 +2,7 @@
 
     python -m benchmarks.priors [pooling] [quantiles] [arms] [coverage]
 
-`quantiles` compares with PreliZ if it is installed (`pip install preliz`).
+`quantiles` compares with PreliZ if present: `pip install preliz "pytensor<3" "matplotlib<3.11"`.
 """
 
 import importlib.util

@@ -45,22 +45,25 @@ def condense(values: Floats, *weights: Floats) -> tuple[Floats, ...]:
 
     Each factor of e gets twelve interpolation nodes, which keeps about thirteen digits.
     """
-    logs = np.log(values)
-    first = np.floor(logs.min())
-    bins = int(logs.max() - first) + 1
+    low, high = np.log([values.min(), values.max()])
+    first = np.floor(low)
+    bins = int(high - first) + 1
     if len(values) <= bins * _NODES:
         return values, *weights
-    if logs.min() == logs.max():
+    if low == high:
         return values[:1], *(weight.sum(keepdims=True) for weight in weights)
     moments = np.zeros((len(weights), bins, _NODES))
-    index = np.minimum((logs - first).astype(np.int16), bins - 1)
-    by_bin = np.split(np.argsort(index, kind="stable"), np.cumsum(np.bincount(index))[:-1])
-    for number, members in enumerate(by_bin):
-        for start in range(0, len(members), _BLOCK):
-            block = members[start : start + _BLOCK]
-            place = 2 * (logs[block] - (first + number)) - 1
-            basis = np.polynomial.chebyshev.chebvander(place, _NODES - 1)
-            moments[:, number] += [weight[block] @ basis for weight in weights]
+    for start in range(0, len(values), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        logs = np.log(values[block]) - first
+        index = np.minimum(logs.astype(np.int16), bins - 1)
+        order = np.argsort(index, kind="stable")
+        basis = np.polynomial.chebyshev.chebvander(2 * (logs - index)[order] - 1, _NODES - 1)
+        shares = np.array([weight[block][order] for weight in weights])
+        ends = np.searchsorted(index[order], np.arange(bins + 1, dtype=np.int16))
+        for number in np.flatnonzero(np.diff(ends)):
+            members = slice(ends[number], ends[number + 1])
+            moments[:, number] += shares[:, members] @ basis[members]
     nodes, to_weights = _chebyshev()
     places = np.exp(first + np.arange(bins)[:, None] + (nodes + 1) / 2)
     return places.ravel(), *((sums @ to_weights).ravel() for sums in moments)
@@ -71,13 +74,14 @@ class _Tally:
 
     def __init__(self, counts: Floats) -> None:
         values: Real
+        times: Real
         if counts.max() <= 4 * len(counts):
             tally = np.bincount(counts.astype(np.int64))[1:]
             values, times = np.flatnonzero(tally) + 1.0, tally[tally > 0].astype(float)
         else:
-            values = counts[counts > 0]
-            times = np.ones(len(values))
-        self.total = float(values @ times)
+            values = counts if counts.all() else counts[counts > 0]
+            times = np.broadcast_to(1.0, len(values))
+        self.total = float(counts.sum())
         if len(values):
             values, times = condense(values, times)
         self.values, self.times = values, times

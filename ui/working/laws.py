@@ -8,7 +8,7 @@ from ui.text import near, num, percent
 # What one observation is called, and what their total is.
 NOUNS = {
     "Binomial": ("trial", "Successes"),
-    "Poisson": ("count", "Total count"),
+    "Poisson": ("period", "Total count"),
     "Normal": ("measurement", "Sum of the measurements"),
     "Exponential": ("waiting time", "Total waiting time"),
 }
