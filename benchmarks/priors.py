@@ -56,6 +56,7 @@ def quantiles() -> Rows:
             # PreliZ matches quartiles, the nearest thing that it offers.
             quartiles = core.prior_from_quantiles(family, low, high).quantile([0.25, 0.5, 0.75])
             law = getattr(preliz, family.__name__)
+            fit_quartiles(preliz.quartile, law, quartiles)  # its first call compiles
             peer = ms(median_seconds(partial(fit_quartiles, preliz.quartile, law, quartiles)))
         yield family.__name__, f"{low:g} to {high:g}", ms(ours), peer
 
