@@ -29,7 +29,7 @@ with page.more():
         "correlation", "Noise correlation between neighbouring runs", 0, -0.99, 0.99, step=0.1
     )
     options: dict[str, Any] = weighting_input(page)
-    draws = page.integer("draws", "Experiments to simulate", 20_000, 1000, 150_000, step=1000)
+    draws = page.integer("draws", "Experiments to simulate", 20_000, 1000, 100_000, step=1000)
     seed = page.integer("seed", "Seed", 0, 0, 2**31)
 runs = int(
     page.slider(

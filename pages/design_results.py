@@ -42,7 +42,10 @@ with page.more("Noise and prior"):
     form.options["noise_sd"] = noise_sd or 1.0
     form.prior()
     if page.used["prior"] != "none":
-        form.options["prior_mean"] = numbers_input(page, "prior_mean", "Prior mean", "0") or 0.0
+        # No default: a mean of zero would drag the intercept far from most responses.
+        help = "One number for each term, in the order of the model."
+        mean = numbers_input(page, "prior_mean", "Prior mean", needed=True, help=help)
+        form.options["prior_mean"] = mean
 with page.more("For the next runs"):
     criterion = form.criterion()
     form.options |= weighting_input(page)

@@ -7,10 +7,9 @@ import numpy as np
 from ..errors import InputError
 from ..types import Floats, Progress
 from . import limits
-from .grid import largest_possible
 from .judge import ScoredDesign, objectives, score_design
 from .matrices import rank
-from .plan import RunPlan, plan_runs
+from .plan import RunPlan, plan_runs, variance_ceiling
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +88,7 @@ def criterion_by_runs(plan: RunPlan, *, progress: Progress | None = None) -> Run
 
 def _at_most(design: ScoredDesign, criterion: str) -> float:
     if criterion == "G" and not design.study.region.listed:
-        size = len(design.study.plain.names)
-        return largest_possible(design.posterior.covariance[:size, :size])
+        return variance_ceiling(design.study, design.posterior.covariance)
     return design.values[criterion]
 
 

@@ -14,7 +14,7 @@ from .moves import ListMoves, Moves
 from .problem import Problem
 from .tabu import Chains, greedy_starts
 
-NEAR, FAR = 18, 6
+NEAR, FAR = 16, 5
 GOOD_ENOUGH = 1 - 1e-6
 # A unit of work is about a nanosecond on one core.
 STEP_WORK = 130_000
@@ -143,7 +143,7 @@ def _polished(
 
 
 def _budget(problem: Problem) -> float:
-    work = np.interp(problem.terms, [6, 15, 21, 28, 50, 200], [8e6, 2e7, 4e8, 1.3e9, 1.5e9, 6e9])
+    work = np.interp(problem.terms, [6, 15, 21, 28, 36, 200], [8e6, 2e7, 4e8, 1.3e9, 1.8e9, 6e9])
     kinked = isinstance(problem.objective, WorstVariance)
     return float(max(work, min(10 * work, 1.3e9)) if kinked else work)
 
@@ -193,8 +193,8 @@ def _estimable(problem: Problem, moves: Moves, designs: Ints) -> Ints:
     if not problem.repeats:
         sound &= np.diff(np.sort(moves.settings(designs)), axis=1).all(axis=1)
     if not sound.any():
-        cause = f"no design of {problem.runs:.0f} runs was found that estimates every term"
-        raise InputError("runs", f"{cause}. Add runs, drop terms or give a firmer prior")
+        mend = "Add runs, drop terms or give a prior whose sds are within a million noise sds"
+        raise InputError("runs", f"no design this small was found that estimates each term. {mend}")
     return designs[sound]
 
 

@@ -59,8 +59,9 @@ def score_design(study: Study, design: RunPlan | Columns) -> ScoredDesign:
     counts = np.append(np.ones(len(study.made_points)), counts)
     rows = study.terms.regressors(points) * np.sqrt(counts)[:, None]
     posterior = conditioned(study, condensed(rows), None, study.noise_sd, "design")
-    values = {name: aim.value(posterior.covariance) for name, aim in objectives(study).items()}
-    values |= {"G": worst_variance(study, posterior.covariance)}
+    # From the root: under a very vague prior, Σ itself has lost the small variances.
+    values = {name: aim.tangent(posterior.root, 1).value for name, aim in objectives(study).items()}
+    values |= {"G": worst_variance(study, posterior.root)}
     try:
         before = covariance_root(study.known, study.names, "made")
         gain = max(float(np.linalg.slogdet(before)[1]) - posterior.log_det_covariance / 2, 0.0)

@@ -13,7 +13,7 @@ from .approximate import WORK, optimal_weights
 from .criteria import DESIGN_CRITERIA, LogDeterminant, WorstVariance
 from .exact import best_runs, search
 from .grid import GridMoves, crude_bound, grid_bound, largest_possible
-from .matrices import narrowed
+from .matrices import narrowed, squared_norms
 from .optimal import OptimalDesign, certified, checked_runs, checked_search, require_size, solve
 from .problem import Problem, pose, require_enough_runs
 from .study import Study
@@ -111,14 +111,12 @@ def posed(study: Study, criterion: str, runs: float, exact: bool) -> tuple[Probl
     return problem, points
 
 
-def worst_variance(study: Study, covariance: Floats) -> float:
+def worst_variance(study: Study, root: Floats) -> float:
     """The largest fᵀΣf among the candidates. On an unlisted grid, the largest a climb finds."""
-    region, size = study.region, len(study.plain.names)
-    covariance = covariance[:size, :size]
+    region = study.region
 
     def variances(points: Floats) -> Floats:
-        rows = study.plain.regressors(points)
-        return np.einsum("ij,ij->i", rows @ covariance, rows)
+        return squared_norms(study.predictors(points) @ root)
 
     heights = variances(region.points)
     if region.listed:
@@ -136,6 +134,12 @@ def worst_variance(study: Study, covariance: Floats) -> float:
         if np.allclose(before, heights, atol=0):
             break
     return float(heights.max())
+
+
+def variance_ceiling(study: Study, covariance: Floats) -> float:
+    """A value that fᵀΣf passes nowhere on the grid."""
+    size = len(study.plain.names)
+    return largest_possible(covariance[:size, :size])
 
 
 def _on_grid(
@@ -179,8 +183,7 @@ def _on_grid(
         problem, points = replace(problem, rows=moves.rows(chosen)), moves.coded(chosen)
     design = certified(problem, counts, bound)
     if type(objective) is WorstVariance:
-        size = len(study.plain.names)
-        efficiency = objective.efficiency(largest_possible(design.covariance[:size, :size]), bound)
-        value = worst_variance(study, design.covariance)
+        efficiency = objective.efficiency(variance_ceiling(study, design.covariance), bound)
+        value = worst_variance(study, problem.transform @ problem.root(counts) * study.noise_sd)
         design = replace(design, value=value, efficiency_bound=efficiency)
     return design, points

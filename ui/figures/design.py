@@ -42,6 +42,7 @@ def placings(results: Sequence[IntervalDesigns], x_title: str = "x") -> Figure:
             symbol=symbol,
             size=(5 + 24 * np.sqrt(shares / max(1, 1.5 * shares.max()))).round(1).tolist(),
             yaxis="y2",
+            cliponaxis=False,
             hovertemplate="%{x:.5g}<extra></extra>",
         )
         if 0 < len(texts) <= MOST_LABELS:
@@ -98,8 +99,8 @@ def ellipses(results: Sequence[IntervalDesigns], first: int, second: int) -> Fig
     names = results[0].curve.names
     figure = Figure(
         "95% posterior ellipses, about the posterior mean",
-        f"Error in the coefficient of {names[first]}",
-        f"Error in the coefficient of {names[second]}",
+        f"Error in the {names[first]} coefficient",
+        f"Error in the {names[second]} coefficient",
     )
     if (spaced := results[0].spaced) is not None:
         x, y = credible_ellipse(spaced.covariance, first, second)

@@ -15,7 +15,7 @@ def running_mean(risk: SimulatedRisk, loss: str, formula: str) -> Figure:
     )
     figure.line(risk.draws, risk.means, "Simulated", theme.DATA)
     figure.line(risk.draws[[0, -1]], [risk.formula] * 2, formula, theme.BAYES, dash="dash")
-    figure.x_axis(type="log", dtick=1)
+    figure.x_axis(type="log", dtick=1, tickformat=",")
     return figure
 
 
@@ -32,6 +32,6 @@ def small_ball(check: LossCheck) -> Figure:
         theme.BAYES,
         dash="dash",
     )
-    figure.x_axis(type="log")
+    figure.x_axis(type="log", dtick="D2", tickformat="~g")
     figure.y_axis(type="log", dtick=1)
     return figure

@@ -148,8 +148,8 @@ def design_space(shares: Floats, variances: Floats, average: float) -> Figure:
     figure = Figure(
         "Fraction of design space", "Share of the region", "Prediction variance fᵀΣf", height=340
     )
-    figure.line(shares, variances, None, theme.POSTERIOR)
-    figure.hline(average, "average (I)")
+    figure.line(shares, variances, "Variance that this share stays below", theme.POSTERIOR)
+    figure.line([0, 1], [average] * 2, "Average (I)", theme.BASELINE, dash="dash", width=1.5)
     figure.x_axis(tickformat=".0%")
     figure.y_axis(rangemode="tozero")
     return figure

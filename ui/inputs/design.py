@@ -30,10 +30,13 @@ def criterion_input(page: Page, default: str = "D") -> str:
     return page.choice("criterion", "Criterion", CRITERIA, default)
 
 
-def numbers_input(page: Page, name: str, label: str, default: str = "", **options: Any) -> Any:
+def numbers_input(page: Page, name: str, label: str, needed: bool = False, **options: Any) -> Any:
     """A list or a matrix of numbers, or None if it is left empty."""
     try:
-        return read_matrix(name, page.text(name, label, default, **options))
+        numbers = read_matrix(name, page.text(name, label, **options))
+        if needed and numbers is None:
+            raise InputError(name, "needs numbers")
+        return numbers
     except InputError as error:
         page.complain(error)
         return None
@@ -45,20 +48,16 @@ def weighting_input(page: Page) -> dict[str, Any]:
     return _given(weighting=numbers_input(page, "weighting", "Loss weights Λ", **options))
 
 
-def prior_values(page: Page, kind: str, default_sd: str = "1") -> dict[str, Any]:
+def prior_values(page: Page, kind: str) -> dict[str, Any]:
     """The arguments for a key of PRIORS."""
-    if kind not in ("sd", "covariance"):
-        return {}
     name = f"prior_{kind}"
     if kind == "sd":
         help = "One number for all terms, or one for each, in the order of the model."
-        value = numbers_input(page, name, "Prior sd", default_sd, help=help)
-    else:
-        help = "A row a line, in the order of the model."
-        value = numbers_input(page, name, "Prior covariance", height=100, help=help)
-    if value is None and not page.problems:
-        page.complain(InputError(name, "needs numbers"))
-    return {name: value}
+        return {name: numbers_input(page, name, "Prior sd", needed=True, default="1", help=help)}
+    if kind == "covariance":
+        help, label = "A row a line, in the order of the model.", "Prior covariance"
+        return {name: numbers_input(page, name, label, needed=True, height=100, help=help)}
+    return {}
 
 
 @dataclass
@@ -119,9 +118,9 @@ class StudyForm:
     def noise(self) -> None:
         self.options["noise_sd"] = self.page.number("noise_sd", "Noise sd", 1, positive=True)
 
-    def blocks(self, label: str = "Blocks") -> None:
+    def blocks(self) -> None:
         help = f"How many blocks (up to {limits.BLOCKS}), or their sizes, such as `6, 6, 4`."
-        sizes = numbers_input(self.page, "blocks", label, "1", help=help) or [1]
+        sizes = numbers_input(self.page, "blocks", "Blocks", default="1", help=help) or [1]
         if sizes != [1]:
             self.options["blocks"] = sizes[0] if len(sizes) == 1 else sizes
 
