@@ -4,6 +4,7 @@ from itertools import groupby
 
 import streamlit as st
 
+from ui.links import VERSION
 from ui.menu import TOPICS
 from ui.sharing import open_analysis
 from ui.shell import enter
@@ -23,6 +24,10 @@ for group, entries in groupby(TOPICS, lambda entry: entry.group):
         card = column.container(border=True, gap="xsmall")
         card.markdown(f"**{entry.question}**")
         card.caption(entry.summary)
-        card.page_link(entry.path, label=entry.example, icon=":material/arrow_forward:")
+        # A link with no values opens the example, whatever the visitor last set on that page.
+        link = {"v": VERSION}
+        card.page_link(
+            entry.path, label=entry.example, icon=":material/arrow_forward:", query_params=link
+        )
 
 open_analysis()

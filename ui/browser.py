@@ -35,5 +35,5 @@ def serve_files() -> None:
     streamlit.components.v1.declare_component("plotly", path=PLOTLY.parent)
 
 
-def mount(kind: str, key: str, data: dict[str, Any], **options: Any) -> None:
-    _part(key=key, data={"kind": kind, "id": key, "plotly": _PLOTLY_URL, **data}, **options)
+def mount(kind: str, key: str, data: dict[str, Any], **options: Any) -> Any:
+    return _part(key=key, data={"kind": kind, "id": key, "plotly": _PLOTLY_URL, **data}, **options)

@@ -6,7 +6,9 @@ cache and the exported script cannot drift apart.
 
 import dataclasses
 import hashlib
+import itertools
 import math
+import sys
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -157,8 +159,9 @@ class _Printer:
         module, name = target.__module__, target.__name__
         if not module.startswith("core."):
             raise TypeError(f"A script can only name things in core, and {target!r} is not")
-        public = vars(core).get(name) is target
-        self.imports.add(("riskscope.core" if public else f"riskscope.{module}", name))
+        packages = itertools.accumulate(module.split("."), "{}.{}".format)
+        shortest = next(p for p in packages if vars(sys.modules[p]).get(name) is target)
+        self.imports.add((f"riskscope.{shortest}", name))
         return name
 
 

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from types import CodeType
 from typing import Any
+from urllib.parse import parse_qsl
 
 import streamlit as st
 
@@ -41,14 +42,17 @@ def serve(wanted: str | None = None) -> None:
     browser.serve_files()
     latency.send_without_delay()
 
+    first_page = st.session_state.setdefault("first_page", entry.stem)
     if entry is HOME:
         _run([], selected.run)
         return
     view = view_of(entry.stem)
+    # A reload starts a new session, in which the other pages get their links back from the tab.
+    recall = entry.stem != first_page and view.untouched and not view.runs and not st.query_params
     view.follow_address()
     page = Page(entry, view)
     page.guarded(lambda: _run([page], selected.run))
-    share = sharing.finish(page)
+    share = sharing.finish(page) | {"recall": recall}
     with page.share_place:
         _channel(page, share, iter([True]))
 
@@ -63,7 +67,12 @@ def _channel(page: Page, share: dict[str, Any], with_page: Iterator[bool]) -> No
         preview = Preview(page, changes, slider.section)
         preview.guarded(lambda: _run([preview], lambda: exec(_code(page.entry.path), {})))
         share = share | {"preview": preview.content(), "stamp": move.get("stamp")}
-    browser.mount("share", "share", share, width="content", on_move_change=lambda: None)
+    events = dict.fromkeys(["on_move_change", "on_recalled_change"], lambda: None)
+    recalled = browser.mount("share", "share", share, width="content", **events).get("recalled")
+    if recalled and page.view.untouched:
+        page.view.open_link(dict(parse_qsl(str(recalled), keep_blank_values=True)))
+        page.view.touch()
+        st.rerun()
 
 
 @cache

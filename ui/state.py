@@ -45,7 +45,7 @@ class View:
     def load(self, saved: Saved) -> None:
         self.values = dict.fromkeys(saved.omitted, "") | saved.values
         self.files.update(saved.files)
-        self.example, self.untouched = None, False
+        self.example, self.untouched = None, not saved.values
         self.unread = set(saved.values)
         self.notices = [
             f"{literal(name)} was too large for the link. Enter it again, or open the analysis "
@@ -56,8 +56,10 @@ class View:
     def follow_address(self) -> None:
         """Take up a link that was opened, or gone back to."""
         query = st.query_params.to_dict()
-        if self.interacting or not query or query == self.address:
-            return
+        if query and query != self.address and not self.interacting:
+            self.open_link(query)
+
+    def open_link(self, query: Mapping[str, str]) -> None:
         try:
             saved = links.from_query(query)
         except InputError as error:

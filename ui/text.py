@@ -33,7 +33,10 @@ def near(value: float, spread: float, digits: int = 4) -> str:
 
 def percent(share: float, digits: int = 3) -> str:
     """A share as a percentage that reads 100% only if it is, to twelve digits."""
-    return f"{near(100 * share, max(100 * abs(1 - share), 1e-10), digits)}%"
+    text = num(100 * share, digits)
+    if text == "100":
+        text = near(100 * share, max(100 * abs(1 - share), 1e-10), digits)
+    return f"{text}%"
 
 
 def plural(count: float, noun: str) -> str:

@@ -44,6 +44,18 @@ def test_a_page_switch_keeps_entries_and_uploads(browser, url):
     assert answer(tab) == estimate
 
 
+def test_a_reload_keeps_the_entries_of_other_pages(browser, url):
+    tab = open_tab(browser, f"{url}/shrinkage?successes=13")
+    go_to(tab, "Risk", "Minimax")
+    tab.reload()
+    settle(tab)
+    go_to(tab, "Priors", "Shrinkage")
+    expect(tab.get_by_role("spinbutton", name="Successes")).to_have_value("13")
+    tab.get_by_role("link", name="Riskscope").last.click()
+    tab.get_by_role("link", name="7 successes in 20").click()
+    expect(tab.locator(".st-key-answer")).to_contain_text("0.36")
+
+
 def test_an_upload_reaches_another_visitor_only_when_asked(browser, url):
     tab = open_tab(browser, f"{url}/bandwidth?data.source=upload")
     upload(tab, "mine.csv", SMALL)

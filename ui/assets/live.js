@@ -94,7 +94,7 @@ export function dressed(spec, ink, paper, family = "sans-serif") {
     layout: {
       colorway: [ink], font: { color: ink, family, size: 13 }, xaxis: axis, yaxis: axis,
       paper_bgcolor: paper, plot_bgcolor: paper, margin: { l: 56, r: 16, t: 16, b: 44 },
-      legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", traceorder: "normal" },
+      legend: { orientation: "h", xref: "container", x: 0.01, y: 1.01, yanchor: "bottom", traceorder: "normal" },
       shapedefaults: { line: { color: ink } }, annotationdefaults: { arrowcolor: ink },
     },
   };
@@ -178,6 +178,13 @@ function figure(root) {
   };
 }
 
+function keepInTab({ data, setTriggerValue }) {
+  const key = `riskscope.${data.page}`;
+  if (data.edited) sessionStorage.setItem(key, data.link.split("?")[1]);
+  else if (!data.recall) sessionStorage.removeItem(key);
+  else if (sessionStorage.getItem(key)) setTriggerValue("recalled", sessionStorage.getItem(key));
+}
+
 function share(root) {
   let data;
   const message = element("div", { role: "status", hidden: true });
@@ -194,6 +201,7 @@ function share(root) {
   root.onkeydown = (event) => { message.hidden ||= event.key === "Escape"; };
   return (component) => {
     data = component.data;
+    if (root.dataset.run !== data.run) keepInTab(component);
     root.dataset.run = data.run;
     // This part is mounted last in every run, and alone during a drag.
     Object.assign(drag, { send: component.setStateValue, busy: false });
