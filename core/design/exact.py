@@ -94,25 +94,29 @@ def search(
 
     # A first descent, which for E and G follows the sum of their pieces.
     starts = np.concatenate([greedy_starts(problem, moves, count, rng), moves.classics(runs)])
-    chains = Chains(smooth, moves, guide, _estimable(problem, moves, starts), rng)
-    stretch = max(3, runs // 6)
-    for _ in range(
-        int(min(5 if kinked else 15, 1 + budget / 4 / (stretch * (STEP_WORK + count * cost))))
-    ):
-        chains.advance(stretch)
-        yield (best := _best(problem, moves, chains.leaders()[:1]))
+    starts, stretch = _estimable(problem, moves, starts), max(3, runs // 6)
+    stretches = round(budget / 4 / (stretch * (STEP_WORK + count * cost)))
+    best = _best(problem, moves, starts[:1])
+    if stretches:
+        chains = Chains(smooth, moves, guide, starts, rng)
+        for _ in range(min(stretches, 5 if kinked else 15)):
+            chains.advance(stretch)
+            starts = chains.leaders()
+            yield (best := _best(problem, moves, starts[:1]))
 
     weights, bound = relax()
-    best, starts = replace(best, bound=bound), chains.leaders()
+    best = replace(best, bound=bound)
     if weights is not None:
         if isinstance(moves, ListMoves):
             moves.favour(weights.counts / runs + 0.5 / len(weights.counts))
-        rounded = _rounded(problem, moves, weights.counts, 1 + count // 6, rng)
+        rounded = _rounded(
+            problem, moves, weights.counts, (1 if budget > 1e9 else 4) + count // 6, rng
+        )
         starts = _estimable(problem, moves, np.concatenate([starts, rounded]))
         if kinked and guide is not None:
             guide = (guide + _unit(weights.guide @ weights.guide.T)) / 2
     chains = Chains(problem, moves, guide, starts, rng)
-    stretch, spent = max(10, min(runs, 50)), 0.0
+    stretch, spent = int(min(max(10, min(runs, 50)), 1 + budget / STEP_WORK)), 0.0
     # A hard problem, on which few chains agree, may take longer.
     longest = max(budget, min(20 * budget, 1.3e9 * effort)) if effort >= 1 else budget
     while True:
@@ -128,7 +132,11 @@ def search(
         spent += stretch * (STEP_WORK * (1 + kinked) + len(starts) * cost)
 
     short = moves.width <= len(problem.rows) / len(problem.sizes)
-    if isinstance(moves, ListMoves) and short and runs * problem.rows.size <= min(4e6, budget / 20):
+    if (
+        isinstance(moves, ListMoves)
+        and short
+        and runs * problem.rows.size <= np.clip(budget / 20, 1e5, 4e6)
+    ):
         yield _best(problem, moves, _polished(problem, guide, best.points, shortlist, rng), best)
 
 
@@ -137,13 +145,13 @@ def _polished(
 ) -> Ints:
     """A few more moves, in which every run may go to any candidate."""
     chains = Chains(problem, ListMoves(problem, len(problem.rows), 0), guide, points[None], rng)
-    while chains.time < min(chains.improved[0] + 3, 3 * len(points)):
+    while chains.time < min(chains.improved[0] + 2, 3 * len(points)):
         chains.advance(1, 4 * shortlist)
     return chains.best_points
 
 
 def _budget(problem: Problem) -> float:
-    work = np.interp(problem.terms, [6, 15, 21, 28, 36, 200], [8e6, 2e7, 4e8, 1.3e9, 1.8e9, 6e9])
+    work = np.interp(problem.terms, [6, 15, 21, 28, 36, 200], [8e6, 2e7, 4e8, 1.3e9, 1.6e9, 6e9])
     kinked = isinstance(problem.objective, WorstVariance)
     return float(max(work, min(10 * work, 1.3e9)) if kinked else work)
 

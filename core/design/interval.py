@@ -96,7 +96,7 @@ def interval_designs(
     listed = _at(whole, curve, curve.place(grid))
     if criterion == "G":
         listed = replace(listed, objective=WorstVariance(listed.rows.T * noise_sd))
-    effort = 0.5 if criterion in "EG" else 0.1
+    effort = 0.5 if criterion in "EG" else 0.05 if runs > 2 * terms else 0.2
     counts, _ = optimal_counts(listed, 0, effort, weights=replace(found, counts=shares))
 
     def design(points: Floats, counts: Real) -> CurveDesign:
@@ -156,9 +156,9 @@ def _weights(
     wanted = 1 - (5e-6 if isinstance(objective, WorstVariance) else 2e-7)
     grid = np.union1d(_arcsine(2 * max(20, 4 * whole.terms)), anchors)
     step = float(np.diff(grid).max())
-    for zoom in range(6):
+    for _ in range(6):
         listed = _at(whole, curve, curve.place(grid))
-        found = optimal_weights(listed, tolerance=5e-8 if zoom else 1e-6, tidy=False)
+        found = optimal_weights(listed, tolerance=5e-8, tidy=False)
         support, counts = _merged(grid, found.counts, max(1.01 * step, 0.012))
         # The sensitivity peaks beside the support, too narrowly for the fine grid.
         beside = np.clip(support[:, None] + np.linspace(-1.5e-3, 1.5e-3, 101), 0, 1)
@@ -170,7 +170,9 @@ def _weights(
         proved = objective.efficiency(listed.value(found.counts), bound) > wanted
         if np.isfinite(few.value(counts)):
             if proved:
-                counts = optimal_weights(few, tidy=False).counts
+                counts *= whole.runs / counts.sum()
+                if not np.isclose(support[:, None], grid, 0, 1e-7).any(axis=1).all():
+                    counts = optimal_weights(few, tidy=False).counts
                 if objective.efficiency(few.value(counts), bound) > wanted:
                     return support, replace(found, counts=counts, bound=bound)
         elif proved:
