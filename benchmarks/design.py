@@ -78,7 +78,7 @@ def weights(cases: dict[str, Case]) -> Rows:
 def cvxpy(cases: dict[str, Case]) -> Rows:
     import cvxpy as cp
 
-    yield ["problem", "ours, ms", "cvxpy, ms", "its efficiency", "ratio"]
+    yield ["problem", "ours, ms", "cvxpy (20 s at most), ms", "its efficiency", "ratio"]
     for name, case in cases.items():
         if name.startswith("approx") and len(case["factors"]) == 3:
             rows, start = regressors(case), time.perf_counter()
@@ -86,7 +86,12 @@ def cvxpy(cases: dict[str, Case]) -> Rows:
             outer = np.einsum("ni,nj->ijn", rows, rows).reshape(size**2, -1)
             matrix = cp.reshape(outer @ shares, (size, size), order="C")
             aim = -cp.log_det(matrix) if case["criterion"] == "D" else cp.tr_inv(matrix)
-            cp.Problem(cp.Minimize(aim), [cp.sum(shares) == 1]).solve(solver="CLARABEL")
+            try:
+                task = cp.Problem(cp.Minimize(aim), [cp.sum(shares) == 1])
+                task.solve(solver="CLARABEL", time_limit=20)
+            except cp.SolverError:
+                yield [name, "", f"fails after {ms(time.perf_counter() - start)}"]
+                continue
             theirs = time.perf_counter() - start
             found = np.maximum(shares.value, 0)
             quality = _quality(case, value_of(rows * np.sqrt(found / found.sum())[:, None], case))

@@ -111,12 +111,12 @@ def grid_bound(problem: Problem, terms: Terms, levels: list[Floats], guide: Floa
         terms.moments([_symmetric(terms, i, own, outward) for i, own in enumerate(levels)])
         for outward in np.linspace(0.1, 1, 10)
     ]
-    shapes_ = problem.runs * (transform.T @ np.array(shapes) @ transform)
+    informations = problem.runs * (transform.T @ np.array(shapes) @ transform)
     shares = np.full(len(shapes), 1 / len(shapes))
     for _ in range(60):
-        root = inverse_root(problem.base + np.tensordot(shares, shapes_, 1))
+        root = inverse_root(problem.base + np.tensordot(shares, informations, 1))
         proof = root @ objective.tangent(root, 1.0).loading
-        gains = np.maximum(np.tensordot(shapes_, proof @ proof.T), 1e-300)
+        gains = np.maximum(np.tensordot(informations, proof @ proof.T), 1e-300)
         shares *= (gains / gains.max()) ** (1 if guide is None else 0.5)
         shares /= shares.sum()
     form = transform @ proof @ (transform @ proof).T

@@ -193,8 +193,8 @@ def _merged(grid: Floats, counts: Floats, reach: float) -> tuple[Floats, Floats]
     cluster = np.cumsum(np.diff(grid[kept], prepend=-1) > reach) - 1
     totals = np.bincount(cluster, counts[kept])
     centres = np.bincount(cluster, (counts * grid)[kept]) / totals
-    round_ = (2 * centres).round() / 2
-    return np.where(np.abs(centres - round_) < 1e-7, round_, centres), totals.astype(float)
+    halves = (2 * centres).round() / 2
+    return np.where(np.abs(centres - halves) < 1e-7, halves, centres), totals.astype(float)
 
 
 def _average_root(curve: ResponseCurve) -> Floats:

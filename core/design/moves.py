@@ -41,6 +41,7 @@ class ListMoves:
         if self._near < self._block:
             self._nearest = np.full((self._block, self._near), -1)
         self._places = problem.rows[: self._block].astype(np.float32)
+        self._across = np.ascontiguousarray(self._places.T)
         self._halves = squared_norms(self._places) / 2
         self.favour(squared_norms(problem.rows))
 
@@ -70,7 +71,7 @@ class ListMoves:
         return np.zeros((0, runs, 1), dtype=np.int64)
 
     def _find_nearest(self, settings: Ints) -> None:
-        distances = self._halves - self._places[settings] @ self._places.T
+        distances = self._halves - (self._places[settings, None] @ self._across)[:, 0]
         distances[np.arange(len(settings)), settings] = np.inf
         self._nearest[settings] = np.argpartition(distances, self._near, axis=1)[:, : self._near]
         self.work += distances.size * (3 + self._places.shape[1] / 15)

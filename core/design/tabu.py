@@ -216,12 +216,11 @@ class Chains:
 
     def _forms(self, rows: Floats) -> tuple[Floats, Floats]:
         """yᵀΣy and xᵀΣy for each option y of each run x, and the same of ΣΛΣ."""
-        flat = rows.reshape(len(rows), -1, rows.shape[-1])
-        pulled = (flat @ self.covariance.astype(rows.dtype)).reshape(rows.shape)
+        # Run by run: a larger product would wake BLAS threads, which then spin against the search.
+        pulled = rows @ self.covariance.astype(rows.dtype)[:, None]
         pairs = [(rows, pulled)]
         if self.guide is not None:
-            weighted = pulled.reshape(flat.shape) @ self.guide.astype(rows.dtype)
-            pairs.append((pulled, weighted.reshape(rows.shape)))
+            pairs.append((pulled, pulled @ self.guide.astype(rows.dtype)))
         other = np.array([np.einsum("...i,...i->...", left, right) for left, right in pairs])
         cross = np.array([(left @ right[:, :, 0, :, None])[..., 0] for left, right in pairs])
         return other, cross
@@ -233,13 +232,11 @@ class Chains:
         taken = self.settings[:, None, None, :, 0]
         return (settings[..., None] == taken).sum(axis=-1, dtype=np.int16)
 
-    def _level(self, values: Floats, records: Floats) -> Any:
-        return records - values < 1e-7 * (1 if self.guide is None else values)
-
     def _record(self) -> None:
         better = self.values < self.best_values
         if better.any():
-            self.improved[better & ~self._level(self.values, self.best_values)] = self.time
+            rounding = 1e-7 * (1 if self.guide is None else self.values)
+            self.improved[self.values < self.best_values - rounding] = self.time
             self.best_values[better] = self.values[better]
             self.best_points[better] = self.options[better, :, 0]
 
