@@ -16,6 +16,11 @@ _MISSING_WORDS = (
 )  # fmt: skip
 MISSING = frozenset({"NaN"}.union(*({word, word.upper(), word.title()} for word in _MISSING_WORDS)))
 
+UNIT = re.compile(
+    r"[(\[].*[)\]]|(in )?([kcmµμn]?(m|g|s|l|L|Pa|V|A|W|J|N|Hz|mol)[²³23]?(/\w+)?|°[CF]|[%$€£]|h|K"
+    r"|min|sec|bar|psi|rpm|ppm|lbs?|ft|mph|units?|minutes|seconds|hours|days|years|USD|EUR|GBP)"
+)
+
 _CURRENCY = "$€£¥₹"
 _SPELLINGS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'", "D": "e", "E": "e"})
 # The commonest forms come first, as they are quicker to read than the general one.
@@ -134,6 +139,11 @@ def implied_marks(column: Sequence[str]) -> list[str]:
     if len(padded) != 1 or not any(cell.isdigit() and len(cell) > 1 for cell in column):
         return []
     return [POINT if COMMA in padded else COMMA]
+
+
+def counts_up(column: Sequence[str]) -> bool:
+    """As the numbers of rows do, from 0 or 1."""
+    return any(all(cell == str(n) for n, cell in enumerate(column, first)) for first in (0, 1))
 
 
 def quoted(text: str) -> str:

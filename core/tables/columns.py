@@ -21,11 +21,12 @@ from .cells import (
     is_doubtful,
     is_text,
     proven_marks,
-    values,
 )
 from .grid import Grid, tidied
 from .layout import mostly_numbers
+from .lines import line_ends
 from .separators import NONE, TAB
+from .shapes import read_cells
 
 _SIGNS = {
     "%": "percentages were read as fractions (5% is 0.05)",
@@ -78,39 +79,35 @@ class _Tally:
         if not self.parts:
             return
 
-        def where(kind: int) -> str:
-            return grid.locate(offset, block, int(np.argmax(codes == kind)), self.index)
+        def where(chosen: NDArray[np.bool_]) -> str:
+            return grid.locate(offset, block, int(np.argmax(chosen[codes])), self.index)
 
-        pairs = []
-        for text in texts:
-            pairs.append((np.nan, np.nan) if text in MISSING else values(text))
-            if pairs[-1] == (None, None):
-                break
+        read = read_cells(texts)
         for candidate in list(self.parts):
-            found = [pair[candidate == COMMA] for pair in pairs]
-            if None in found:
-                kind = found.index(None)
-                need = "" if is_text(texts[kind]) else f" with a {MARKS[candidate]} like the others"
-                self.faults[candidate] = f"{where(kind)}, which is not a number{need}"
+            row = int(candidate == COMMA)
+            numbers, wrong = read.numbers[row], ~read.valid[row]
+            if wrong.any():
+                wordy = is_text(texts[wrong.argmax()])
+                need = "" if wordy else f" with a {MARKS[candidate]} like the others"
+                self.faults[candidate] = f"{where(wrong)}, which is not a number{need}"
                 del self.parts[candidate]
                 self.proves = self.numeric
             else:
-                numbers = np.array(found, dtype=float)
                 whole = np.all((numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53))
-                if whole and not any(candidate in text for text in texts):
+                if whole and not read.holding(candidate).any():
                     numbers = numbers.astype(np.int64)
                 self.parts[candidate].append(numbers[codes])
         if len(self.parts) > 1 and COMMA not in self.doubt:
-            differing = [k for k, (a, b) in enumerate(pairs) if a != b and a == a]
-            with_comma = [k for k in differing if COMMA in texts[k]]
-            if with_comma or (differing and not self.doubt):
-                self.doubt = where((with_comma or differing)[0])
+            differing = (read.numbers[0] < read.numbers[1]) | (read.numbers[0] > read.numbers[1])
+            with_comma = differing & read.holding(COMMA)
+            if with_comma.any() or (differing.any() and not self.doubt):
+                self.doubt = where(with_comma if with_comma.any() else differing)
         if self.parts:
-            joined = "\n".join(text for text in texts if text not in MISSING)
+            joined = "\n".join(shape for shape in read.shapes if shape not in MISSING)
             self.signs |= {sign for sign in _SIGNS if re.search(sign, joined)}
-            bare = (k for k, text in enumerate(texts) if "%" not in text)
-            if "%" in self.signs and (odd := [k for k in bare if abs(found[k] or 0) > 1]):
-                self.faults = dict.fromkeys(MARKS, f"{where(odd[0])}, among percentages")
+            numbers = read.numbers[int(POINT not in self.parts)]
+            if "%" in self.signs and (odd := ~read.holding("%") & (np.abs(numbers) > 1)).any():
+                self.faults = dict.fromkeys(MARKS, f"{where(odd)}, among percentages")
                 self.parts = {}
 
     def column(self, mark: str) -> Column:
@@ -157,7 +154,7 @@ def read_columns(
             for tally in tallies:
                 tally.add(cells[tally.index], mark, grid, offset, block)
         rows += len(frame)
-        left_out["blank line"] += block.count(b"\n") - 1 - len(frame)
+        left_out["blank line"] += line_ends(block) - 1 - len(frame)
         if progress:
             progress((offset + len(block) - layout.start) / (layout.end - layout.start))
     if not rows:
@@ -165,8 +162,11 @@ def read_columns(
 
     if not decimal:
         proven.update(next(iter(t.parts)) for t in tallies if len(t.parts) == 1 and t.proves)
+        doubts = [tally.doubt for tally in tallies if tally.doubt and len(tally.parts) > 1]
+        if doubts and not proven and all(COMMA in doubt for doubt in doubts):
+            proven.update(_customary_marks(layout.separator, numeric))
         mark = max(MARKS, key=proven.__getitem__)
-        for doubt in (tally.doubt for tally in tallies if tally.doubt and len(tally.parts) > 1):
+        for doubt in doubts:
             if len(proven) != 1 and (COMMA in doubt or wary or proven):
                 raise InputError(
                     "decimal",
@@ -180,6 +180,14 @@ def read_columns(
         kind = MARKS[mark] if assumed else "thousands separator"
         notes.append(f"Numbers such as {example} were read as having a {kind}.")
     return [tally.column(mark) for tally in tallies], rows, notes + _skipped(grid, left_out)
+
+
+def _customary_marks(separator: str, cells: list[str]) -> list[str]:
+    """Spreadsheets part cells by commas where decimals have a point, and else by semicolons."""
+    if separator == COMMA:
+        return [POINT]
+    round_sums = all(cell.endswith("00") for cell in cells[:500] if COMMA in cell)
+    return [COMMA] if separator == ";" and not round_sums else []
 
 
 def _tally(index: int, sample: list[str], decimal: str | None, width: int) -> _Tally:

@@ -64,8 +64,8 @@ class Grid:
             block = _ASIDE.sub(emptied, b"\n" + self.data[start:end].removesuffix(b"\n") + b"\n")
             if layout.header and repeatable:
                 again = f"\n{layout.header.text}\n".encode()
-                if repeats := block.count(again):
-                    left_out["repeated header"] += repeats
+                if layout.header.text.encode() in block:
+                    left_out["repeated header"] += block.count(again)
                     block = block.replace(again, b"\n\n")
             yield start, block
             start = end

@@ -8,14 +8,10 @@ from itertools import pairwise
 
 from ..errors import InputError
 from . import limits
-from .cells import MISSING, counted, is_number, is_text, quoted, values
+from .cells import MISSING, UNIT, counted, counts_up, is_number, is_text, quoted, values
 from .lines import Line, head, is_aside, lines_between
 from .separators import SPACE, TOTAL, split
 
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|(in )?([kcmµμn]?(m|g|s|l|L|Pa|V|A|W|J|N|Hz|mol)[²³23]?(/\w+)?|°[CF]|[%$€£]|h|K"
-    r"|min|sec|bar|psi|rpm|ppm|lbs?|ft|mph|units?|minutes|seconds|hours|days|years|USD|EUR|GBP)"
-)
 _CORNER = re.compile(
     r"(name|label|id|group|arm|act|action|decision|option|alternative|choice|strategy|state|theta"
     r"|θ|loss|losse|payoff|cost|profit|utility|demand|order|stock|year|country|region|item)s?"
@@ -132,7 +128,7 @@ class _Rows:
         cells = [cell for cell in self.cells(index, self.numeric) if cell not in MISSING]
         if set(self.rows[index]) - {""} in ({"-"}, {"–"}):
             return True
-        units = sum(_UNIT.fullmatch(cell) is not None for cell in cells)
+        units = sum(UNIT.fullmatch(cell) is not None for cell in cells)
         return bool(cells) and 2 * units > len(cells) and not any(map(is_number, cells))
 
     def is_grand_total(self, index: int) -> bool:
@@ -247,6 +243,8 @@ def _has_row_names(rows: Sequence[list[str]], header: Line) -> bool:
     """R and pandas write no name over them. Other rows wider than their header are a fault."""
     firsts = [row[0] for row in rows]
     numbered = firsts[:2] in (["0", "1"], ["1", "2"]) and header.text[0] in ' "'
+    if len(rows) > 2 and "," not in header.text:  # else the extra cell may be a number's decimals
+        numbered |= counts_up(firsts)
     labels_only = not any(map(is_number, firsts)) and len({len(row) for row in rows}) == 1
     return numbered or header.text[0] == SPACE or labels_only
 

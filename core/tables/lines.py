@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import charset_normalizer
+import numpy as np
 
 from ..errors import InputError
 from . import limits
@@ -37,7 +38,7 @@ class Line(NamedTuple):
 
 def as_lines(source: bytes | str) -> bytes:
     data = source.encode(errors="replace") if isinstance(source, str) else source
-    limits.within(data.count(b"\n") - 1, limits.ROWS, "rows")
+    limits.within(line_ends(data) - 1, limits.ROWS, "rows")
     if isinstance(source, bytes):
         data = _decoded(source).encode()
         data = source if data == source else data  # an upload is kept anyway, so keep no copy
@@ -47,7 +48,7 @@ def as_lines(source: bytes | str) -> bytes:
     if b"\r" in data:
         ending = b"\r\r\n" if data.find(b"\r\r\n", 0, HEAD_BYTES) >= 0 else b"\r\n"
         data = data.replace(ending, b"\n").replace(b"\r", b"\n")
-        limits.within(data.count(b"\n") - 1, limits.ROWS, "rows")
+        limits.within(line_ends(data) - 1, limits.ROWS, "rows")
     if b"\xc2\xa0" in data:
         data = _PADDING.sub(b" ", data)
     if b'"' in data and b'"' in data.translate(None, _NOT_QUOTE_OR_END).replace(b'""', b""):
@@ -72,6 +73,13 @@ def _with_cells_joined(data: bytes) -> bytes:
         if b"\n" in cell[0]:
             joined[cell.start() : cell.end()] = cell[0].replace(b"\n", BREAK.encode())
     return bytes(joined)
+
+
+def line_ends(data: bytes, start: int = 0, end: int | None = None) -> int:
+    """Several times as fast as `bytes.count`, on a large file."""
+    codes, step = np.frombuffer(data, np.uint8)[start:end], 2**18
+    blocks = (codes[first : first + step] for first in range(0, codes.size, step))
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
 def line_number(data: bytes, offset: int) -> int:

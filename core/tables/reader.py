@@ -17,7 +17,7 @@ from .cells import MARKS
 from .columns import read_columns
 from .grid import Grid
 from .layout import find_layout
-from .lines import as_lines, head
+from .lines import as_lines, head, line_ends
 from .lists import as_column
 from .reading import Reading, assemble
 from .separators import NONE, SEPARATORS, SPACE, TAB, find_separator, with_labels_quoted
@@ -87,6 +87,6 @@ def read_source(
         lines = head(data)
     layout = find_layout(data, lines, separator, header)
     grid = Grid(data, replace(layout, names=[name]) if name else layout, unit)
-    limits.within(data.count(b"\n", layout.start, layout.end) * grid.width, limits.CELLS, "cells")
+    limits.within(line_ends(data, layout.start, layout.end) * grid.width, limits.CELLS, "cells")
     columns, rows, remarks = read_columns(grid, decimal, progress)
     return assemble(grid, columns, rows, notes + layout.notes + remarks, sheet)

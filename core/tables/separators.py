@@ -8,7 +8,19 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from . import limits
-from .cells import COMMA, MISSING, POINT, is_doubtful, is_number, is_text, quoted, tidy, values
+from .cells import (
+    COMMA,
+    MISSING,
+    POINT,
+    UNIT,
+    counts_up,
+    is_doubtful,
+    is_number,
+    is_text,
+    quoted,
+    tidy,
+    values,
+)
 from .lines import Line
 
 TAB, SPACE, NONE = "\t", " ", "none"
@@ -154,6 +166,8 @@ def _column_or_columns(lines: Sequence[Line], whole: Sequence[Line], decimal: st
         return NONE
     if header and separator == COMMA and ", " not in header:
         return COMMA
+    if len(names) == 2 and len(names[0]) > 2 and UNIT.fullmatch(names[1]):
+        return NONE
     if any(len(row := split(line.text, separator)) > 1 and not is_text(row[0]) and
            not is_number(line.text.strip()) for line in body):  # fmt: skip
         return separator
@@ -190,6 +204,12 @@ def _settled(
             return separator
         # Among so many, a column of whole numbers would show a last zero.
         if len(rows) >= 60 and len(widths) > 1:
+            return NONE
+        if len(rows) >= 8 and counts_up([row[0] for row in rows]):
+            return separator
+        # A first decimal takes every digit about equally often, unlike a count or a rating.
+        digits = Counter(row[-1] for row in rows)
+        if widths == {1} and len(digits) >= 9 and 4 * max(digits.values()) <= len(rows) >= 30:
             return NONE
     place = f"line {lines[0].number} holds {quoted(texts[0])}"
     if all(map(is_doubtful, texts)):

@@ -10,9 +10,12 @@ import pytest
 from core import InputError
 from core.examples import DATA_SETS, read_example
 from core.tables import grid, read_source, read_table
+from core.tables.cells import values
+from core.tables.shapes import read_cells
 from ui.blocks import Table
 
 NAN = None
+TENTHS = range(500, 780, 7)
 
 
 def cells(source, **options):
@@ -148,6 +151,12 @@ def test_one_column_however_it_is_typed(text):
         ("1, 2, 3\n4, 5", [[1, 2, 3, 4, 5]]),
         ("0,5\n0,25", [[0.5, 0.25]]),
         ("x\n$1,234\n$2,345", [[1234, 2345]]),
+        ('k,pay\na,"45,000"\nb,"52,512"', [["a", "b"], [45000, 52512]]),
+        ("a;b\n1,234;2,345\n3,456;4,567", [[1.234, 3.456], [2.345, 4.567]]),
+        ("Gewicht, kg\n70,5\n80,1", [[70.5, 80.1]]),
+        ("x y\n1 2.5 3\n2 3.5 4\n3 1 1", [[1, 2, 3], [2.5, 3.5, 1], [3, 4, 1]]),
+        ("\n".join(f"{n},7" for n in range(1, 10)), [[*range(1, 10)], [7] * 9]),
+        ("\n".join(f"{n // 10},{n % 10}" for n in TENTHS), [[n / 10 for n in TENTHS]]),
         ("yes\nno\nyes", [["yes", "no", "yes"]]),
         ("Total,x\n1,2\n3,4", [[1, 3], [2, 4]]),
         ("rain sun\ngo 1 2\nnone 5 0", [["go", "none"], [1, 5], [2, 0]]),
@@ -206,7 +215,7 @@ def test_the_header_can_be_named_or_denied():
     [
         ("x\n5\n1,234", "decimal", "line 3 holds '1,234'", {".": [5, 1234], ",": [5, 1.234]}),
         ("1,234\n2,345", "decimal", "line 1", {".": [1234, 2345], ",": [1.234, 2.345]}),
-        ('x,k\n"1,234",a', "decimal", "line 2 holds '1,234'", {".": [1234], ",": [1.234]}),
+        ("x;k\n1,500;a", "decimal", "line 2 holds '1,500'", {".": [1500], ",": [1.5]}),
         ("x;k\n1.234;a", "decimal", "line 2 holds '1.234'", {".": [1.234], ",": [1234]}),
         ("x\n18\n1.700", "decimal", "line 3 holds '1.700'", {".": [18, 1.7], ",": [18, 1700]}),
         ("\n1,5\n2,6", "separator", "line 2 holds '1,5'", {"none": [1.5, 2.6], ",": [1, 2]}),
@@ -368,3 +377,16 @@ def test_paths_and_open_files(tmp_path):
 def test_examples_read_cleanly(name):
     reading = read_example(name)
     assert reading.has_header and reading.numeric_names and not reading.notes
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{:.2f}%", "${:,.2f}", "(£{:,.0f})", "{:.3f} €", "−{:.17g}", "{:.3E}", "{:.0f}/7", "{:_.1f}"],
+)
+def test_cells_read_by_their_shape_are_as_read_one_by_one(form):
+    sizes = np.random.default_rng(0).lognormal(3, 5, 500)
+    texts = [form.format(size).replace("_", "’") for size in sizes] + ["-inf", "３0", "0,00"]
+    texts = [text for text in texts if values(text) != (None, None)]
+    read, singly = read_cells(texts), np.array([values(text) for text in texts], float).T
+    assert np.array_equal(read.numbers, singly, equal_nan=True)
+    assert np.array_equal(read.valid, ~np.isnan(singly))
