@@ -4,6 +4,7 @@ from core import (
     PointTerms,
     bin_width,
     density_band,
+    equivalent_h,
     histogram,
     kde,
     observation_bumps,
@@ -71,7 +72,11 @@ def _() -> None:
         shift = page.slider("bin_origin", "Origin, in widths", 0, 0, 1, step=0.01)
     bins = page.run("bins", histogram, sample, width, shift * width, span=span)
     naive = page.run("naive", kde, sample, width / 2, kernel="uniform")
-    page.figure(figures.three_estimators(scale, span, bins, naive, estimate))
+    smooth = estimate
+    if settings.kernel == "uniform":
+        h = equivalent_h(estimate.h, "uniform", "gaussian")
+        smooth = page.run("smooth", kde, sample, h, bounds=settings.bounds, log=settings.log)
+    page.figure(figures.three_estimators(scale, span, bins, naive, smooth))
 
 
 @page.section("bumps", "Which bumps are real?")

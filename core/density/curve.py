@@ -23,13 +23,29 @@ _BINNING = 2.5e-4
 _MERGING = 1.5e-4
 _MERGING_JUMPS = 3e-4
 _LATTICE = 2.5e-4
-_FAINT = 1.5e-4
 _DIM = 5e-5
 _KINKS = 1.5e-4
 
 _DIM_LEVEL = 0.005  # of the peak: below this a coarse lattice will do
 _FEW_ATOMS = 8_000
 _FEW_NODES = 60_000
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Shares of the peak: the whole error, the bumps too faint to draw, and the most for thinning.
+
+    The cost of each other approximation is divided by `care`.
+    """
+
+    error: float
+    faint: float
+    thinning: float
+    care: float
+
+
+FINISHED = Budget(limits.CURVE_ERROR, 1.5e-4, limits.CURVE_ERROR, 1)
+DRAFT = Budget(limits.DRAFT_ERROR, 0.03, 0.005, 0.1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,45 +57,47 @@ class Curve:
     error: float
 
 
-def draw(smoother: Smoother) -> Curve:
+def draw(smoother: Smoother, budget: Budget) -> Curve:
     """The curve; or a local average with an infinite error, if no curve was found to fit."""
     # In units of about h, no slope or area can overflow.
     size = smoother.sample.quartiles[1] / math.log(2) if smoother.log else math.log2(smoother.h)
     unit = 2.0 ** math.floor(size)
     for care in (1, 3):
-        line, rough = _dense_line(smoother, 1.0 if smoother.log else unit, care)
+        line, rough = _dense_line(smoother, 1.0 if smoother.log else unit, budget, care)
         if line is None:
             break
         line = _unlogged(line, unit) if smoother.log else line
         peak = float(line.y.max())
         error = rough + line.error / peak
-        spare = 0.99 * limits.CURVE_ERROR - error
-        if spare < 1e-4 and care == 1:
+        spare, enough = 0.99 * budget.error - error, budget.error / 10
+        if spare < enough and care == 1:
             continue
-        tolerance = peak * (spare if spare >= 1e-4 else limits.CURVE_ERROR / 2)
-        if _too_spiky(line, peak):
+        tolerance = peak * min(spare if spare >= enough else budget.error / 2, budget.thinning)
+        if _too_spiky(line, peak * budget.thinning):
             break
         thin = thinned(line, tolerance, smooth=not smoother.kernel.jumps)
         if thin is not None and abs(thin.area - 1) < limits.CURVE_AREA:
             return Curve(thin.x * unit, thin.y / unit, rough + thin.error / peak)
-        if spare > 0.7 * limits.CURVE_ERROR or line.x.size > limits.CURVE_LATTICE / 4:
+        if spare > 0.7 * budget.thinning or line.x.size > limits.CURVE_LATTICE / 4:
             break
     return _local_average(smoother, unit)
 
 
-def _too_spiky(line: Line, peak: float) -> bool:
+def _too_spiky(line: Line, allowed: float) -> bool:
     """Whether the line swings so often that each swing cannot have a point of its own."""
     if line.x.size <= limits.CURVE_POINTS:
         return False
     rising = line.y[1:] > line.y[:-1]
     turns = line.y[1:-1][rising[1:] != rising[:-1]]
-    swings = np.abs(np.diff(turns)) > 2 * limits.CURVE_ERROR * peak
+    swings = np.abs(np.diff(turns)) > 2 * allowed
     return int(np.count_nonzero(swings)) > limits.CURVE_POINTS
 
 
-def _dense_line(smoother: Smoother, unit: float, care: int) -> tuple[Line | None, float]:
+def _dense_line(
+    smoother: Smoother, unit: float, budget: Budget, care: int
+) -> tuple[Line | None, float]:
     """The line, and the share of the peak by which the atoms behind it may be off."""
-    atoms, rough = _atoms(smoother, care)
+    atoms, rough = _atoms(smoother, care * budget.care)
     if atoms is None:
         return None, math.inf
     low, high = smoother.low / unit, smoother.high / unit
@@ -92,7 +110,10 @@ def _dense_line(smoother: Smoother, unit: float, care: int) -> tuple[Line | None
             lines.append(Line(np.array([low, high]), level, level[0] * 1e-4))
             continue
         layer = smoother.reflected(layer, smoother.reach(h))
-        painter = _Painter(smoother, unit, h / unit, care * (3 if layers[1:] else 1), peak)
+        extra = care * (3 if layers[1:] else 1)
+        painter = _Painter(
+            smoother, unit, h / unit, budget.care * extra, budget.faint / extra, peak
+        )
         found = painter.lines(Atoms(layer.x / unit, layer.mass), limits.CURVE_LATTICE / len(layers))
         if found is None:
             return None, math.inf
@@ -100,7 +121,7 @@ def _dense_line(smoother: Smoother, unit: float, care: int) -> tuple[Line | None
     return added(lines), rough
 
 
-def _atoms(smoother: Smoother, care: int) -> tuple[Atoms | None, float]:
+def _atoms(smoother: Smoother, care: float) -> tuple[Atoms | None, float]:
     kernel, h = smoother.kernel, smoother.h
     blur = 0.0
     if smoother.plain and not kernel.jumps:
@@ -116,7 +137,7 @@ def _atoms(smoother: Smoother, care: int) -> tuple[Atoms | None, float]:
     if not wide and (atoms.blur or atoms.x.size <= _FEW_ATOMS * care):
         return atoms, error
     allowed = (_MERGING_JUMPS if kernel.jumps else _MERGING) / care
-    starts = smoother.runs(atoms, allowed, limits.CURVE_ATOMS)
+    starts = smoother.runs(atoms, allowed, limits.CURVE_ATOMS, light=care < 1)
     if starts is None:
         return None, math.inf
     lossless = np.array_equal(atoms.x[starts], atoms.x[np.append(starts[1:], 0) - 1])
@@ -135,7 +156,8 @@ class _Painter:
     smoother: Smoother
     unit: float
     h: float
-    care: int
+    care: float
+    faint: float
     peak: Callable[[], float]
 
     def lines(self, atoms: Atoms, most_nodes: float) -> list[Line] | None:
@@ -160,9 +182,9 @@ class _Painter:
         short = kernel.support > 1 and atoms.x[-1] - atoms.x[0] < 400 * h
         lattice = lattice_for(atoms, h, reach, curvature, _LATTICE * (1 + short) / self.care)
         parts = [(atoms, lattice)]
-        if lattice.size > _FEW_NODES and not smoother.log:
+        if lattice.size > _FEW_NODES * min(self.care, 1) and not smoother.log:
             level = self._ceiling(atoms) / self.peak()
-            faint, bright = level < _FAINT / self.care, level >= _DIM_LEVEL
+            faint, bright = level < self.faint, level >= max(_DIM_LEVEL, self.faint)
             lines += self._spread(atoms.only(faint))
             tiers = [(bright, _LATTICE), (~faint & ~bright, _DIM / _DIM_LEVEL)]
             parts = [

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..types import Floats, Real
 from . import limits
 from .bandwidths import Bandwidth, bandwidth
-from .curve import draw
+from .curve import DRAFT, FINISHED, Budget, draw
 from .kernels import KERNELS
 from .modes import Modes, find_modes
 from .polylines import Line
@@ -29,7 +29,7 @@ _FACTORS = 2 ** (np.arange(-8, 13) / 4)
 class DensityEstimate:
     """`x` and `density`, joined by straight lines, are within `error` × the peak of the sum.
 
-    If `resolved` is false that error is over 0.1%, and `notes` say why; `at` is right regardless.
+    If `resolved` is false that error is over its budget, and `notes` say why; `at` is still right.
     """
 
     x: Floats
@@ -37,6 +37,7 @@ class DensityEstimate:
     h: float
     kernel: str
     error: float
+    budget: Budget
     sample: Sample
     smoother: Smoother
     choice: Bandwidth | None = None  # None if h was given
@@ -51,7 +52,7 @@ class DensityEstimate:
 
     @property
     def resolved(self) -> bool:
-        return self.error <= limits.CURVE_ERROR
+        return self.error <= self.budget.error
 
     @property
     def drawn(self) -> bool:
@@ -94,7 +95,7 @@ class DensityEstimate:
 
     @cached_property
     def modes(self) -> Modes:
-        return find_modes(self.x, self.density, smooth=not self.smoother.kernel.jumps)
+        return find_modes(self.x, self.density, self.smoother, self.budget.thinning)
 
     @cached_property
     def view(self) -> DensityView:
@@ -115,12 +116,14 @@ def kde(
     bounds: Bounds | None = None,
     log: bool = False,
     adaptive: bool = False,
+    draft: bool = False,
 ) -> DensityEstimate:
     """f̂(x) = Σ wᵢ K((x − Xᵢ)/h)/h. `h` is a number, the name of a selector, or None for "auto".
 
     Mass that would cross `bounds` (either may be None) is reflected back. With `log` the
     logarithms are smoothed, with h on their scale, and the result is a density of the values.
     With `adaptive`, h widens where data are sparse, by Abramson's square-root law.
+    A `draft` curve is quicker on a huge sample, as it averages over bumps below 3% of the peak.
 
     >>> estimate = kde([2.1, 2.8, 3.3, 4.0, 5.2], h=0.8)
     >>> print(f"{estimate.at(3):.6f}")
@@ -138,11 +141,12 @@ def kde(
         choice = bandwidth(working, "auto" if h is None else h, kernel=kernel)
         h = choice.h
     smoother = Smoother(working, shape, _checked_h(h, working, log), low, high, log)
+    budget = DRAFT if draft else FINISHED
     if adaptive:
-        smoother = _adapted(smoother)
-    curve = draw(smoother)
+        smoother = _adapted(smoother, budget)
+    curve = draw(smoother, budget)
     return DensityEstimate(
-        curve.x, curve.y, smoother.h, kernel, curve.error, sample, smoother, choice
+        curve.x, curve.y, smoother.h, kernel, curve.error, budget, sample, smoother, choice
     )
 
 
@@ -175,10 +179,10 @@ def _checked_bounds(bounds: Bounds | None, sample: Sample) -> tuple[float, float
     return low, high
 
 
-def _adapted(fixed: Smoother) -> Smoother:
+def _adapted(fixed: Smoother, budget: Budget) -> Smoother:
     """Factors (pilot/its geometric mean)^(−1/2), rounded to the nearest of _FACTORS."""
     pilot_h = fixed.h / fixed.kernel.stretch
-    pilot = draw(replace(fixed, kernel=KERNELS["gaussian"], h=pilot_h, log=False))
+    pilot = draw(replace(fixed, kernel=KERNELS["gaussian"], h=pilot_h, log=False), budget)
     heights = np.maximum(pilot.y / pilot.y.max(), 1e-9)
     atoms = fixed.sample.summary
     probes = atoms.x[atoms.holding(np.arange(0.5, 4096) / 4096)]

@@ -1,11 +1,12 @@
 """The peaks of a drawn curve."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from ..types import Floats
-from . import limits
+from ..types import Floats, Ints
+from .smoother import Smoother
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +24,9 @@ class Modes:
         return self.x[large & (self.share[large].sum() >= 0.85)]
 
 
-def find_modes(x: Floats, y: Floats, *, smooth: bool) -> Modes:
+def find_modes(x: Floats, y: Floats, smoother: Smoother, error: float) -> Modes:
     """Peaks that stand clear of the dips beside them by more than the curve's own error."""
-    least = 2 * limits.CURVE_ERROR * float(y.max())
+    least, kernel = 2 * error * float(y.max()), smoother.kernel
     rising = np.concatenate([[True], y[1:] > y[:-1], [False]])
     turns = np.flatnonzero(rising[1:] != rising[:-1])
     tops: list[int] = []
@@ -40,16 +41,30 @@ def find_modes(x: Floats, y: Floats, *, smooth: bool) -> Modes:
     if climbing:
         tops.append(best)
     top = np.array(tops)
+    if kernel.jumps or kernel.kinks:
+        top = _without_ripples(x, y, top, smoother)
+        dips = [0, *(a + int(y[a:b].argmin()) for a, b in pairwise(top.tolist()))]
     area = np.append(0, np.cumsum(np.diff(x) * (y[1:] + y[:-1]) / 2))
     share = np.diff(area[[*dips[: top.size], -1]]) / area[-1]
     left, right = np.maximum(top - 1, 0), np.minimum(top + 1, x.size - 1)
     before, after = x[top] - x[left], x[right] - x[top]
     # The vertex of the parabola through a peak and its neighbours; the middle of a flat top.
     shift = np.where(y[right] == y[top], after / 2, 0.0)
-    if smooth:
+    if not kernel.jumps:
         with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
             rise = (y[top] - y[left]) * after
             vertex = (before + after) / 2 * (rise / (rise + (y[top] - y[right]) * before))
         even = (np.abs(before - after) < 0.01 * after) & np.isfinite(vertex)
         shift = np.where(even, vertex - before / 2, shift)
     return Modes(x[top] + shift, y[top], share)
+
+
+def _without_ripples(x: Floats, y: Floats, top: Ints, smoother: Smoother) -> Ints:
+    """A kernel with corners leaves a ripple at every value, so a mode must be highest within h."""
+    places = smoother.working_scale(x)[0]
+    reach = smoother.local_h(places[top])
+    first, end = (places.searchsorted(places[top] + side * reach, "right") for side in (-1, 1))
+    windows = np.column_stack([np.minimum(first, top), end]).ravel()
+    highest = y[top] >= np.maximum.reduceat(np.append(y, 0), windows)[::2] * (1 - 1e-9)
+    top, first = top[highest], first[highest]
+    return top[np.append(True, top[:-1] < first[1:])]  # of equal steps, the first

@@ -71,10 +71,11 @@ class Smoother:
         peak = float(drawn.max()) / (2 if self.edges.size else 1)
         return peak if self.log else max(peak, 1 / (self.high - self.low))
 
-    def runs(self, atoms: Atoms, error: float, most: float = math.inf) -> Ints | None:
+    def runs(self, atoms: Atoms, error: float, most: float, *, light: bool = False) -> Ints | None:
         """Runs of atoms that can be merged while moving the estimate by `error` × its peak.
 
         Merging runs of mass m and width d moves it by at most max(md) × variation(K′)/(4h²).
+        With `light`, runs of any width pass if they are too light to matter, at twice the error.
         """
         allowed = error * self.least_peak(atoms)
 
@@ -88,6 +89,7 @@ class Smoother:
                 wanted = share / 2
             else:
                 wanted = np.sqrt(share * width * (self.kernel.slope_variation / 4))
+                wanted = np.minimum(wanted, share * self.kernel(0.0)) if light else wanted
             # On the data's own scale a wide run of logs would misplace area.
             return np.maximum(wanted, width) if self.log else wanted
 

@@ -34,7 +34,7 @@ def point_terms(estimate: DensityEstimate, x: float | None = None) -> PointTerms
     """The weights that make up the estimate at `x`, by default a round number near its peak."""
     smoother = estimate.smoother
     if x is None:
-        peak = float(estimate.x[estimate.density.argmax()])
+        peak = float(estimate.modes.x[estimate.modes.density.argmax()])
         digits = 1 - math.floor(math.log10(estimate.h) + smoother.log * math.log10(abs(peak) or 1))
         x = min(max(round(peak, digits), float(estimate.x[0])), float(estimate.x[-1]))
     x = checks.finite("x", x)

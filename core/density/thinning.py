@@ -36,10 +36,12 @@ def thinned(line: Line, tolerance: float, *, smooth: bool) -> Line | None:
 
 def _calmed(line: Line, areas: Floats, reach: int, most: float) -> Floats:
     """Heights drawn towards the local mean, so that long segments can pass through ripples."""
-    total, x = (np.pad(a, reach, "edge") for a in (np.append(0, areas.cumsum()), line.x))
-    mean = (total[2 * reach :] - total[: -2 * reach]) / (x[2 * reach :] - x[: -2 * reach])
-    mean[[0, -1]] = line.y[[0, -1]]
-    return mean.clip(line.y - most, line.y + most)
+    total, x, y = np.append(0, areas.cumsum()), line.x, line.y
+    mean = y.copy()
+    np.subtract(total[2 * reach :], total[: -2 * reach], out=mean[reach:-reach])
+    mean[reach:-reach] /= x[2 * reach :] - x[: -2 * reach]
+    mean -= y  # in place, as fresh memory costs more than the arithmetic on a long line
+    return np.add(y, mean.clip(-most, most, out=mean), out=mean)
 
 
 def _chosen(
@@ -60,6 +62,8 @@ def _chosen(
         doubtful, first, last = _points_of(worst, index), index[:-1][worst], index[1:][worst]
         for eighths in range(1, 8, 3):
             kept[first + (last - first) * eighths // 8] = True
+        if np.count_nonzero(kept) == index.size:
+            break
     return None
 
 
@@ -77,7 +81,7 @@ def _space_by_curvature(y: Floats, widths: Floats, kept: Mask, tolerance: float)
         return False
     demand = np.floor(demand * min(max(_FEW_POINTS / (demand[-1] + 1), 1), 1.5))
     kept[2:-1] = demand[1:] > demand[:-1]
-    tops = 1 + np.flatnonzero((slopes[:-1] > 0) & (slopes[1:] <= 0))
+    tops = 1 + np.flatnonzero((slopes[:-1] > 0) & (slopes[1:] <= 0) & (y[1:-1] > tolerance))
     kept[tops - 1] = kept[tops] = kept[tops + 1] = True  # these locate the modes
     return True
 

@@ -67,6 +67,10 @@ class Reading:
             raise InputError(name, column.fault)
         return column.numbers.astype(float, copy=False)
 
+    def all_numbers(self) -> Floats:
+        """Every cell, row by row: one sample that was printed as a block."""
+        return np.column_stack([self.numbers(name) for name in self.columns]).ravel()
+
     def labels(self, name: str) -> list[str]:
         """A column as it was written, with "" where a cell is empty."""
         return self._text(self._column(name)).tolist()

@@ -182,3 +182,15 @@ def test_memory_stays_within_three_times_the_data(shape):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak <= 3 * data.nbytes
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "epanechnikov", "uniform"])
+@pytest.mark.parametrize("shape", ["normal", "lognormal", "clusters"])
+def test_a_draft_is_close_to_the_finished_curve(shape, kernel):
+    sample = prepare_sample(SHAPES[shape](np.random.default_rng(0), 250_000))
+    for h in bandwidth(sample, kernel=kernel).h * np.array([0.5, 4]):
+        draft, finished = (kde(sample, h, kernel=kernel, draft=draft) for draft in (True, False))
+        assert_well_formed(draft)
+        heights = finished.density / finished.density.max()
+        miss = abs(np.interp(finished.x, draft.x, draft.density / finished.density.max()) - heights)
+        assert miss.max() <= draft.error + 1e-3 <= 0.05 and miss[heights > 0.05].max() < 0.011

@@ -86,3 +86,14 @@ def test_sizer_finds_real_bumps_and_few_others():
         for _ in range(25)
     ]
     assert np.mean(alarms) < 0.08
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_a_kernels_ripples_are_not_modes(kernel):
+    for options in ({}, {"log": True}):
+        modes = kde(ERUPTIONS, "nrd0", kernel=kernel, **options).modes
+        assert modes.x == pytest.approx([1.95, 4.35], abs=0.3)
+        assert modes.share == pytest.approx([0.355, 0.645], abs=0.02)
+    estimate = kde(np.random.default_rng(1).normal(size=300), "nrd", kernel=kernel)
+    assert estimate.modes.main.size == 1
+    assert estimate.modes.density.max() == estimate.density.max()

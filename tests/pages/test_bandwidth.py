@@ -134,3 +134,9 @@ def test_bias_and_variance_trade_places():
     assert "100% squared bias" in shown(visit("bias_variance", h=2)).sentence
     text = remarks(visit("bias_variance", open="kernels"))
     assert all(figure in text for figure in ("0.9512", "4.08%", "**1.6125**", "**3.6**"))
+
+
+def test_a_block_of_numbers_can_be_one_sample():
+    app = visit("bandwidth", pasted(["12 15 18", "13 17 19"]) | {"data.column.values": "all"})
+    assert estimate(app).sample.values.tolist() == [12, 15, 18, 13, 17, 19]
+    assert_script_reproduces(app)

@@ -121,7 +121,7 @@ def three_estimators(
     y = np.append(0, np.column_stack([bins.density, bins.density, 0 * bins.density]))
     figure.line(x, y, "Histogram", theme.DATA, width=1, fill=True)
     _curve(figure, scale, naive, "Naive estimator", theme.ORANGE, width=1.5)
-    _curve(figure, scale, estimate, "Kernel estimate", theme.ESTIMATE)
+    _curve(figure, scale, estimate, f"{estimate.smoother.kernel.title} kernel", theme.ESTIMATE)
     return figure
 
 

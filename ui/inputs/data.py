@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from core.tables import Reading
 
 PASTE, UPLOAD = "paste", "upload"
+ALL_COLUMNS = "all"
 SOURCES = {PASTE: "Paste values", UPLOAD: "Upload a file"}
 
 
@@ -31,15 +32,26 @@ class Data:
     identity: str
 
     def column(
-        self, role: str, label: str, default: str | None = None, fields: Sequence[str] = ()
+        self,
+        role: str,
+        label: str,
+        default: str | None = None,
+        fields: Sequence[str] = (),
+        *,
+        or_all: bool = False,
     ) -> str:
-        """Let the visitor choose the column for a role. The default is the first numeric one."""
+        """Let the visitor choose the column for a role. The default is the first numeric one.
+
+        With `or_all`, a block of numbers without a header may also be taken whole.
+        """
         names = self.reading.names
         first = default if default in names else (self.reading.numeric_names or names)[0]
         if len(names) == 1:
             self.page.alias(self.name, *fields)
             return first
         options = {name: name for name in names}
+        if or_all and not self.reading.has_header and self.reading.numeric_names == names:
+            options[ALL_COLUMNS] = "All, as one sample"
         return self.page.choice(f"{self.name}.column.{role}", label, options, first, fields=fields)
 
     def optional_column(
@@ -55,6 +67,8 @@ class Data:
     def numbers(self, variable: str, column: str) -> Floats:
         """A column as floats, NaN where missing, under the name `variable` in the script."""
         try:
+            if column == ALL_COLUMNS and not self.reading.has_header:
+                return self.page.run(variable, type(self.reading).all_numbers, self.reading)
             return self.page.run(variable, type(self.reading).numbers, self.reading, column)
         except InputError as error:
             raise InputError(self.name, f"in column {column!r}, {error.cause}") from None

@@ -29,11 +29,13 @@ from ui.figures.scale import Scale
 from ui.inputs.data import SOURCES, data_from
 from ui.inputs.reading import OPTIONS
 from ui.page import Page
+from ui.preview import Preview
 
 FIVE_POINTS = "2.1\n2.8\n3.3\n4.0\n5.2"
 BY_HAND = "manual"
 _DATA_SETS = ("faithful_eruptions", "faithful_waiting", "galaxies", "rivers")
 _SCALES = {"linear": "Linear", "log": "Smooth the logarithms", "log_axis": "Log axis"}
+_DRAFTED = 200_000  # larger samples get a draft of the curve while h is dragged
 _TRACK = 16  # the slider runs this factor either side of the automatic bandwidth
 
 
@@ -62,7 +64,7 @@ def settings_input(page: Page) -> Settings:
     source = page.choice("data.source", "Data", sources, clears=of_data)
     data = data_from(page, source, pasted=FIVE_POINTS, fields=["data"])
     with page.row() if data.reading.names[1:] else nullcontext():
-        column = data.column("values", "Column", fields=["data"])
+        column = data.column("values", "Column", fields=["data"], or_all=True)
         groups = data.optional_column("groups", "Groups", fields=["labels"])
     after_columns = page.place.container()
     kernel = page.choice("kernel", "Kernel", {key: k.title for key, k in KERNELS.items()})
@@ -191,6 +193,7 @@ def smoothing_input(page: Page, settings: Settings) -> Smoothing:
     )
     st.session_state[f"{page.stem}.h.before"] = page.view.values.get("h"), h, kernel, usual
     extras = {"bounds": settings.bounds, "log": settings.log, "adaptive": settings.adaptive}
+    extras["draft"] = isinstance(page, Preview) and settings.sample.size > _DRAFTED
     options: dict[str, Any] = {"kernel": kernel}
     options |= {name: value for name, value in extras.items() if value}
     estimates = []

@@ -243,12 +243,13 @@ def tools_table(estimate: DensityEstimate, tools: Mapping[str, float], *, logs: 
     if r_kernel == "triweight":
         r_call = f"bw = {estimate.h / KERNELS[estimate.kernel].stretch:.6g}"
     x = "log(x)" if logs else "x"
+    weights = "" if estimate.sample.weights is None else ", weights=w"
     columns = {
         "Tool": ["R", "SciPy", "seaborn"],
         "Call": [
-            f"density({x}, {r_call})",
-            f"gaussian_kde({x}, bw_method={tools['scipy']:.6g})",
-            f"kdeplot({x}, bw_adjust={tools['seaborn']:.6g})",
+            f"density({x}, {r_call}{', weights = w/sum(w)' * bool(weights)})",
+            f"gaussian_kde({x}, bw_method={tools['scipy']:.6g}{weights})",
+            f"kdeplot(x={x}, bw_adjust={tools['seaborn']:.6g}{weights})",
         ],
         "Meaning": ["Kernel's sd", "That ÷ data's sd", "That ÷ n^(−1/5)"],
     }
