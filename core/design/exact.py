@@ -95,14 +95,20 @@ def search(
     # A first descent, which for E and G follows the sum of their pieces.
     starts = np.concatenate([greedy_starts(problem, moves, count, rng), moves.classics(runs)])
     starts, stretch = _estimable(problem, moves, starts), max(3, runs // 6)
-    stretches = round(budget / 4 / (stretch * (STEP_WORK + count * cost)))
+    each = stretch * (STEP_WORK + count * _chain_step(smooth, moves.width, budget)[1])
+    stretches, spent = min(round(budget / 4 / each), 15), 0.0
+    if kinked and problem.terms > 24:
+        # Here examining moves is so dear that the sum gets further in the same time.
+        stretches, spent = round(0.6 * budget / each), 0.6 * budget
     best = _best(problem, moves, starts[:1])
     if stretches:
         chains = Chains(smooth, moves, guide, starts, rng)
-        for _ in range(min(stretches, 5 if kinked else 15)):
+        for stage in range(stretches):
             chains.advance(stretch)
             starts = chains.leaders()
-            yield (best := _best(problem, moves, starts[:1]))
+            best = _best(smooth, moves, starts[:1])
+            yield replace(best, done=spent / budget * stage / stretches)
+        best = _best(problem, moves, starts[:1])
 
     weights, bound = relax()
     best = replace(best, bound=bound)
@@ -116,7 +122,7 @@ def search(
         if kinked and guide is not None:
             guide = (guide + _unit(weights.guide @ weights.guide.T)) / 2
     chains = Chains(problem, moves, guide, starts, rng)
-    stretch, spent = int(min(max(10, min(runs, 50)), 1 + budget / STEP_WORK)), 0.0
+    stretch = int(min(np.clip(runs, 10, 50), 1 + budget / STEP_WORK))
     # A hard problem, on which few chains agree, may take longer.
     longest = max(budget, min(20 * budget, 1.3e9 * effort)) if effort >= 1 else budget
     while True:
@@ -176,7 +182,7 @@ def _chain_step(problem: Problem, width: int, budget: float) -> tuple[int, float
     if isinstance(objective, WorstDirection):
         each, once = 700 + 2 * terms**2 + terms**3 / 12, 60 * terms**2
     shortlist = int(np.clip(budget / 3000 / each, 4, min(150, problem.runs * width)))
-    return shortlist, 1.6 * cost + once + shortlist * each
+    return shortlist, 1.6 * cost + once + 1.6 * shortlist * each
 
 
 def _unit(matrix: Floats) -> Floats:
