@@ -82,7 +82,8 @@ def _space_by_curvature(y: Floats, widths: Floats, kept: Mask, tolerance: float)
     demand = np.floor(demand * min(max(_FEW_POINTS / (demand[-1] + 1), 1), 1.5))
     kept[2:-1] = demand[1:] > demand[:-1]
     tops = 1 + np.flatnonzero((slopes[:-1] > 0) & (slopes[1:] <= 0) & (y[1:-1] > tolerance))
-    kept[tops - 1] = kept[tops] = kept[tops + 1] = True  # these locate the modes
+    if 3 * tops.size <= _FEW_POINTS:
+        kept[tops - 1] = kept[tops] = kept[tops + 1] = True  # these locate the modes
     return True
 
 

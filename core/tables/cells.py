@@ -21,16 +21,17 @@ UNIT = re.compile(
     r"|min|sec|bar|psi|rpm|ppm|lbs?|ft|mph|units?|minutes|seconds|hours|days|years|USD|EUR|GBP)"
 )
 
-_CURRENCY = "$€£¥₹"
+CURRENCY = r"(?:(?:R|US|A|C|NZ|HK)?\$|[€£¥₹₩₽₺₪₫฿₱₦₴]|zł|Kč)"
+_NO_MONEY = re.compile(rf"{CURRENCY} *-|- *{CURRENCY}")  # 0 in a spreadsheet's accounting format
 _SPELLINGS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'", "D": "e", "E": "e"})
 # The commonest forms come first, as they are quicker to read than the general one.
 _PLAIN = re.compile(r"[-+]?[0-9]+")
 _DECIMAL = re.compile(r"[-+]?[0-9]*([.,])([0-9]+)(?:[eE][-+]?[0-9]+)?")
 _GROUPED = re.compile(r"[0-9][0-9.,]*[0-9]")
 _DRESSED = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-+])? ?(?:[{_CURRENCY}] ?(?P<late>-)?)?"
+    rf"(?P<open>\()?(?P<sign>[-+])? ?(?:{CURRENCY} *(?P<late>-)?)?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)"
-    rf"(?:e(?P<power>[-+]?[0-9]{{1,4}})|(?P<percent> ?%)| ?[{_CURRENCY}])?"
+    rf"(?:e(?P<power>[-+]?[0-9]{{1,4}})|(?P<percent> ?%)| ?{CURRENCY})?"
     r"(?P<last>-)?(?(open)\))"
 )
 _THREE_DIGITS = re.compile(r"[.,]\d{3}(?!\d)")
@@ -83,6 +84,8 @@ def values(cell: str) -> Values:
         value = int(match[1]) / int(match[2])
     elif match := _INFINITE.fullmatch(cell):
         value = -math.inf if match[1] == "-" else math.inf
+    elif _NO_MONEY.fullmatch(cell):
+        value = 0.0
     return value, value
 
 

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..types import Progress
 from .cells import (
     COMMA,
+    CURRENCY,
     MARKS,
     MISSING,
     POINT,
@@ -30,7 +31,7 @@ from .shapes import read_cells
 
 _SIGNS = {
     "%": "percentages were read as fractions (5% is 0.05)",
-    "[$€£¥₹]": "currency signs were ignored",
+    CURRENCY: "currency signs were ignored",
     r"\(": "numbers in brackets were read as negative",
     r"\d/\d": "fractions were divided out",
 }
@@ -164,7 +165,7 @@ def read_columns(
         proven.update(next(iter(t.parts)) for t in tallies if len(t.parts) == 1 and t.proves)
         doubts = [tally.doubt for tally in tallies if tally.doubt and len(tally.parts) > 1]
         if doubts and not proven and all(COMMA in doubt for doubt in doubts):
-            proven.update(_customary_marks(layout.separator, numeric))
+            proven.update(_customary_marks(grid, numeric))
         mark = max(MARKS, key=proven.__getitem__)
         for doubt in doubts:
             if len(proven) != 1 and (COMMA in doubt or wary or proven):
@@ -182,9 +183,10 @@ def read_columns(
     return [tally.column(mark) for tally in tallies], rows, notes + _skipped(grid, left_out)
 
 
-def _customary_marks(separator: str, cells: list[str]) -> list[str]:
+def _customary_marks(grid: Grid, cells: list[str]) -> list[str]:
     """Spreadsheets part cells by commas where decimals have a point, and else by semicolons."""
-    if separator == COMMA:
+    separator, start = grid.layout.separator, grid.layout.start
+    if separator == COMMA or (separator == NONE and b'"' in grid.data[start : start + 2**12]):
         return [POINT]
     round_sums = all(cell.endswith("00") for cell in cells[:500] if COMMA in cell)
     return [COMMA] if separator == ";" and not round_sums else []

@@ -34,6 +34,7 @@ TOTAL = re.compile(
     r"[\W_]*((grand |sub-?)?totals?|sum|summe|gesamt|insgesamt|totale|totaal|somme|suma)\b",
     re.IGNORECASE,
 )
+_WITH_UNIT = re.compile(r"\s*[-+]?\d+(?:[.,]\d+)? ([^\d\s,;|]{1,6})\s*")
 _ONE_QUOTED = re.compile(r'\s*"((?:[^"]|"")*+)"\s*')
 
 
@@ -70,6 +71,10 @@ def find_separator(lines: Sequence[Line], decimal: str | None) -> str:
     totals = [line for line in lines[1:] if TOTAL.match(line.text) and re.search(r"\d", line.text)]
     lines = [line for line in lines if line not in totals]
     text = "\n".join(line.text for line in lines)
+    if "," not in lines[0].text or _WITH_UNIT.fullmatch(lines[0].text):
+        units = {(unit := _WITH_UNIT.fullmatch(line.text)) and unit[1] for line in lines[1:]}
+        if len(units) == 1 and UNIT.fullmatch(units.pop() or "") and not is_number(lines[-1].text):
+            return SPACE  # the comma in "5,5 kg" parts nothing
     present = [s for s in SEPARATORS if s != NONE and (s in text or (s.isspace() and TAB in text))]
     fits = [fit for separator in present if (fit := _fit(lines, separator))]
     whole = [line for line in lines if is_number(split(line.text, NONE)[0])]

@@ -16,7 +16,7 @@ from .cells import MISSING, values
 _TO_SHAPE = bytes.maketrans(b"23456789", b"11111111")
 _NOT_DIGITS = bytes(set(range(1, 256)) - set(b"0123456789"))
 _EXACT_DIGITS = 15
-_NOT_A_SHIFTED_INTEGER = re.compile(r"[^\W0-9]|[/∞]")  # powers, fractions, other scripts' digits
+_IRREGULAR = re.compile(r"[^\W0-9]|/")  # powers, fractions, other scripts' digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ def read_cells(texts: Sequence[str]) -> Cells:
         if shape in MISSING:
             continue
         digits = distinct[kind].translate(None, _NOT_DIGITS)
-        singly[kind] = len(digits) > _EXACT_DIGITS or bool(_NOT_A_SHIFTED_INTEGER.search(shape))
+        singly[kind] = not 0 < len(digits) <= _EXACT_DIGITS or bool(_IRREGULAR.search(shape))
         if not singly[kind]:
             divisors[:, kind] = [_divisor(int(digits), value) for value in pair]
 

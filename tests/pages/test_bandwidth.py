@@ -140,3 +140,8 @@ def test_a_block_of_numbers_can_be_one_sample():
     app = visit("bandwidth", pasted(["12 15 18", "13 17 19"]) | {"data.column.values": "all"})
     assert estimate(app).sample.values.tolist() == [12, 15, 18, 13, 17, 19]
     assert_script_reproduces(app)
+
+
+def test_row_numbers_are_not_taken_for_the_sample():
+    app = visit("bandwidth", pasted(["id,x", *(f"{n},{n * n}" for n in range(1, 9))]))
+    assert estimate(app).sample.extremes == (1, 64)

@@ -64,7 +64,8 @@ def settings_input(page: Page) -> Settings:
     source = page.choice("data.source", "Data", sources, clears=of_data)
     data = data_from(page, source, pasted=FIVE_POINTS, fields=["data"])
     with page.row() if data.reading.names[1:] else nullcontext():
-        column = data.column("values", "Column", fields=["data"], or_all=True)
+        measured = next(iter(data.reading.measured_names), None)
+        column = data.column("values", "Column", measured, fields=["data"], or_all=True)
         groups = data.optional_column("groups", "Groups", fields=["labels"])
     after_columns = page.place.container()
     kernel = page.choice("kernel", "Kernel", {key: k.title for key, k in KERNELS.items()})
