@@ -94,7 +94,7 @@ export function dressed(spec, ink, paper, family = "sans-serif") {
     layout: {
       colorway: [ink], font: { color: ink, family, size: 13 }, xaxis: axis, yaxis: axis,
       paper_bgcolor: paper, plot_bgcolor: paper, margin: { l: 56, r: 16, t: 16, b: 44 },
-      legend: { orientation: "h", xref: "container", x: 0.01, y: 1.01, yanchor: "bottom", traceorder: "normal" },
+      legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", traceorder: "normal" },
       shapedefaults: { line: { color: ink } }, annotationdefaults: { arrowcolor: ink },
     },
   };
