@@ -28,6 +28,8 @@ Basis = Literal["constant risk", "flat limit", "unbounded", "two points", "duali
 
 # Numerical bounds are widened by this share, for their quadrature and their search for peaks.
 _MARGIN = 1e-7
+# A relative gap that is worth a slower search.
+_GAP = 9.9e-5
 # In standard errors: a narrower range needs no data, and a wider normal one is as good as none.
 _NARROWEST, _WIDEST = 1e-5, 2000.0
 
@@ -139,7 +141,12 @@ def _two_points(game: Game) -> Minimax:
 
 def _play(game: Game) -> Play:
     exact = means if isinstance(game.loss, SquaredLoss) else medians
-    return (exact if exact.suits(game) else thresholds).solve(game)
+    if exact.suits(game):
+        return exact.solve(game)
+    play = thresholds.solve(game)
+    if exact is medians and play.lower < play.upper * (1 - _GAP) and medians.suits(game, 1000):
+        return medians.solve(game)
+    return play
 
 
 def _improved(game: Game, play: Play) -> Play:

@@ -58,6 +58,8 @@ def test_the_worked_example():
         (BinomialModel(10**9), SQUARED, (0.3, 0.3002)),
         (BinomialModel(10**8), SQUARED, (0, 0.01)),
         (PoissonModel(30), ABSOLUTE, (0, 5)),
+        (BinomialModel(1500), ABSOLUTE, None),
+        (PoissonModel(100), ABSOLUTE, (2, 8)),
         (PoissonModel(100), SQUARED, (0, 10)),
         (PoissonModel(1), SQUARED, (0, 1e-12)),
         (STANDARD, ABSOLUTE, (-0.01, 0.01)),
@@ -65,6 +67,10 @@ def test_the_worked_example():
         (STANDARD, SQUARED, (-10, 10)),
         (STANDARD, SQUARED, (-1e9, 1e9)),
         (ExponentialModel(1), SQUARED, (0, 1)),
+        (ExponentialModel(3), SQUARED, (1, 10)),
+        (ExponentialModel(1), ABSOLUTE, (1, 10)),
+        (ExponentialModel(1), ABSOLUTE, (5, 10)),
+        (ExponentialModel(2), ABSOLUTE, (1, 10)),
         (ExponentialModel(2), ABSOLUTE, (5, 5.04)),
         (ExponentialModel(10**6), SQUARED, (0, 3)),
     ],
@@ -93,6 +99,19 @@ def test_the_lower_bound_is_the_priors_bayes_risk(seed):
     assert least * (1 - 1e-6) <= result.lower <= least
     assert bounds[0] <= theta.min() and theta.max() <= bounds[1]
     assert_certified(result)
+
+
+@pytest.mark.parametrize("bounds", [(0, 4), (3, 7)])
+def test_the_bounds_on_hundreds_of_counts_by_brute_force(bounds):
+    result, counts = minimax(PoissonModel(100), ABSOLUTE, bounds), np.arange(1000.0)
+    theta = result.prior.support
+    joint = stats.poisson.pmf(counts[:, None], 100 * theta) * result.prior.weights
+    least = (joint @ np.abs(theta - theta[:, None])).min(axis=1).sum()
+    assert least * (1 - 1e-6) <= result.lower <= least
+    theta = np.linspace(bounds[1] - 1, bounds[1], 2001)[:, None]
+    errors = np.abs(result.rule(result.model, counts) - theta)
+    worst = (stats.poisson.pmf(counts, 100 * theta) * errors).sum(axis=1).max()
+    assert result.upper * (1 - 1e-4) <= worst <= result.upper
 
 
 def test_a_density_priors_bound_is_its_bayes_risk():

@@ -43,7 +43,9 @@ def solve(game: Game) -> Play:
         spacing /= 4
         added = np.add.outer(tops[heights > lower], [-spacing, 0, spacing]).ravel()
         held = points[prior.weights > 1e-3 * np.interp(points, base, _envelope(prior, game, base))]
-        points = np.unique(np.concatenate([base, held, np.clip(added, 0, width)]))
+        # A point of tiny weight may still be what holds the risk down in its stretch.
+        binding = points[peaks(prior.weights)]
+        points = np.unique(np.concatenate([base, held, binding, np.clip(added, 0, width)]))
 
     # A grid splits each of the prior's points among its neighbours, so gather them again.
     gathered = _gathered(prior, fine_theta[peaks(-curve)])

@@ -4,38 +4,25 @@ Between two neighbouring actions every error has a known sign, so the risk there
 actions and has one peak. Those peaks are the constraints, and the prior's points.
 """
 
-import math
-
 import numpy as np
 
 from ...types import Floats
 from ..averaging import DiscretePrior
 from ..numerics import climb
 from ..rules import InterpolatedRule
-from ..sampling import DEPTH, Counts
+from ..sampling import Counts
 from .barrier import Risks, equalise
+from .lower_bounds import least_on_counts
 from .play import Game, Play
 
 
-def suits(game: Game) -> bool:
-    """Whether the counts are few, or too coarse to be taken as continuous and not too many."""
-    if not game.law.discrete:
-        return False
-    first, last = _free_outcomes(game)
-    coarse = game.law.n * game.law.error(game.noisiest) < 32
-    return last - first <= (1000 if coarse else 200)
-
-
-def _free_outcomes(game: Game) -> tuple[int, int]:
-    """The first and last counts that need an action: beyond them it is an end of the range."""
-    law = game.law
-    margin = 3 + law.n * min(2.5 * float(law.error(game.noisiest)), game.high - game.low)
-    first, last = law.outcome(game.low) - margin, law.outcome(game.high) + margin
-    return math.floor(max(first, law.first)), math.ceil(min(last, law.last))
+def suits(game: Game, most: int = 260) -> bool:
+    """Whether the counts are few: the work grows as their cube."""
+    return game.law.discrete and np.ptp(game.free_counts) <= most
 
 
 def solve(game: Game) -> Play:
-    law, (first, last) = game.law, _free_outcomes(game)
+    law, (first, last) = game.law, game.free_counts
     assert isinstance(law, Counts)
     outcomes = np.arange(first, last + 1.0)
     peaks = _Peaks(game, law, outcomes)
@@ -58,35 +45,7 @@ def solve(game: Game) -> Play:
     support, which = np.unique(theta[held], return_inverse=True)
     prior = DiscretePrior(support, np.bincount(which, weights[held]) / weights[held].sum())
     rule = InterpolatedRule(law.estimate(outcomes), actions)
-    return Play(rule, peaks.worst_risk(actions, rounds), prior, _bayes_risk(game, prior))
-
-
-def least_absolute(theta: Floats, mass: Floats) -> Floats:
-    """Each row's sum of mass × distance from the row's weighted median."""
-    below = np.cumsum(mass, axis=1)
-    middle = np.argmax(below >= below[:, -1:] / 2, axis=1)
-    return _dots(mass, np.abs(theta - theta[np.arange(len(theta)), middle, None]))
-
-
-def _bayes_risk(game: Game, prior: DiscretePrior) -> float:
-    """The median rises with the count, so the sum can stop once it is at an end of the prior."""
-    law, theta, weights = game.law, prior.support, prior.weights
-    (first, last), (least, most) = _free_outcomes(game), game.outcomes(DEPTH)
-    for more in (0, 10, 100, 1000, 10_000):
-        outcomes = np.arange(
-            max(first - more, min(first, least)), min(last + more, max(last, most)) + 1.0
-        )
-        joint = np.exp(law.log_density(outcomes[:, None], theta)) * weights
-        total, left_out = least_absolute(np.broadcast_to(theta, joint.shape), joint).sum(), 0.0
-        for end, upper in ((0, False), (-1, True)):
-            beyond = law.tail(outcomes[end] - (not upper), theta, upper) * weights
-            if 2 * joint[end, end] >= joint[end].sum():
-                total += beyond @ np.abs(theta - theta[end])
-            else:
-                left_out += beyond.sum()
-        if left_out < 1e-8:
-            break
-    return float(total)
+    return Play(rule, peaks.worst_risk(actions, rounds), prior, least_on_counts(game, prior))
 
 
 class _Peaks:

@@ -1,5 +1,6 @@
 """What the solvers share: the game, and the certificate that they hand back."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,3 +66,11 @@ class Game:
         """The lowest and highest outcomes that any θ of the range is likely to give."""
         low, high = self.law.window(np.array([self.low, self.high]), depth)
         return float(low[0]), float(high[1])
+
+    @property
+    def free_counts(self) -> tuple[int, int]:
+        """The first and last counts that need an action: beyond them it is an end of the range."""
+        law = self.law
+        margin = 3 + law.n * min(2.5 * float(law.error(self.noisiest)), self.high - self.low)
+        first, last = law.outcome(self.low) - margin, law.outcome(self.high) + margin
+        return math.floor(max(first, law.first)), math.ceil(min(last, law.last))

@@ -5,10 +5,7 @@ the integral over a of the loss's slope times the chance that the test errs. The
 thresholds at knots, which crowd where the rule bends, so their number hardly grows with n.
 """
 
-import math
-
 import numpy as np
-from numpy.polynomial import legendre
 
 from ...types import Floats, Ints, Real
 from ..averaging import DiscretePrior
@@ -16,15 +13,17 @@ from ..frequentist import RiskFunction
 from ..losses import AbsoluteLoss
 from ..numerics import first_true, highest
 from ..rules import InterpolatedRule
+from ..sampling import WaitingTimes
 from .barrier import Risks, equalise
-from .medians import least_absolute
+from .lower_bounds import between_medians, gauss_panels, least_on_counts, least_on_density
 from .play import DensityPrior, Game, Play
 
 _FINEST, _GROWTH, _MOST_KNOTS = 0.12, 0.03, 260
 _PASSES, _DEPTH, _NARROW = 3, 7.0, 0.04
-_LATTICE = 800
-# The lattice under each posterior errs by less than this share.
-_ALLOWANCE = 1e-5
+# Where the counts' sd is larger, the ripples of absolute risk are too low to be worth a point each.
+_COARSE_SD = 38
+# A peak too narrow for the grid rises by less than this share.
+_MISSED = 1e-5
 
 
 def solve(game: Game) -> Play:
@@ -61,9 +60,12 @@ def solve(game: Game) -> Play:
             break
     _, rule, crests, exact, _ = min(plays, key=lambda play: play[0])
     prior = _density(knots, plays[0][-1])
+    if crests.ripples and game.law.n * game.law.error(game.noisiest) < _COARSE_SD:
+        points = between_medians(game, prior)
+        return Play(rule, crests.highest_of_all(), points, least_on_counts(game, points))
     turns = np.clip(rule.estimates, game.low, game.high)
     upper = max(highest(crests, grid, exact, 24)[1], crests(turns).max()) * (1 + crests.allowance)
-    return Play(rule, upper, prior, _bayes_risk(game, prior))
+    return Play(rule, upper, prior, least_on_density(game, prior))
 
 
 def _one_test(game: Game) -> Play:
@@ -96,7 +98,9 @@ def _knots(game: Game) -> Floats:
     z = np.unique(np.clip(z, 0, width))
     spacing = np.min([least + _GROWTH * np.abs(z - end) for end, least in foci], axis=0)
     counted = np.append(0, np.cumsum(np.diff(z) / spacing[1:]))
-    count = int(np.clip(counted[-1], 56, _MOST_KNOTS))
+    count = int(
+        np.clip(counted[-1], 90 if isinstance(law, WaitingTimes) and law.n < 3 else 56, _MOST_KNOTS)
+    )
     return np.interp(np.linspace(0, counted[-1], count), counted, z)
 
 
@@ -111,7 +115,7 @@ class _Tests:
         marks = game.theta(z[:, None] + np.arange(-_DEPTH, _DEPTH + 0.1, 0.5))
         marks[:, marks.shape[1] // 2] = theta
         edges = [np.union1d(row, knots[(knots > row[0]) & (knots < row[-1])]) for row in marks]
-        actions, weights = _gauss(edges, 2)
+        actions, weights = gauss_panels(edges, 2)
         self.rows = np.repeat(np.arange(len(theta)), [2 * len(row) - 2 for row in edges])
         self.theta, self.above = theta[self.rows], actions > theta[self.rows]
         slope = 1.0 if isinstance(game.loss, AbsoluteLoss) else 2 * np.abs(actions - self.theta)
@@ -176,9 +180,8 @@ class _Crests:
         self.curve = RiskFunction(game.law.model, rule, game.loss)
         self.ripples = game.law.discrete and game.loss.cornered
         # A crest's top is not quite at its middle. This is a sixth of a ripple's whole height.
-        self.allowance = (
-            self.ripples * 0.02 / float(game.law.n * game.law.error(game.noisiest)) ** 2
-        )
+        sd = float(game.law.n * game.law.error(game.noisiest))
+        self.allowance = 0.02 / sd**2 if self.ripples else _MISSED
 
     def __call__(self, theta: Floats) -> Floats:
         game, rule, law = self.game, self.rule, self.game.law
@@ -188,6 +191,17 @@ class _Crests:
             theta = np.where((theta > game.low) & (theta < game.high), crest, theta)
         return self.curve(theta)
 
+    def highest_of_all(self) -> float:
+        """Between each two actions the risk is smooth, and a parabola finds its top."""
+        game, law = self.game, self.game.law
+        first, last = law.outcome(self.rule.estimates[[0, -1]])
+        counts = np.arange(max(first // 1, law.first), min(last + 1, law.last) + 1)
+        corners = np.unique([game.low, *self.rule(law.model, counts), game.high])
+        ends, middles = self.curve(corners), self.curve((corners[1:] + corners[:-1]) / 2)
+        slope, bend = np.diff(ends) / 2, 2 * middles - ends[1:] - ends[:-1]
+        rise = slope**2 / np.where(bend > np.abs(slope), 2 * bend, np.inf)
+        return float(max(ends.max(), (middles + rise).max())) * (1 + self.allowance / 50)
+
 
 def _density(knots: Floats, weights: Floats) -> DensityPrior:
     points = np.concatenate([knots[:1], (knots[1:] + knots[:-1]) / 2, knots[-1:]])
@@ -195,51 +209,3 @@ def _density(knots: Floats, weights: Floats) -> DensityPrior:
     ends = weights[[0, -1]]
     total = np.diff(points) @ (density[1:] + density[:-1]) / 2 + ends.sum()
     return DensityPrior(points, density / total, ends / total)
-
-
-def _bayes_risk(game: Game, prior: DensityPrior) -> float:
-    """The least posterior expected loss, on a fine lattice of θ, averaged over the outcomes."""
-    law = game.law
-    outcomes, steps = _gauss([_panels(game, prior)], 3)
-    centre = np.clip(law.estimate(outcomes), game.low, game.high)
-    z = (law.to_errors(centre) - law.to_errors(game.low))[:, None]
-    start, end = np.maximum(z - _DEPTH, 0), np.minimum(z + _DEPTH, game.width)
-    edges = game.theta(start + (end - start) * np.linspace(0, 1, _LATTICE + 1))
-    middles = (edges[:, 1:] + edges[:, :-1]) / 2
-    theta = np.pad(middles, ((0, 0), (1, 1)), constant_values=(game.low, game.high))
-    mass = np.diff(edges) * np.interp(middles, prior.points, prior.density)
-    mass = np.pad(mass, ((0, 0), (1, 1)), constant_values=tuple(prior.end_weights))
-    mass *= np.exp(law.log_density(outcomes[:, None], theta))
-    marginal = mass.sum(axis=1)
-    if isinstance(game.loss, AbsoluteLoss):
-        least = least_absolute(theta, mass)
-    else:
-        offsets = theta - centre[:, None]
-        means = (mass * offsets).sum(axis=1) / (marginal + math.ulp(0))
-        least = (mass * (offsets - means[:, None]) ** 2).sum(axis=1)
-    return float(steps @ least / (steps @ marginal)) * (1 - _ALLOWANCE)
-
-
-def _panels(game: Game, prior: DensityPrior) -> Floats:
-    """Outcomes that cut the predictive law into smooth pieces, close about the prior's corners."""
-    law, points = game.law, prior.points
-    z = law.to_errors(points) - law.to_errors(game.low)
-    cells = np.diff(z)
-    mass = np.diff(points) * (prior.density[1:] + prior.density[:-1])
-    marks = [z]
-    for away in (1.5, 4.0):
-        wide = (cells > 1.6 * away) & (mass > 1e-6)
-        near = np.minimum(away, cells[wide] / 2)
-        marks += [z[:-1][wide] + near, z[1:][wide] - near]
-    inner = law.outcome(game.theta(np.sort(np.concatenate(marks))))
-    (first, last), outward = game.outcomes(_DEPTH), np.linspace(0, 1, 16) ** 2
-    outer = [inner[0] + (first - inner[0]) * outward, inner[-1] + (last - inner[-1]) * outward]
-    return np.unique(np.concatenate([inner, *outer]))
-
-
-def _gauss(edge_lists: list[Floats], order: int) -> tuple[Floats, Floats]:
-    """Gauss-Legendre nodes and weights on every panel of every list."""
-    nodes, weights = legendre.leggauss(order)
-    half = np.concatenate([np.diff(edges) for edges in edge_lists])[:, None] / 2
-    start = np.concatenate([edges[:-1] for edges in edge_lists])[:, None]
-    return (start + half * (1 + nodes)).ravel(), (half * weights).ravel()

@@ -1,0 +1,128 @@
+"""The Bayes risks of the priors that the solvers find."""
+
+import math
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from ...types import Floats, Ints
+from ..averaging import DiscretePrior
+from ..losses import AbsoluteLoss
+from ..sampling import DEPTH, WaitingTimes
+from .play import DensityPrior, Game
+
+_DEPTH, _LATTICE = 7.0, 800
+# The lattice under each posterior errs by less than this share.
+_ALLOWANCE = 1e-5
+
+
+def least_on_counts(game: Game, prior: DiscretePrior) -> float:
+    """Absolute loss. The median rises, so the sum can stop once it is at an end of the prior."""
+    law, theta, weights = game.law, prior.support, prior.weights
+    (first, last), (least, most) = game.free_counts, game.outcomes(DEPTH)
+    for more in (0, 10, 100, 1000, 10_000):
+        outcomes = np.arange(
+            max(first - more, min(first, least)), min(last + more, max(last, most)) + 1.0
+        )
+        near = _near(game, theta, outcomes)
+        joint = np.exp(law.log_density(outcomes[:, None], theta[near])) * weights[near]
+        total, left_out = _least_absolute(theta[near], joint).sum(), 0.0
+        for end, upper in ((0, False), (-1, True)):
+            beyond = law.tail(outcomes[end] - (not upper), theta, upper) * weights
+            if 2 * joint[end, end] >= joint[end].sum():
+                total += beyond @ np.abs(theta - theta[end])
+            else:
+                left_out += beyond.sum()
+        if left_out < 1e-8:
+            break
+    return float(total)
+
+
+def _near(game: Game, theta: Floats, outcomes: Floats) -> Ints:
+    """For each outcome, a run of the points that holds all those likely to give it."""
+    law = game.law
+    centre = law.to_errors(np.clip(law.estimate(outcomes), theta[0], theta[-1]))
+    start, end = np.searchsorted(law.to_errors(theta), [centre - _DEPTH, centre + _DEPTH])
+    length = max(np.max(end - start), 1)
+    return np.minimum(start, len(theta) - length)[:, None] + np.arange(length)
+
+
+def least_on_density(game: Game, prior: DensityPrior) -> float:
+    """The least posterior expected loss, on a fine lattice of θ, averaged over the outcomes."""
+    outcomes, steps = gauss_panels([_panels(game, prior)], 3)
+    _, theta, mass = _posteriors(game, prior, outcomes, _LATTICE)
+    marginal = mass.sum(axis=1)
+    if isinstance(game.loss, AbsoluteLoss):
+        least = _least_absolute(theta, mass)
+    else:
+        offsets = theta - theta[:, _LATTICE // 2, None]
+        means = (mass * offsets).sum(axis=1) / (marginal + math.ulp(0))
+        least = (mass * (offsets - means[:, None]) ** 2).sum(axis=1)
+    return float(steps @ least / (steps @ marginal)) * (1 - _ALLOWANCE)
+
+
+def between_medians(game: Game, prior: DensityPrior) -> DiscretePrior:
+    """The prior with its mass gathered midway between the posterior medians of the counts.
+
+    The medians stay as they were, and their absolute risk has its crests at the new points.
+    """
+    first, last = game.free_counts
+    edges, _, mass = _posteriors(game, prior, np.arange(first, last + 1.0), 100)
+    below = np.cumsum(mass, axis=1)
+    medians = [np.interp(row[-1] / 2, row[:-1], at) for row, at in zip(below, edges, strict=True)]
+    cuts = np.unique([game.low, *medians, game.high])
+    middles = (cuts[1:] + cuts[:-1]) / 2
+    weights = np.diff(cuts) * np.interp(middles, prior.points, prior.density)
+    weights = np.pad(weights, 1, constant_values=tuple(prior.end_weights))
+    support, held = np.concatenate([cuts[:1], middles, cuts[-1:]]), weights > 1e-9
+    return DiscretePrior(support[held], weights[held] / weights[held].sum())
+
+
+def _posteriors(
+    game: Game, prior: DensityPrior, outcomes: Floats, cells: int
+) -> tuple[Floats, Floats, Floats]:
+    """A row an outcome: the cells' edges, then θ and joint mass, the range's ends included."""
+    law = game.law
+    centre = np.clip(law.estimate(outcomes), game.low, game.high)
+    z = (law.to_errors(centre) - law.to_errors(game.low))[:, None]
+    start, end = np.maximum(z - _DEPTH, 0), np.minimum(z + _DEPTH, game.width)
+    edges = game.theta(start + (end - start) * np.linspace(0, 1, cells + 1))
+    middles = (edges[:, 1:] + edges[:, :-1]) / 2
+    theta = np.pad(middles, ((0, 0), (1, 1)), constant_values=(game.low, game.high))
+    mass = np.diff(edges) * np.interp(middles, prior.points, prior.density)
+    mass = np.pad(mass, ((0, 0), (1, 1)), constant_values=tuple(prior.end_weights))
+    return edges, theta, mass * np.exp(law.log_density(outcomes[:, None], theta))
+
+
+def _least_absolute(theta: Floats, mass: Floats) -> Floats:
+    """Each row's sum of mass × distance from the row's weighted median."""
+    below = np.cumsum(mass, axis=1)
+    middle = np.argmax(below >= below[:, -1:] / 2, axis=1)
+    return np.einsum("ij,ij->i", mass, np.abs(theta - theta[np.arange(len(theta)), middle, None]))
+
+
+def _panels(game: Game, prior: DensityPrior) -> Floats:
+    """Outcomes that cut the predictive law into smooth pieces, close about the prior's corners."""
+    law, points = game.law, prior.points
+    z = law.to_errors(points) - law.to_errors(game.low)
+    cells = np.diff(z)
+    mass = np.diff(points) * (prior.density[1:] + prior.density[:-1])
+    marks = [z]
+    for away in (1.5, 4.0):
+        wide = (cells > 1.6 * away) & (mass > 1e-6)
+        near = np.minimum(away, cells[wide] / 2)
+        marks += [z[:-1][wide] + near, z[1:][wide] - near]
+    inner = law.outcome(game.theta(np.sort(np.concatenate(marks))))
+    # The median leaves an end of the range with a corner, far out if the outcomes' tail is long.
+    panels = 80 if isinstance(law, WaitingTimes) and law.n < 10 else 24
+    (first, last), outward = game.outcomes(_DEPTH), np.linspace(0, 1, panels) ** 2
+    outer = [inner[0] + (first - inner[0]) * outward, inner[-1] + (last - inner[-1]) * outward]
+    return np.unique(np.concatenate([inner, *outer]))
+
+
+def gauss_panels(edge_lists: list[Floats], order: int) -> tuple[Floats, Floats]:
+    """Gauss-Legendre nodes and weights on every panel of every list."""
+    nodes, weights = legendre.leggauss(order)
+    half = np.concatenate([np.diff(edges) for edges in edge_lists])[:, None] / 2
+    start = np.concatenate([edges[:-1] for edges in edge_lists])[:, None]
+    return (start + half * (1 + nodes)).ravel(), (half * weights).ravel()
