@@ -16,6 +16,7 @@ from core import (
     simulate_errors,
 )
 from core.quadrature import limits
+from core.quadrature.fitting import SMOOTH
 from ui.figures import quadrature as figures
 from ui.inputs.data import SOURCES
 from ui.inputs.quadrature import (
@@ -37,7 +38,8 @@ curves |= {"draw": "A draw from the prior"} | SOURCES
 source = page.choice("curve", "Curve", curves, clears=["data.column.", "length.from"])
 own = source in SOURCES
 data_place = page.place.container() if own else page.place
-prior = curve_prior_input(page, "prior", "Prior on the curve", "matern32")
+prior = curve_prior_input(page, "prior", "Prior on the curve", "auto")
+family = SMOOTH if prior == "auto" else prior
 noises = {"none": "None", "given": "Known", "estimated": "Estimated"}
 noise = page.choice("noise", "Measurement noise", noises, buttons=True, fields=["noise_sd"])
 noise_sd = 0.0
@@ -51,7 +53,7 @@ if own:
         end = page.optional_number("to", "to", placeholder="last node", fields=["interval"])
 with page.more():
     origins = {"data": "The data", "slider": "The slider"}
-    by_hand = has_length(prior) and (
+    by_hand = has_length(family) and (
         page.choice("length.from", "Length from", origins, buttons=True) == "slider"
     )
     amplitude = page.optional_number(
@@ -73,7 +75,7 @@ else:
 length = length_slider(page, interval) if by_hand else None
 if source == "draw":
     truth = page.run(
-        "truth", draw_curve, CURVE_PRIORS[prior](length or 0.3), amplitude or 1.0, seed
+        "truth", draw_curve, CURVE_PRIORS[family](length or 0.3), amplitude or 1.0, seed
     )
 elif not own:
     truth = page.run("truth", example_curve, source)
@@ -91,12 +93,16 @@ area = page.run(
 )
 if area.model.prior.length and not by_hand:
     length_slider(page, interval, area.model.prior.length)
+if area.smoothness and not area.smoothness.shown:
+    family = "wiener"
 curve = page.run(
     "curve", curve_posterior, area, show=["next_node", "next_sd"], busy="Drawing the curve"
 )
 
 page.answer(working.answer(area, curve, mass))
 page.figure(figures.curve_and_area(area, curve, truth, mass, names))
+if area.smoothness:
+    page.note(working.choice(area.smoothness))
 page.working(lambda: working.steps(area, curve, mass))
 
 
@@ -111,7 +117,7 @@ def _() -> None:
     page.table(errors.average_table(methods, simulation, p))
     page.say(errors.bpn_summary(methods, p))
     page.link("decisions", "A decision table where the two disagree", example="questions")
-    page.link("integration_error", "Error against n, calibration and the log score", prior=prior)
+    page.link("integration_error", "Error against n, calibration and the log score", prior=family)
 
 
 @page.section("nodes", "Where to measure")

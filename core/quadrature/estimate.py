@@ -78,6 +78,18 @@ def complete_pairs(nodes: Floats, values: Floats) -> tuple[Floats, Floats]:
     return nodes[present], values[present]
 
 
+@dataclass(frozen=True)
+class Smoothness:
+    """Twice the log likelihood ratio of a smooth prior to a rough one, and what it must exceed."""
+
+    evidence: float
+    needed: float
+
+    @property
+    def shown(self) -> bool:
+        return self.evidence > self.needed
+
+
 @dataclass(frozen=True, eq=False)
 class Quadrature:
     """The integral's posterior. `weights` are in the order given: `weights @ values` is `mean`.
@@ -85,6 +97,7 @@ class Quadrature:
     Unless `resolved`, the variance is below what floating point resolves, and `variance` is an
     upper bound. If the amplitude was estimated, the posterior is Student's t with `dof` degrees of
     freedom and scale `sd`. `rounding` is how far rounding in the values can move the mean.
+    `smoothness` is there if the data chose the prior.
     """
 
     mean: float
@@ -96,6 +109,7 @@ class Quadrature:
     data: Measurements
     dof: float = math.inf
     estimated: tuple[str, ...] = ()
+    smoothness: Smoothness | None = None
 
     @property
     def sd(self) -> float:

@@ -18,21 +18,24 @@ from ..errors import InputError
 from ..gaussian import EPSILON
 from ..types import Floats, Progress
 from . import limits
-from .estimate import Measurements, Quadrature, integrate, measurements
+from .estimate import Measurements, Quadrature, Smoothness, integrate, measurements
 from .model import CurveModel
-from .priors import CURVE_PRIORS, CurvePrior, SquaredExponential
+from .priors import CURVE_PRIORS, CurvePrior, SquaredExponential, Wiener
 
 # Allowed for in exact values, in amplitudes, so that their last digits do not steer a smooth fit.
 ROUNDING = 1e-10
 LONGEST = 10  # times the span of the nodes
 SEARCH_NODES, DENSE_SEARCH_NODES = 1_500, 240
 MOST_STEPS = 80
+RESOLUTION = 0.08  # of a search along one logarithm
+SMOOTH = "matern32"  # what "auto" takes, unless the values leave the curve's smoothness in doubt
+NOISY_EVIDENCE = 6  # a likelihood ratio of 20
 
 
 def fit_quadrature(
     nodes: ArrayLike,
     values: ArrayLike,
-    prior: str = "matern32",
+    prior: str = "auto",
     interval: tuple[float, float] | None = None,
     *,
     length: float | None = None,
@@ -43,14 +46,15 @@ def fit_quadrature(
 ) -> Quadrature:
     """The integral of your own data. Whichever of length, amplitude and noise is None is estimated.
 
-    `prior` is a key of CURVE_PRIORS. The interval defaults to the range of the nodes.
+    `prior` is a key of CURVE_PRIORS, or "auto": Matérn 3/2 if the values show that the curve is
+    smooth, and otherwise Wiener. The interval defaults to the range of the nodes.
 
     >>> hours, levels = [0, 1, 2, 4, 8], [0, 6, 7, 4, 1]
     >>> area, raised = (fit_quadrature(hours, [y + c for y in levels]) for c in (0, 100))
     >>> round(raised.mean - area.mean, 9), round(raised.sd / area.sd, 9)
     (800.0, 1.0)
     """
-    family = pick("prior", prior, CURVE_PRIORS)
+    family = pick("prior", prior, {"auto": CURVE_PRIORS[SMOOTH], **CURVE_PRIORS})
     if noise_sd is not None:
         noise_sd = non_negative("noise_sd", noise_sd)
         require("noise_sd", noise_sd, not 0 < noise_sd < 1e-50, "0 or at least 1e-50")
@@ -76,12 +80,16 @@ def fit_quadrature(
             "are too few to estimate the prior from; add a node, or give the amplitude and length"
         )
         raise InputError("values", cause)
-    dense = family is SquaredExponential
-    sample = _sample(data, DENSE_SEARCH_NODES if dense else SEARCH_NODES)
-    spacing = 0.8 if dense else 1.6  # the smoothest prior has the sharpest peaks
-    best = _minimise(
-        lambda logs: search.deviance(logs, sample)[0], search.bounds(), spacing, progress
-    )
+    best, deviance = search.minimum(progress)
+    smoothness = None
+    if prior == "auto" and unknown_level and length is None and amplitude is None:
+        rough = replace(search, base=replace(search.base, prior=Wiener()), estimated=estimated[1:])
+        rough_best, rough_deviance = rough.minimum(progress)
+        # A cusp or a steep start also favours the smooth prior, but by little for each node.
+        needed = search.spare(search.sample) if noise_sd == 0 else NOISY_EVIDENCE
+        smoothness = Smoothness(float(rough_deviance - deviance), needed)
+        if not smoothness.shown:
+            search, best = rough, rough_best
     model = search.at(best)
     if search.scaled:
         scale = search.deviance(best, data)[1]
@@ -92,7 +100,10 @@ def fit_quadrature(
     dof = search.spare(data) if amplitude is None else math.inf
     # Values that the trend fits to their last digit say only that the amplitude is smaller still.
     flat = amplitude is None and not noise_sd and result.model.typical_sd < 2 * search.least_sd
-    return replace(result, dof=dof, estimated=estimated, resolved=result.resolved and not flat)
+    resolved = result.resolved and not flat
+    return replace(
+        result, dof=dof, estimated=search.estimated, resolved=resolved, smoothness=smoothness
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +124,17 @@ class _Search:
     @cached_property
     def least_sd(self) -> float:
         return max(8 * EPSILON * float(np.abs(self.data.values).max()), 1e-20 / limits.MAGNITUDE)
+
+    @cached_property
+    def sample(self) -> Measurements:
+        dense = self.family is SquaredExponential
+        return _sample(self.data, DENSE_SEARCH_NODES if dense else SEARCH_NODES)
+
+    def minimum(self, progress: Progress | None) -> tuple[Floats, float]:
+        spacing = 0.8 if self.family is SquaredExponential else 1.6  # it has the sharpest peaks
+        return _minimise(
+            lambda logs: self.deviance(logs, self.sample)[0], self.bounds(), spacing, progress
+        )
 
     def spare(self, data: Measurements) -> float:
         count = len(data.nodes) if self.noise_sd == 0 else float(data.counts.sum())
@@ -180,10 +202,10 @@ def _sample(data: Measurements, most: int) -> Measurements:
 
 def _minimise(
     cost: Callable[[Floats], float], bounds: Floats, spacing: float, progress: Progress | None
-) -> Floats:
+) -> tuple[Floats, float]:
     """A coarse grid, since the likelihood may have several peaks, and then a local search."""
     if not len(bounds):
-        return np.empty(0)
+        return np.empty(0), cost(np.empty(0))
     spacings = [spacing] if len(bounds) == 1 else [1.3, 3.0]
     axes = [
         np.linspace(low, high, min(math.ceil((high - low) / step), 24) + 1)
@@ -201,11 +223,14 @@ def _minimise(
     best = grid[np.argmax(costs <= costs.min() + 1e-7)]
     cell = np.array([axis[1] - axis[0] for axis in axes])
     if np.ptp(costs) < 1e-7:
-        return bounds.mean(axis=1)
+        return bounds.mean(axis=1), costs.min()
     if len(bounds) == 1:
+        inside = np.clip(best, *(bounds[0] + [RESOLUTION, -RESOLUTION]))
+        if inside != best and counted(inside) >= costs.min():
+            return best, costs.min()
         near = np.clip([best[0] - cell[0], best[0] + cell[0]], *bounds[0])
         found = scipy.optimize.minimize_scalar(
-            lambda log: counted(np.array([log])), bounds=near, options={"xatol": 0.08}
+            lambda log: counted(np.array([log])), bounds=near, options={"xatol": RESOLUTION}
         )
     else:
         inwards = np.where(best < bounds.mean(axis=1), 0.5, -0.5) * cell
@@ -214,7 +239,8 @@ def _minimise(
         found = scipy.optimize.minimize(
             counted, best, method="Nelder-Mead", bounds=bounds, options=options
         )
-    return np.atleast_1d(found.x) if found.fun < costs.min() - 1e-7 else best
+    better = found.fun < costs.min() - 1e-7
+    return (np.atleast_1d(found.x), found.fun) if better else (best, costs.min())
 
 
 def fit_every_prior(

@@ -175,6 +175,23 @@ def test_fitted_intervals_cover(n, added, noise_sd, draws):
     assert hits >= 0.87 * draws
 
 
+@pytest.mark.parametrize("n", [6, 25])
+def test_the_default_interval_covers_rough_curves(n):
+    curves = [draw_curve(Matern(0.5, 0.3), 1, seed) for seed in range(60)]
+    areas = [fit_quadrature(*measure_curve(curve, n)) for curve in curves]
+    held = [abs(a.mean - c.integral) < a.margin() for a, c in zip(areas, curves, strict=True)]
+    assert np.mean(held) >= 0.88
+
+
+@pytest.mark.parametrize(("curve", "prior"), [("hill", "matern32"), ("cusp", "wiener")])
+@pytest.mark.parametrize("noise_sd", [0, 0.05, None])
+def test_the_default_is_smooth_only_if_the_values_are(curve, prior, noise_sd):
+    pairs = measure_curve(example_curve(curve), 20, 0 if noise_sd == 0 else 0.05)
+    chosen, named = (fit_quadrature(*pairs, name, noise_sd=noise_sd) for name in ("auto", prior))
+    assert (chosen.model, chosen.interval()) == (named.model, named.interval())
+    assert chosen.estimated == named.estimated
+
+
 def test_the_noise_is_found_in_many_nodes_and_in_repeats():
     rng = np.random.default_rng(0)
     for nodes in rng.random(5_000), np.repeat(UNEVEN, 200):

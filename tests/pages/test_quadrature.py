@@ -28,6 +28,11 @@ def test_adding_100_moves_the_area_and_not_its_spread():
     assert result(app, "area").sd == pytest.approx(plain.sd)
 
 
+def test_the_page_says_which_prior_the_data_chose():
+    for curve, prior in ("hill", "is Matérn 3/2"), ("cusp", "is Wiener"):
+        assert any(prior in caption.value for caption in visit("quadrature", curve=curve).caption)
+
+
 def test_a_missing_value_is_counted():
     app = pasted("t,y\n7,1\n2,3\n4,8\n3,")
     assert any("Left out 1 row" in caption.value for caption in app.caption)

@@ -1,7 +1,5 @@
 """The priors on curves, and a user's own measurements of one."""
 
-from typing import Any
-
 from core import CURVE_PRIORS, InputError, complete_pairs
 from core.types import Floats
 from ui.inputs.data import data_from
@@ -42,9 +40,10 @@ EXAMPLES = {
 }
 
 
-def curve_prior_input(page: Page, name: str, label: str, default: str, **options: Any) -> str:
-    titles = {key: f"{title} ({_SMOOTHNESS[key]})" for key, title in PRIOR_TITLES.items()}
-    return page.choice(name, label, titles, default, **options)
+def curve_prior_input(page: Page, name: str, label: str, default: str) -> str:
+    titles = {"auto": "Rough or smooth, as the data show"} if default == "auto" else {}
+    titles |= {key: f"{title} ({_SMOOTHNESS[key]})" for key, title in PRIOR_TITLES.items()}
+    return page.choice(name, label, titles, default)
 
 
 def has_length(prior: str) -> bool:

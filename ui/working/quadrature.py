@@ -3,6 +3,7 @@
 import math
 
 from core import INTEGRATION_METHODS, CurvePosterior, KnownCurve, OptimalNodes, Quadrature
+from core.quadrature.estimate import Smoothness
 from core.types import Floats
 from ui.blocks import Step, Table
 from ui.text import near, num, percent, plural
@@ -36,6 +37,15 @@ def answer(area: Quadrature, curve: CurvePosterior, mass: float) -> str:
     return f"{said} Measure next at **{place}**, which narrows the interval by about {narrower}."
 
 
+def choice(smoothness: Smoothness) -> str:
+    if smoothness.shown:
+        return "The measurements show a smooth curve, so the prior is Matérn 3/2."
+    return (
+        "The measurements do not show that the curve is smooth between them, so the prior is "
+        "Wiener. If you know that it is, a smoother prior gives a narrower interval."
+    )
+
+
 def _prior_step(area: Quadrature) -> Step:
     model = area.model
     numbers = {
@@ -48,6 +58,11 @@ def _prior_step(area: Quadrature) -> Step:
         for key, (title, value) in numbers.items()
         if value
     ]
+    if found := area.smoothness:
+        lines.append(
+            f"2 log(likelihood of Matérn 3/2 ÷ that of Wiener) = {num(found.evidence)}; "
+            f"Matérn 3/2 is taken above {num(found.needed)}"
+        )
     level = " Its mean is 0."
     if model.unknown_level:
         level = f" Its {'level and slope are' if model.unknowns == 2 else 'level is'} unknown."
@@ -78,7 +93,7 @@ def steps(area: Quadrature, curve: CurvePosterior, mass: float) -> list[Step]:
             f"Let K be the covariance of the values at the {plural(len(data.nodes), 'node')}, "
             f"and z their covariance with the area from {near(low, high - low)} to "
             f"{near(high, high - low)}. The weights are w = K⁻¹z{adjusted}.",
-            [f"area = {' + '.join(terms)} = {near(area.mean, margin / 3)}"],
+            [f"area = {' + '.join(terms).replace('+ −', '− ')} = {near(area.mean, margin / 3)}"],
         ),
         Step(
             "What is left unknown",
@@ -131,7 +146,9 @@ def placement(area: Quadrature, best: OptimalNodes) -> str:
 
 
 def nodes_table(best: OptimalNodes) -> Table:
-    return Table("The best nodes", {"Node": best.nodes}, digits=8)
+    return Table(
+        "The best nodes", {"Measurement": range(1, len(best.nodes) + 1), "At": best.nodes}, digits=8
+    )
 
 
 def priors_table(fits: list[Quadrature], mass: float) -> Table:
