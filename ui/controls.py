@@ -18,6 +18,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
 from ui import browser
+from ui.links import check_length
 from ui.state import View
 from ui.text import inert, num
 
@@ -212,6 +213,7 @@ class Controls:
         else:
             slot.text_area(label, height=height, **options)
         self.inputs.append((label, text))
+        check_length(name, text)
         return text
 
     def slider(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 from core.errors import InputError
-from core.limits import LINK_CHARACTERS
+from core.limits import LINK_CHARACTERS, PASTED_CHARACTERS, SAVED_VALUES
 
 VERSION = "1"
 FORMAT = "riskscope-analysis"
@@ -69,6 +69,9 @@ def to_analysis(page: str, saved: Saved) -> bytes:
 
 def from_analysis(raw: bytes) -> tuple[str, Saved]:
     """The page that an analysis file belongs to, and its view."""
+    # Parsing takes some thirty times a file's size if it is all small items. Ours never are.
+    if raw.count(b",") + raw.count(b"[") > 2 * PASTED_CHARACTERS:
+        raise InputError("file", "it holds far more items than an analysis does")
     try:
         document = json.loads(raw)
     except (ValueError, RecursionError) as error:
@@ -85,6 +88,12 @@ def from_analysis(raw: bytes) -> tuple[str, Saved]:
     return str(document.get("page")), _unflattened({k: str(v) for k, v in values.items()})
 
 
+def check_length(name: str, text: str) -> None:
+    if len(text) > PASTED_CHARACTERS:
+        cause = f"it has {len(text):,} characters; above {PASTED_CHARACTERS:,}, upload a file"
+        raise InputError(name, cause)
+
+
 def _check_version(name: str, version: str) -> None:
     if version != VERSION:
         raise InputError(name, f"this Riskscope reads version {VERSION}, got {version[:20]!r}")
@@ -99,7 +108,11 @@ def _flattened(values: Mapping[str, str], files: Mapping[str, Upload]) -> dict[s
 
 
 def _unflattened(flat: Mapping[str, str]) -> Saved:
+    if len(flat) > SAVED_VALUES:
+        raise InputError("values", f"there are {len(flat):,}; the limit is {SAVED_VALUES}")
     saved = Saved({k: v for k, v in flat.items() if not k.endswith((_CONTENT, _NAME))})
+    for name, text in saved.values.items():
+        check_length(name, text)
     for key in flat:
         if key.endswith(_CONTENT):
             name = key.removesuffix(_CONTENT)

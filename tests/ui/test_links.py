@@ -60,8 +60,11 @@ GOOD = {"format": links.FORMAT, "version": 1, "page": "shrinkage", "values": {}}
         (json.dumps(GOOD | {"version": 9}), "version"),
         (json.dumps(GOOD | {"values": []}), "values"),
         (json.dumps(GOOD | {"values": {"n": [20]}}), "n"),
+        (json.dumps(GOOD | {"values": {"n": "1" * 2_000_001}}), "n"),
+        (json.dumps(GOOD | {"values": dict.fromkeys(range(501), "")}), "values"),
+        (json.dumps(GOOD | {"more": [[]] * 2_100_000}), "file"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_a_bad_analysis_file_is_refused_by_name(raw, field):
     with pytest.raises(InputError) as refusal:
