@@ -69,7 +69,7 @@ def _() -> None:
             "bin_width", "Bin width", usual, usual / 8, usual * 8, log=True, limits=(0, 1e300),
             automatic="bin_width" not in page.view.values, fields=["width"],
         )  # fmt: skip
-        shift = page.slider("bin_origin", "Origin, in widths", 0, 0, 1, step=0.01)
+        shift = page.slider("bin_origin", "Origin", 0, 0, 1, step=0.01)
     bins = page.run("bins", histogram, sample, width, shift * width, span=span)
     naive = page.run("naive", kde, sample, width / 2, kernel="uniform")
     smooth = estimate

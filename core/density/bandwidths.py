@@ -42,7 +42,8 @@ class Bandwidth:
 
     def for_kernel(self, kernel: str) -> "Bandwidth":
         """A Gaussian bandwidth, carried over to a kernel so that it smooths as much."""
-        return replace(self, h=self.h * checks.pick("kernel", kernel, KERNELS).stretch)
+        stretch = checks.pick("kernel", kernel, KERNELS).stretch
+        return self if stretch == 1 else replace(self, h=self.h * stretch)
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,10 +20,12 @@ class Lattice:
 
     @classmethod
     def over(cls, x: Floats, step: float, margin: int) -> "Lattice":
-        first = np.append(0, 1 + np.flatnonzero(x[1:] - x[:-1] > (2 * margin + 2) * step))
-        if first.size == 1:
+        apart = x[1:] - x[:-1] > (2 * margin + 2) * step
+        if not apart.any():
             places = (x - x[0]) / step + margin
-            return cls(step, places, int(places[-1]) + margin + 2, x[:1], first + margin, margin)
+            size = int(places[-1]) + margin + 2
+            return cls(step, places, size, x[:1], np.array([margin]), margin)
+        first = np.append(0, 1 + np.flatnonzero(apart))
         sizes, origins = np.append(first[1:], x.size) - first, x[first]
         lengths = ((x[first + sizes - 1] - origins) / step).astype(np.int64) + 2 * margin + 2
         bases = lengths.cumsum() - lengths + margin

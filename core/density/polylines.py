@@ -79,6 +79,8 @@ def convolved(
         if kernel.kinks:
             moved = np.abs(np.interp(places, marked, y) - exact)
             error += float(moved.max())
+    elif places.size == lattice.size:
+        return Line(x, y, error)
     rising = np.append(True, x[1:] > x[:-1])
     return Line(x, y, error) if rising.all() else Line(x[rising], y[rising], error)
 

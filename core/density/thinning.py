@@ -12,13 +12,14 @@ _AREA_ERROR = 0.005
 _AREA_MOVED = 0.05
 _ROUNDS = 60
 _FEW_POINTS = 600
+_SHORT_LINE = 4_096  # quicker to draw as it is than to thin
 _LONG_LINE = 60_000
 
 
 def thinned(line: Line, tolerance: float, *, smooth: bool) -> Line | None:
     """A line within `tolerance` of this one, or None if that takes too many points."""
     x, y = line.x, line.y
-    if x.size <= (64 if smooth else 4_096):
+    if x.size <= _SHORT_LINE:
         return line
     widths = x[1:] - x[:-1]
     areas = widths * (y[1:] + y[:-1]) / 2

@@ -99,7 +99,7 @@ def _curve(
     name = name or "Estimate"
     if not estimate.drawn:
         name, dash = f"{name} (local average)", "dot"
-    if estimate.x.size > 2_000:
+    if estimate.x.size > 5_000:
         width = min(width, 1.2)
     x = scale.shown(estimate.x)
     figure.line(x, estimate.density, name, colour, dash=dash, fill=fill, width=width)

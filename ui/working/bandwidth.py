@@ -19,9 +19,9 @@ from ui.figures.scale import Scale
 from ui.text import literal, num, percent, plural
 
 THREE_ESTIMATORS = (
-    "A histogram depends on where its bins start: drag the origin. The naive estimator centres a "
-    "bin of the same width on every x, which removes the origin but still jumps. A smooth kernel "
-    "removes the jumps."
+    "A histogram depends on where its bins start: drag the origin across one bin. The naive "
+    "estimator centres a bin of the same width on every x, which removes the origin but "
+    "still jumps. A smooth kernel removes the jumps."
 )
 _WRITTEN_TERMS = 8
 _NAMED_MODES = 4
