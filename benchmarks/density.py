@@ -20,6 +20,7 @@ import numpy as np
 
 from benchmarks.timing import median_seconds, ms, print_table
 from core import KERNELS, bandwidth, kde, prepare_sample
+from core.density import limits
 from core.types import Floats
 
 GRID = 1024
@@ -144,14 +145,15 @@ def compare(
 
 
 def drags(sizes: list[int]) -> Iterator[list[str]]:
-    """The median time of a new estimate from a prepared sample, over the slider's track."""
+    """The median time of a drag's step, a draft from a prepared sample, over the slider's track."""
     for kind in ("normal", "lognormal"):
         for n in (sizes[0], sizes[-1]):
             prepared = prepare_sample(sample(kind, n))
             hs = bandwidth(prepared).h * np.geomspace(1 / 8, 8, 5)
             row = [f"{kind}, {n:,}"]
             for name, kernel in KERNELS.items():
-                works = [partial(kde, prepared, h * kernel.stretch, kernel=name) for h in hs]
+                step = partial(kde, prepared, kernel=name, draft=n > limits.DRAFTED)
+                works = [partial(step, h * kernel.stretch) for h in hs]
                 times = sorted(median_seconds(work, np.inf, most=2) for work in works)
                 row.append(f"{ms(times[2])} ({ms(times[-1])})")
             yield row

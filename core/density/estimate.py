@@ -95,7 +95,8 @@ class DensityEstimate:
 
     @cached_property
     def modes(self) -> Modes:
-        return find_modes(self.x, self.density, self.smoother, self.budget.thinning)
+        clearance = max(2 * self.budget.thinning, self.budget.faint)
+        return find_modes(self.x, self.density, self.smoother, clearance)
 
     @cached_property
     def view(self) -> DensityView:

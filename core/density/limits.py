@@ -11,7 +11,8 @@ LOG_BANDWIDTH = 5.0
 
 CURVE_POINTS = 20_000
 CURVE_ERROR = 1e-3  # as a share of the peak
-DRAFT_ERROR = 0.05
 CURVE_AREA = 0.01
 CURVE_LATTICE = 5_000_000  # nodes examined for one curve
 CURVE_ATOMS = 1_500_000  # merged observations behind one curve
+DRAFTED = 200_000  # larger samples get a draft of the curve while h is dragged
+DRAFT_ERROR = 0.05

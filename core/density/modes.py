@@ -24,9 +24,9 @@ class Modes:
         return self.x[large & (self.share[large].sum() >= 0.85)]
 
 
-def find_modes(x: Floats, y: Floats, smoother: Smoother, error: float) -> Modes:
-    """Peaks that stand clear of the dips beside them by more than the curve's own error."""
-    least, kernel = 2 * error * float(y.max()), smoother.kernel
+def find_modes(x: Floats, y: Floats, smoother: Smoother, clearance: float) -> Modes:
+    """Peaks that stand clear of the dips beside them by more than `clearance` × the highest."""
+    least, kernel = clearance * float(y.max()), smoother.kernel
     rising = np.concatenate([[True], y[1:] > y[:-1], [False]])
     turns = np.flatnonzero(rising[1:] != rising[:-1])
     tops: list[int] = []

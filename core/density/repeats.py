@@ -28,7 +28,11 @@ def repeated_samples(
 ) -> RepeatedSamples:
     """With the same seed, a larger n extends the same samples."""
     n = checks.count("n", n, 2, limits.SIMULATED_SIZE)
-    repeats = checks.count("repeats", repeats, 1, min(limits.REPEATS, limits.SIMULATED_VALUES // n))
+    repeats, most = (
+        checks.count("repeats", repeats, 1, limits.REPEATS),
+        limits.SIMULATED_VALUES // n,
+    )
+    checks.require("repeats", repeats, repeats <= most, f"at most {most} when n is {n:,}")
     values = truth.draw(np.random.default_rng(checks.count("seed", seed)), n * repeats)
     return RepeatedSamples(truth, np.ascontiguousarray(values.reshape(n, repeats).T))
 

@@ -31,7 +31,11 @@ def bulk(sample: Sample, h: float) -> tuple[float, float]:
         held = atoms.between(starts - 100 * h, starts + 500 * h)
         if held.max() > 0.02 and held.max() * sample.n >= 3:
             start = float(starts[np.argmax(held)])
-            low, high = start - 100 * h, start + 500 * h
+            ends = start + h * np.array([-100, 500])
+            # A long tail runs on past an end of that window, where a cluster would have stopped.
+            tails = atoms.between(ends - 50 * h, ends + 50 * h) > 0.002
+            wider = np.clip(start + h * np.array([-3_000, 3_000]), low, high)
+            low, high = np.where(tails, wider, ends).tolist()
     index = atoms.x.searchsorted(low), atoms.x.searchsorted(high, "right") - 1
     least, most = np.sort(atoms.x[np.clip(index, 0, atoms.x.size - 1)]).tolist()
     return least, most

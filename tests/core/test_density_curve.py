@@ -191,6 +191,7 @@ def test_a_draft_is_close_to_the_finished_curve(shape, kernel):
     for h in bandwidth(sample, kernel=kernel).h * np.array([0.5, 4]):
         draft, finished = (kde(sample, h, kernel=kernel, draft=draft) for draft in (True, False))
         assert_well_formed(draft)
+        assert draft.modes.x.size <= finished.modes.x.size
         heights = finished.density / finished.density.max()
         miss = abs(np.interp(finished.x, draft.x, draft.density / finished.density.max()) - heights)
         assert miss.max() <= draft.error + 1e-3 <= 0.05 and miss[heights > 0.05].max() < 0.011

@@ -97,3 +97,8 @@ def test_a_kernels_ripples_are_not_modes(kernel):
     estimate = kde(np.random.default_rng(1).normal(size=300), "nrd", kernel=kernel)
     assert estimate.modes.main.size == 1
     assert estimate.modes.density.max() == estimate.density.max()
+
+
+def test_a_long_tail_keeps_its_quartiles_in_view_however_small_h_is():
+    view = kde(np.random.default_rng(0).lognormal(0, 2, 50_000)).view_at(0.003)
+    assert view.below == 0 and 0 < view.above < 0.25

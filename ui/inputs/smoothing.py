@@ -35,7 +35,6 @@ FIVE_POINTS = "2.1\n2.8\n3.3\n4.0\n5.2"
 BY_HAND = "manual"
 _DATA_SETS = ("faithful_eruptions", "faithful_waiting", "galaxies", "rivers")
 _SCALES = {"linear": "Linear", "log": "Smooth the logarithms", "log_axis": "Log axis"}
-_DRAFTED = 200_000  # larger samples get a draft of the curve while h is dragged
 _TRACK = 16  # the slider runs this factor either side of the automatic bandwidth
 
 
@@ -194,7 +193,7 @@ def smoothing_input(page: Page, settings: Settings) -> Smoothing:
     )
     st.session_state[f"{page.stem}.h.before"] = page.view.values.get("h"), h, kernel, usual
     extras = {"bounds": settings.bounds, "log": settings.log, "adaptive": settings.adaptive}
-    extras["draft"] = isinstance(page, Preview) and settings.sample.size > _DRAFTED
+    extras["draft"] = isinstance(page, Preview) and settings.sample.size > limits.DRAFTED
     options: dict[str, Any] = {"kernel": kernel}
     options |= {name: value for name, value in extras.items() if value}
     estimates = []
