@@ -22,10 +22,10 @@ page.place.caption(
 )
 dimension = int(
     page.slider(
-        "dimension", "Number of means d", 10, 1, 200, log=True, integer=True, limits=(1, DIMENSIONS)
+        "dimension", "Means d", 10, 1, 200, log=True, integer=True, limits=(1, DIMENSIONS)
     )
 )
-norm = page.slider("norm", "Length of the means ‖θ‖", 3, 0, 20, limits=(0, DIMENSIONS))
+norm = page.slider("norm", "Their length ‖θ‖", 3, 0, 20, limits=(0, DIMENSIONS))
 
 here = page.run("here", stein_risk, dimension, norm, show=["mle", "james_stein", "positive_part"])
 curves = page.run("by_norm", stein_by_norm, dimension, norm)

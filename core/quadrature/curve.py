@@ -33,7 +33,7 @@ class CurvePosterior:
 
 
 def curve_posterior(
-    result: Quadrature, paths: int = 4, seed: int = 0, progress: Progress | None = None
+    result: Quadrature, paths: int = 3, seed: int = 0, progress: Progress | None = None
 ) -> CurvePosterior:
     """The curve behind a quadrature, and the best next node for the integral."""
     model, data = result.model, result.data

@@ -37,7 +37,7 @@ def curve_and_area(
     figure.line(along, paths, "Sample paths", theme.SKY, width=0.9, hoverinfo="skip")
     figure.line(times, curve.mean, f"Mean, {percent(mass)} band", theme.POSTERIOR)
     if truth:
-        figure.line(truth.times[::7], truth.heights[::7], "Truth", theme.TRUTH, width=1)
+        figure.line(truth.times[::10], truth.heights[::10], "Truth", theme.TRUTH, width=1)
     count = len(data.nodes)
     name = "Measured" + f" ({len(_some(data.nodes)):,} of {count:,})" * (count > MOST_POINTS)
     figure.points(
@@ -53,6 +53,8 @@ def curve_and_area(
     for key in "xaxis", "yaxis", "xaxis2", "yaxis2":
         figure.layout[key]["automargin"] = False
     figure.layout["margin"] = {"l": 72, "r": 84, "b": 48}
+    # Left of 0 the legend may be wider than the plot, which gives a phone two columns.
+    figure.layout["legend"] = {"x": -1e-3}
     return figure
 
 
@@ -64,13 +66,13 @@ def _area_panel(figure: Figure, area: Quadrature, truth: KnownCurve | None, mass
     answers = [
         ("Left endpoint", area.left_endpoint, METHOD_COLOURS[0], "dash"),
         ("Trapezoid", area.trapezoid, METHOD_COLOURS[1], "solid"),
-        *([("True area", truth.integral, theme.TRUTH, "dot")] if truth else []),
+        *([("Truth", truth.integral, theme.TRUTH, "dot")] if truth else []),
     ]
     close = [z for _, value, _, _ in answers if abs(z := (value - area.mean) / unit) < 12]
     low, high = min([-3, *close]) - 0.8, max([3, *close]) + 0.8
     centre = area.mean - origin
     panel: dict[str, Any] = {"xaxis": "x2", "yaxis": "y2"}
-    offsets = np.linspace(low, high, 121) * unit
+    offsets = np.linspace(low, high, 81) * unit
     density = area.relative_density(offsets)
     held = np.abs(offsets) <= area.margin(mass)
     figure.line(density, centre + offsets, None, theme.POSTERIOR, width=2, **panel)
@@ -82,25 +84,25 @@ def _area_panel(figure: Figure, area: Quadrature, truth: KnownCurve | None, mass
     if held.any():
         shaded = {"x": density[held], "y": centre + offsets[held], "mode": "none"}
         figure.trace("scatter", None, **shaded, **inside, **panel)
-    for name, value, colour, dash in answers:
-        z = (value - area.mean) / unit
+    for column, (name, value, colour, dash) in enumerate(answers):
+        # A legend that changed with the numbers would be laid out again all through a drag.
+        entry, z = None if name == "Truth" else name, (value - area.mean) / unit
+        hover = {"hoverinfo": "text", "text": f"{name}: {near(value, abs(value - area.mean))}"}
         if low < z < high:
-            figure.line([0, 1.1], [value - origin] * 2, name, colour, dash=dash, width=2, **panel)
+            height = [value - origin] * 2
+            figure.line([0, 1.1], height, entry, colour, dash=dash, width=2, **hover, **panel)
         else:
             edge, symbol = (high - 0.2, "triangle-up") if z > 0 else (low + 0.2, "triangle-down")
-            place = (
-                [0.3 + 0.25 * [answer[0] for answer in answers].index(name)],
-                [centre + edge * unit],
-            )
-            title = f"{name}, off scale: {near(value, abs(value - area.mean))}"
-            figure.points(*place, title, colour, symbol=symbol, size=11, hoverinfo="name", **panel)
+            place = [0.3 + 0.25 * column], [centre + edge * unit]
+            figure.points(*place, entry, colour, symbol=symbol, size=11, **hover, **panel)
     hidden = {"showticklabels": False, "showgrid": False}
     figure.layout["xaxis2"] = axis(
         "Density", domain=[0.8, 1], range=[0, 1.1], anchor="y2", **hidden
     )
     ends = [centre + low * unit, centre + high * unit]
     title = "Area less the estimate" if origin else "Area"
-    figure.layout["yaxis2"] = axis(title, anchor="x2", side="right", range=ends, showgrid=False)
+    bare = {"showgrid": False, "nticks": 5}
+    figure.layout["yaxis2"] = axis(title, anchor="x2", side="right", range=ends, **bare)
 
 
 def next_node(area: Quadrature, curve: CurvePosterior, along: str) -> Figure:
