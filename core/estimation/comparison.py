@@ -102,7 +102,8 @@ def compare_rules(
     """The named rules' risks for θ within `bounds`. Bayes risks average over all of `prior`."""
     ends = checks.vector("bounds", sampling_law(model).check("bounds", bounds))
     if len(ends) != 2 or ends[0] >= ends[1]:
-        raise InputError("bounds", f"must be a lower θ and a higher one, got {ends.tolist()}")
+        given = " and ".join(f"{end:.15g}" for end in ends[:3])
+        raise InputError("bounds", f"must be a lower θ and then a higher one, got {given}")
     if not rules:
         raise InputError("rules", "choose at least one rule")
     if prior is not None:
@@ -119,9 +120,11 @@ def compare_rules(
         risks[name] = curve(theta)
         at, worst = _worst(curve, theta, risks[name], corners[name])
         summaries[name] = (worst, at, None if prior is None else average_risk(curve, prior))
-    entries = {}
+    # Where one risk has underflowed and another is 0, nothing shows which is the lower.
+    entries, lost = {}, {name: _underflown(curves[name], theta, risks[name]) for name in rules}
     for name, rule in rules.items():
-        leads = {other: _lead(risks[other], risks[name]) for other in rules if other != name}
+        rivals = [other for other in rules if not (lost[other] & (risks[name] == 0)).any()]
+        leads = {other: _lead(risks[other], risks[name]) for other in rivals}
         beaten = tuple(other for other, lead in leads.items() if lead.min() >= 0 and lead.any())
         entries[name] = RuleRisk(rule, risks[name], *summaries[name], beaten)
     return RuleComparison(model, loss, prior, (low, high), theta, entries)
@@ -166,6 +169,13 @@ def _duel(
 def _lead(first: Floats, second: Floats, tie: Real = TIE) -> Real:
     """1 where the first risk is lower, −1 where the second is, and 0 where they are equal."""
     return (first < second * (1 - tie)).astype(int) - (second < first * (1 - tie))
+
+
+def _underflown(curve: RiskFunction, theta: Floats, risks: Floats) -> Real:
+    """Where a miss is too many standard errors away for its chance to be a float."""
+    window = curve.loss.epsilon if isinstance(curve.loss, ZeroOneLoss) else 0
+    error = curve.law.error(theta)
+    return (risks == 0) & (error > 0) & (window > 20 * error)
 
 
 def _least(values: Mapping[str, float]) -> tuple[str, ...]:

@@ -113,7 +113,9 @@ def _in_order(name: str, own: list[int], states: list[str], table: DecisionTable
     for row in own:
         state = states[row]
         if state not in table.states:
-            raise InputError("likelihood", f"{name!r} names {state!r}, which is not a state")
+            known = ", ".join(map(repr, table.states[:4])) + ", …" * (len(table.states) > 4)
+            cause = f"{name!r} names {state!r}, which is not a state of the losses"
+            raise InputError("likelihood", f"{cause}; it needs a row for each of {known}")
         if row_of.setdefault(state, row) != row:
             raise InputError("likelihood", f"{name!r} has two rows for {state!r}")
     for state in table.states:

@@ -131,3 +131,10 @@ def test_bad_input_is_named(rules, bounds, field):
     with pytest.raises(InputError) as error:
         compare_rules(BinomialModel(5), rules, SQUARED, bounds)
     assert error.value.field == field
+
+
+def test_risks_that_underflow_prove_no_dominance():
+    rules = {"MLE": MLE(), "half": Constant(0.5), "far": Constant(3)}
+    result = compare_rules(BinomialModel(10**6), rules, ZeroOneLoss(0.1), (0, 1))
+    assert result.rules["half"].dominated_by == ()
+    assert result.rules["far"].dominated_by == ("MLE", "half")

@@ -95,3 +95,13 @@ def test_minimax_in_special_cases(values, words):
 def test_steins_effect_starts_at_three_means():
     assert "**1.603**" in shown(visit("stein", dimension=3, norm=0)).sentence
     assert "nothing to gain" in shown(visit("stein", dimension=2)).sentence
+
+
+def test_dominance_on_part_of_the_line_says_so():
+    app = visit("risk_curves", model="normal", prior_mean=100)
+    assert shown(app).sentence.endswith("MLE **dominates** Bayes on this range.")
+
+
+def test_rippling_curves_still_name_where_minimax_wins():
+    app = visit("minimax", model="poisson", n=100, high=8, loss="absolute")
+    assert "for θ from 5.78 to 8, and in some" in shown(app).sentence

@@ -48,7 +48,9 @@ def answer(result: Minimax, view: RuleComparison, duel: Duel | None) -> str:
     if not duel.won_by("MLE"):
         where = "at every θ of the range"
     elif len(duel.won_by("Minimax")) > 2:
-        where = "in the shaded stretches"
+        low, high, _ = max(duel.won_by("Minimax"), key=lambda stretch: stretch.high - stretch.low)
+        ends = " to ".join(near(end, high - low, 3) for end in (low, high))
+        where = f"for θ from {ends}, and in some shorter stretches"
     return (
         f"The minimax rule's worst risk is **{worst}**, against the MLE's {against}. "
         f"It beats the MLE {where}."

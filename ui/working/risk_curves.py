@@ -50,6 +50,8 @@ def answer(result: RuleComparison) -> str:
             f"{subject} the least average under the prior ({num(result.averages[averages[0]])})"
         )
     last = _dominance(result)
+    if result.bounds != result.model.family.support and "**" in last:
+        last += " on this range"
     if endless := [name for name, e in result.rules.items() if math.isinf(e.risks.min())]:
         last = f"The risk of {_joined(endless)} is **infinite**"
     return f"For θ {span(result.bounds)}, {first}{second}. {last[0].upper()}{last[1:]}."
@@ -70,6 +72,8 @@ def remarks(result: RuleComparison, verdicts: Mapping[str, Verdict]) -> str:
             "An error of exactly ε is a miss. The Bayes action is the centre of the most probable "
             "window, which is the mode only as ε → 0."
         )
+        if 0 in result.worst.values():
+            said.append("A risk below 10⁻³⁰⁸ shows as 0, and such risks are not compared.")
     if isinstance(result.model, NormalModel) and set(result.rules) == {"MLE", "Bayes"}:
         said.append("Weaken the prior, and the Bayes rule tends to the sample mean.")
     if "Constant" in verdicts and verdicts["Constant"].admissible:
