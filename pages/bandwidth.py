@@ -70,7 +70,8 @@ def _() -> None:
             automatic="bin_width" not in page.view.values, fields=["width"],
         )  # fmt: skip
         shift = page.slider("bin_origin", "Origin", 0, 0, 1, step=0.01)
-    bins = page.run("bins", histogram, sample, width, shift * width, span=span)
+    origin = shift * width - sample.rounding_step / 2  # edges fall between rounded values
+    bins = page.run("bins", histogram, sample, width, origin, span=span)
     naive = page.run("naive", kde, sample, width / 2, kernel="uniform")
     smooth = estimate
     if settings.kernel == "uniform":

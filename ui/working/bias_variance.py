@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from core import KERNELS, SELECTORS, BestBandwidths, IntegratedError, PointError, SelectorTrial
+from core import KERNELS, BestBandwidths, IntegratedError, PointError, SelectorTrial
 from ui.blocks import Step, Table
+from ui.figures.bandwidth import SHORT_NAMES
 from ui.text import num, percent
 
 TRIALS = (
@@ -76,11 +77,11 @@ def steps(n: int, error: IntegratedError, best: BestBandwidths) -> list[Step]:
 
 def trials_table(trials: Mapping[str, SelectorTrial], best: BestBandwidths) -> Table:
     columns = {
-        "Selector": [SELECTORS[name] for name in trials],
+        "Selector": [SHORT_NAMES[name] for name in trials],
+        "Mean MISE / the least": [trial.mean_mise / best.mise for trial in trials.values()],
         "Median h": [trial.median_h for trial in trials.values()],
         "Least h": [trial.h.min() for trial in trials.values()],
         "Greatest h": [trial.h.max() for trial in trials.values()],
-        "Mean MISE / the least": [trial.mean_mise / best.mise for trial in trials.values()],
         "No solution": [trial.fallbacks for trial in trials.values()],
     }
     return Table(f"The selectors, against the best h of {num(best.h)}", columns, digits=3)
@@ -98,8 +99,8 @@ def point_table(h: float, found: Mapping[str, PointError]) -> Table:
             own, error.truth + error.asymptotic_bias, error.asymptotic_bias,
             error.asymptotic_variance, error.asymptotic_mse, error.best_h,
         ]  # fmt: skip
-    known = f"f(x) = {num(error.truth)} and f″(x) = {num(error.second_derivative)}"
-    return Table(f"The errors at x, where {known}", columns)
+    known = f"f = {num(error.truth)} and f″ = {num(error.second_derivative)}"
+    return Table(f"Errors at x, where {known}", columns)
 
 
 def kernel_or_bandwidth(halved_best_doubled: IntegratedError) -> str:
