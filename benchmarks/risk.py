@@ -67,7 +67,7 @@ def solves() -> Rows:
     cases: list[tuple[Model[Any], Loss, tuple[float, float]]] = [
         *((BinomialModel(n), ABSOLUTE, (0.0, 1.0)) for n in (20, 100, 1000, 10**6, 10**9)),
         *((BinomialModel(n), SQUARED, (0.0, 0.4)) for n in (100, 10**4, 10**9)),
-        *((PoissonModel(n), loss, (0.0, 2.0)) for n in (10, 100) for loss in (SQUARED, ABSOLUTE)),
+        *((PoissonModel(n), loss, (0.0, 8.0)) for n in (10, 100) for loss in (SQUARED, ABSOLUTE)),
         *((NormalModel(1, 1), loss, (-m, m)) for m in (2, 10, 100) for loss in (SQUARED, ABSOLUTE)),
     ]
     for case in cases:

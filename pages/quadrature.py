@@ -126,13 +126,11 @@ def _() -> None:
         page.figure(figures.next_node(area, curve, names[0]))
     fix_last = page.toggle("fix_last", "Keep the last node at the end of the interval")
     best = page.run(
-        "best",
-        optimal_nodes_for,
-        area,
-        fix_last=fix_last,
-        show=["nodes", "sd"],
-        busy="Placing nodes",
+        "best", optimal_nodes_for, area, fix_last=fix_last, show=[""], busy="Placing nodes"
     )
+    if best is None:
+        page.note(f"The best nodes are searched for up to {limits.OPTIMISED_NODES} measurements.")
+        return
     page.say(working.placement(area, best))
     page.figure(figures.node_rows(area, best, names[0]))
     page.table(working.nodes_table(best))

@@ -75,7 +75,7 @@ def minimax(
         return Minimax(model, loss, span, math.inf, math.inf, None, None, "unbounded")
     if isinstance(law, WaitingTimes):
         # Below this rate, any rule that reaches it errs by far less than the game's value.
-        low = max(low, high * 1e-3 / math.sqrt(law.n))
+        low = max(low, high * (1e-3 if law.n < 100 else 0.1) / math.sqrt(law.n))
     game = Game(law, loss, low, high, progress or (lambda _: None))
     if game.width < _NARROWEST:
         return _two_points(game)

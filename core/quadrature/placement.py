@@ -52,8 +52,7 @@ def optimal_nodes(
     ([0.4, 0.8], 75.0)
     """
     model = prior if isinstance(prior, CurveModel) else CurveModel(prior, interval)
-    pinned = model.start == model.interval[0]
-    closed_form = model.wiener_order == 1 and not model.noise_sd and (pinned or model.unknown_level)
+    pinned, closed_form = model.start == model.interval[0], _has_closed_form(model)
     n = count("n", n, 1, model.prior.most_nodes)
     if n > limits.OPTIMISED_NODES and not closed_form:
         cause = f"the search for the best nodes takes up to {limits.OPTIMISED_NODES}, got {n:,}"
@@ -74,11 +73,18 @@ def optimal_nodes(
 
 def optimal_nodes_for(
     result: Quadrature, *, fix_last: bool = False, progress: Progress | None = None
-) -> OptimalNodes:
-    """The best places for as many measurements as a quadrature used, under its model."""
+) -> OptimalNodes | None:
+    """The best places for as many measurements as a quadrature used; None if too many to search."""
     model, data = result.model, result.data
     used = data.counts.sum() if model.noise_sd else (data.nodes != model.start).sum()
+    if used > limits.OPTIMISED_NODES and not _has_closed_form(model):
+        return None
     return optimal_nodes(max(int(used), 1), model, fix_last=fix_last, progress=progress)
+
+
+def _has_closed_form(model: CurveModel) -> bool:
+    known_ends = model.start == model.interval[0] or model.unknown_level
+    return model.wiener_order == 1 and not model.noise_sd and known_ends
 
 
 def _nodes(model: CurveModel, gaps: Floats, n: int) -> Floats:

@@ -72,6 +72,7 @@ def test_the_worked_example():
         (ExponentialModel(1), ABSOLUTE, (5, 10)),
         (ExponentialModel(2), ABSOLUTE, (1, 10)),
         (ExponentialModel(2), ABSOLUTE, (5, 5.04)),
+        (ExponentialModel(400), SQUARED, (0, 3)),
         (ExponentialModel(10**6), SQUARED, (0, 3)),
     ],
 )

@@ -33,6 +33,11 @@ def test_the_page_says_which_prior_the_data_chose():
         assert any(prior in caption.value for caption in visit("quadrature", curve=curve).caption)
 
 
+def test_too_many_nodes_to_place_is_no_error():
+    app = visit("quadrature", n=150, open="nodes")
+    assert not errors(app) and any("up to 100" in caption.value for caption in app.caption)
+
+
 def test_a_missing_value_is_counted():
     app = pasted("t,y\n7,1\n2,3\n4,8\n3,")
     assert any("Left out 1 row" in caption.value for caption in app.caption)

@@ -87,14 +87,15 @@ def _area_panel(figure: Figure, area: Quadrature, truth: KnownCurve | None, mass
     for column, (name, value, colour, dash) in enumerate(answers):
         # A legend that changed with the numbers would be laid out again all through a drag.
         entry, z = None if name == "Truth" else name, (value - area.mean) / unit
-        hover = {"hoverinfo": "text", "text": f"{name}: {near(value, abs(value - area.mean))}"}
+        text = f"{name}: {near(value, abs(value - area.mean))}"
+        extra = panel | {"hoverinfo": "text", "text": text}
         if low < z < high:
             height = [value - origin] * 2
-            figure.line([0, 1.1], height, entry, colour, dash=dash, width=2, **hover, **panel)
+            figure.line([0, 1.1], height, entry, colour, dash=dash, width=2, **extra)
         else:
             edge, symbol = (high - 0.2, "triangle-up") if z > 0 else (low + 0.2, "triangle-down")
-            place = [0.3 + 0.25 * column], [centre + edge * unit]
-            figure.points(*place, entry, colour, symbol=symbol, size=11, **hover, **panel)
+            across, height = [0.3 + 0.25 * column], [centre + edge * unit]
+            figure.points(across, height, entry, colour, symbol=symbol, size=11, **extra)
     hidden = {"showticklabels": False, "showgrid": False}
     figure.layout["xaxis2"] = axis(
         "Density", domain=[0.8, 1], range=[0, 1.1], anchor="y2", **hidden

@@ -16,12 +16,14 @@ from ..sampling import DEPTH, Measurements
 from .barrier import Risks, equalise
 from .play import Game, Play
 
-_MOST_COUNTS, _ROUNDS, _GAP = 600, 6, 1e-6
+_MOST_COUNTS, _ROUNDS, _GAP = 230, 6, 1e-6
 
 
 def suits(game: Game) -> bool:
     """Whether the prior has few points. It fills the range only if the noise is even."""
-    return game.width <= (60 if isinstance(game.law, Measurements) else 150)
+    return game.width <= (
+        60 if isinstance(game.law, Measurements) else 110 if game.law.discrete else 150
+    )
 
 
 def solve(game: Game) -> Play:
