@@ -64,7 +64,9 @@ def optimal_weights(
     for _ in range(100):
         inner, watched = _watching(problem, root, watched)
         whole = len(chosen) == len(problem.rows) and inner is problem
-        aim = tolerance / 2 if whole or gap < 1e-4 else max(tolerance / 2, min(gap, 0.3) ** 1.5 / 3)
+        # While candidates are still missing, a close answer on the set is wasted.
+        rough = min(gap, 0.3) ** 1.5 / 3 if kinked else min(gap, 0.5) / 4
+        aim = tolerance / 2 if whole or gap < 1e-4 else max(tolerance / 2, rough)
         found = _newton(inner.among(chosen), counts, aim, min(gap, 0.3))
         root, value = found.root, problem.value_at(found.root)
         proof = root @ found.at.loading

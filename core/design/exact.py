@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from .problem import Problem
 from .tabu import Chains, greedy_starts
 
 NEAR, FAR = 16, 5
+CLOSE = 12, 1  # fewer options, which suit coarse grids as the others suit fine ones
+EPOCH = 4  # steps for each run, before chains that copy others start afresh
 GOOD_ENOUGH = 1 - 1e-6
 # A unit of work is about a nanosecond on one core.
 STEP_WORK = 130_000
@@ -92,6 +95,10 @@ def search(
         root = narrowed(objective.contrasts)
         smooth, guide = replace(problem, objective=Trace(root)), _unit(root @ root.T)
 
+    close = moves
+    if isinstance(moves, ListMoves) and problem.terms > 15 and not kinked:
+        close = ListMoves(problem, *CLOSE)
+
     # A first descent, which for E and G follows the sum of their pieces.
     starts = np.concatenate([greedy_starts(problem, moves, count, rng), moves.classics(runs)])
     starts, stretch = _estimable(problem, moves, starts), max(3, runs // 6)
@@ -102,7 +109,7 @@ def search(
         stretches, spent = round(0.6 * budget / each), 0.6 * budget
     best = _best(problem, moves, starts[:1])
     if stretches:
-        chains = Chains(smooth, moves, guide, starts, rng)
+        chains = Chains(smooth, close, guide, starts, rng)
         for stage in range(stretches):
             chains.advance(stretch)
             starts = chains.leaders()
@@ -113,8 +120,9 @@ def search(
     weights, bound = relax()
     best = replace(best, bound=bound)
     if weights is not None:
-        if isinstance(moves, ListMoves):
-            moves.favour(weights.counts / runs + 0.5 / len(weights.counts))
+        for way in {moves, close}:
+            if isinstance(way, ListMoves):
+                way.favour(weights.counts / runs + 0.5 / len(weights.counts))
         rounded = _rounded(
             problem, moves, weights.counts, (1 if budget > 1e9 else 4) + count // 6, rng
         )
@@ -125,15 +133,27 @@ def search(
     stretch = int(min(np.clip(runs, 10, 50), 1 + budget / STEP_WORK))
     # A hard problem, on which few chains agree, may take longer.
     longest = max(budget, min(20 * budget, 1.3e9 * effort)) if effort >= 1 else budget
+    retired: list[float] = []
     while True:
-        agreed = sum(objective.efficiency(v, best.value) > 0.998 for v in chains.best_values)
+        values = [*retired, *chains.best_values]
+        agreed = sum(objective.efficiency(v, best.value) > 0.998 for v in values)
         allowed = budget if agreed >= min(4, count) else longest
-        done = min((spent + moves.work) / allowed, 1)
+        done = min((spent + sum(way.work for way in {moves, close})) / allowed, 1)
         yield (best := _best(problem, moves, chains.leaders()[:2], replace(best, done=done)))
         if objective.efficiency(best.value, bound) >= GOOD_ENOUGH:
             return
         if done == 1:
             break
+        if done > 0.35 and chains.moves is not close:
+            chains = Chains(problem, close, guide, chains.best_points, rng)
+            cost = _chain_step(problem, close.width, budget)[1]
+        if chains.time >= EPOCH * runs and len(copies := _copies(chains)) > len(starts) / 3:
+            retired += chains.best_values[copies].tolist()
+            starts = chains.best_points.copy()
+            starts[copies] = greedy_starts(problem, moves, len(copies), rng)
+            starts = _estimable(problem, moves, starts)
+            chains = Chains(problem, chains.moves, guide, starts, rng)
+            spent += len(copies) * runs * _building(problem) + 3 * len(starts) * cost
         chains.advance(stretch, shortlist)
         spent += stretch * (STEP_WORK * (1 + kinked) + len(starts) * cost)
 
@@ -144,6 +164,13 @@ def search(
         and runs * problem.rows.size <= np.clip(budget / 20, 1e5, 4e6)
     ):
         yield _best(problem, moves, _polished(problem, guide, best.points, shortlist, rng), best)
+
+
+def _copies(chains: Chains) -> Ints:
+    """The chains that have only matched another: they are caught in the same valley."""
+    order = np.argsort(chains.best_values)
+    values, efficiency = chains.best_values[order], chains.problem.objective.efficiency
+    return order[[False, *(efficiency(b, a) > 1 - 1e-7 for a, b in pairwise(values))]]
 
 
 def _polished(
@@ -158,15 +185,20 @@ def _polished(
 
 def _budget(problem: Problem) -> float:
     work = np.interp(problem.terms, [6, 15, 21, 28, 36, 200], [8e6, 2e7, 4e8, 1.3e9, 1.6e9, 6e9])
-    kinked = isinstance(problem.objective, WorstVariance)
-    return float(max(work, min(10 * work, 1.3e9)) if kinked else work)
+    if isinstance(problem.objective, WorstVariance):
+        return float(max(work, min(10 * work, 1.3e9)))
+    return float(work + np.interp(problem.terms, [21, 28, 36, 60], [0, 3e8, 4e8, 0]))
 
 
 def _chain_count(problem: Problem, budget: float, cost: float) -> int:
     """Large problems gain more from long chains than from many."""
     steps, most = (12, 16) if problem.terms > 24 else (3, 32)
-    building = problem.rows.size / 8 + 4 * len(problem.rows)
-    return int(np.clip(budget / problem.runs / max(steps * cost, 6 * building), 1, most))
+    return int(np.clip(budget / problem.runs / max(steps * cost, 6 * _building(problem)), 1, most))
+
+
+def _building(problem: Problem) -> float:
+    """The work of adding one run to one start."""
+    return problem.rows.size / 8 + 4 * len(problem.rows)
 
 
 def _chain_step(problem: Problem, width: int, budget: float) -> tuple[int, float]:

@@ -94,6 +94,11 @@ def spanning_rows(rows: Floats, given: Floats | None = None) -> Ints:
 
 
 def _column_sizes(rows: Floats) -> Floats:
+    if len(rows) > 1000:
+        # NumPy reduces a few long rows much faster than many short ones.
+        folded = rows[len(rows) % 32 :].reshape(-1, 32 * rows.shape[1])
+        ends = np.array([folded.min(axis=0), folded.max(axis=0)])
+        rows = np.concatenate([rows[:32], ends.reshape(64, -1)])
     sizes = np.abs(rows).max(axis=0, initial=0)
     return np.where(sizes > 0, sizes, 1)
 
