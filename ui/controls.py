@@ -19,6 +19,7 @@ from streamlit.delta_generator import DeltaGenerator
 from core.errors import InputError
 from ui import browser
 from ui.links import check_length
+from ui.nowhere import nowhere, on_screen
 from ui.state import View
 from ui.text import inert, num
 
@@ -70,8 +71,11 @@ class Controls:
         return self.within(self.place.container(horizontal=True, gap="xsmall"))
 
     def more(self, label: str = "More options") -> Any:
-        """`with page.more():` folds controls away."""
-        return self.within(self.place.expander(label))
+        """`with page.more():` folds controls away. They are drawn only once it is open."""
+        fold = self.place.expander(
+            label, key=f"{self.stem}.fold.{label}", on_change=self.view.touch
+        )
+        return self.within(fold if fold.open else nowhere(errors=self.place))
 
     def complain(self, error: InputError) -> None:
         """Show the error beside its control, if it has one, and keep the page from computing."""
@@ -153,7 +157,7 @@ class Controls:
         slot = self.slot(name, label, fields)
         fallback = next(iter(options)) if default is None else default
         text = self._stored(name, fallback)
-        bound = self._bound(name, text if text in options else None, str, clears)
+        bound = self._bound(slot, name, text if text in options else None, str, clears)
         if buttons:
             shown = {key: inert(title) for key, title in options.items()}
             slot.segmented_control(
@@ -179,7 +183,7 @@ class Controls:
         slot = self.slot(name, label, fields)
         keys = list(dict.fromkeys(filter(None, self._stored(name, ",".join(default)).split(","))))
         known = [key for key in keys if key in options]
-        bound = self._bound(name, known, ",".join)
+        bound = self._bound(slot, name, known, ",".join)
         slot.multiselect(
             label, options, format_func=options.__getitem__, help=help, wrap=True, **bound
         )
@@ -189,7 +193,9 @@ class Controls:
     def toggle(self, name: str, label: str, default: bool = False, help: str | None = None) -> bool:
         slot = self.slot(name, label)
         text = self._stored(name, str(int(default)))
-        slot.toggle(label, help=help, **self._bound(name, text == "1", lambda on: str(int(on))))
+        slot.toggle(
+            label, help=help, **self._bound(slot, name, text == "1", lambda on: str(int(on)))
+        )
         self.inputs.append((label, "yes" if text == "1" else "no"))
         return self._parsed(name, lambda text: _known(text, ("0", "1")) == "1", default)
 
@@ -207,7 +213,7 @@ class Controls:
         """One line of text, or a box of many if given a `height` in pixels."""
         slot = self.slot(name, label, fields)
         text = self._stored(name, default)
-        options = {"help": help, "placeholder": placeholder, **self._bound(name, text, str)}
+        options = {"help": help, "placeholder": placeholder, **self._bound(slot, name, text, str)}
         if height is None:
             slot.text_input(label, **options)
         else:
@@ -286,7 +292,7 @@ class Controls:
         # The box takes what it can show, in range or not, so that the entry stays.
         showable = _NUMBER.fullmatch(text) and abs(float(text)) < (2**53 if kind is int else 1e300)
         shown = kind(float(text)) if showable and kind(float(text)) == float(text) else None
-        options |= self._bound(name, shown, _written)
+        options |= self._bound(slot, name, shown, _written)
         style = "%d" if kind is int else "%.12g"
         slot.number_input(label, value=None, step=kind(step), format=style, **options)
         self.inputs.append((label, text))
@@ -304,23 +310,29 @@ class Controls:
             return default
 
     def _bound(
-        self, name: str, shown: Any, write: Callable[[Any], str], clears: Sequence[str] = ()
+        self,
+        slot: DeltaGenerator,
+        name: str,
+        shown: Any,
+        write: Callable[[Any], str],
+        clears: Sequence[str] = (),
     ) -> dict[str, Any]:
         """A widget's key and callback, with its state brought into line with the View."""
         key, view, state = f"{self.stem}.{name}", self.view, st.session_state
-        self._show(key, shown)
+        self._show(slot, key, shown)
         return {"key": key, "on_change": lambda: view.edit({name: write(state[key])}, clears)}
 
-    def _show(self, key: str, value: Any) -> None:
+    def _show(self, place: DeltaGenerator, key: str, value: Any) -> None:
         # Writing an unchanged value would overwrite what the visitor is typing.
-        if key not in st.session_state or st.session_state[key] != value:
+        if on_screen(place) and (key not in st.session_state or st.session_state[key] != value):
             st.session_state[key] = value
 
     def _mount(
         self, place: DeltaGenerator, kind: str, key: str, data: dict[str, Any], **options: Any
     ) -> None:
-        with place:
-            browser.mount(kind, key, data, **options)
+        if on_screen(place):
+            with place:
+                browser.mount(kind, key, data, **options)
 
 
 def _written(number: float | None) -> str:

@@ -1,4 +1,4 @@
-"""Takes a fixed 40 ms out of every rerun."""
+"""Two settings of the server's process that keep reruns quick."""
 
 import contextlib
 import gc
@@ -7,7 +7,18 @@ from functools import cache
 
 
 @cache
-def send_without_delay() -> None:
+def tune() -> None:
+    _send_without_delay()
+    # By default a class sets off a full collection, a pause of 0.2 s, every few seconds.
+    gc.set_threshold(20_000)
+
+
+def make_room() -> None:
+    """Before a large file is read: free the files of ended sessions, which lie in cycles."""
+    gc.collect()
+
+
+def _send_without_delay() -> None:
     """Turn off Nagle's algorithm on the server's sockets; later connections inherit that.
 
     Streamlit opens its listener without a protocol number, so asyncio does not set TCP_NODELAY,

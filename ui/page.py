@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
 from core.types import Progress
-from ui import cache
+from ui import cache, latency
 from ui.blocks import Step, Table, steps_html
 from ui.calls import Script
 from ui.controls import Controls
@@ -55,6 +55,7 @@ class Page(Controls):
         self.used_files: dict[str, Upload] = {}
         self.sentence = ""
         self.blocks: list[Figure | Table | str] = []
+        self.specs: dict[str, str] = {}
         self.steps: Callable[[], Sequence[Step]] = list
         self.opened: list[str] = []
         self.example_names: list[str] = []
@@ -83,7 +84,7 @@ class Page(Controls):
             view.unread.discard("example")
         elif view.untouched:
             view.example = next(iter(examples))
-        self._show(key, view.example)
+        self._show(slot, key, view.example)
         slot.selectbox(
             "Example",
             examples,
@@ -131,6 +132,8 @@ class Page(Controls):
         call = self.script.describe(name, function, args, kwargs, show)
 
         def compute() -> Result:
+            if any(isinstance(arg, Upload) and len(arg.data) > 10**7 for arg in args):
+                latency.make_room()
             given = [arg.data if isinstance(arg, Upload) else arg for arg in args]
             if busy is None:
                 return function(*given, **kwargs)
@@ -152,9 +155,11 @@ class Page(Controls):
 
     def figure(self, figure: Figure) -> None:
         self.check()
-        data = {"spec": figure.to_json(), "title": figure.title, "revision": figure.revision}
+        key = f"{self.stem}.figure.{self._place_name()}"
+        self.specs[key] = figure.to_json()
+        data = {"spec": self.specs[key], "title": figure.title, "revision": figure.revision}
         data |= {"height": figure.layout["height"], "filename": _slug(figure.title)}
-        self._mount(self.output, "figure", f"{self.stem}.figure.{self._place_name()}", data)
+        self._mount(self.output, "figure", key, data)
         self.blocks.append(figure)
 
     def table(self, table: Table) -> None:
@@ -204,7 +209,7 @@ class Page(Controls):
                 view.touch()
 
             is_open = name in view.values.get("open", "").split(",")
-            self._show(key, is_open)
+            self._show(self.body, key, is_open)
             fold = self.body.expander(title, key=key, on_change=toggled)
             if is_open:
                 self._fill(name, fold, body)

@@ -5,23 +5,14 @@ Redrawing every widget would halve the frame rate. The full page follows on rele
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, Self, cast
+from typing import Any
 
 from streamlit.delta_generator import DeltaGenerator
 
 from core.types import Progress
+from ui.nowhere import nowhere
 from ui.page import Body, Page
 from ui.text import to_html
-
-
-class _Nowhere:
-    """A container that takes any element and draws nothing."""
-
-    def __getattr__(self, name: str) -> Callable[..., Self]:
-        return lambda *args, **kwargs: self
-
-    def columns(self, spec: int | list[float], **options: Any) -> list[Self]:
-        return [self] * (spec if isinstance(spec, int) else len(spec))
 
 
 class Preview(Page):
@@ -30,7 +21,6 @@ class Preview(Page):
     def __init__(self, page: Page, changes: Mapping[str, str], section: str | None) -> None:
         super().__init__(page.entry, replace(page.view, values=page.view.values | dict(changes)))
         self.live_section = section
-        self.specs: dict[str, str] = {}
 
     def content(self) -> dict[str, Any]:
         return {"answer": to_html(" ".join(self.problems) or self.sentence), "figures": self.specs}
@@ -41,16 +31,7 @@ class Preview(Page):
         return lambda body: None
 
     def _body(self) -> DeltaGenerator:
-        return cast(DeltaGenerator, _Nowhere())
-
-    def _show(self, key: str, value: Any) -> None:
-        pass
-
-    def _mount(
-        self, place: DeltaGenerator, kind: str, key: str, data: dict[str, Any], **options: Any
-    ) -> None:
-        if kind == "figure":
-            self.specs[key] = data["spec"]
+        return nowhere()
 
     def _bar(self, text: str, bars: list[Any]) -> Progress:
         def give_up(done: float) -> None:

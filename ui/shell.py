@@ -40,7 +40,7 @@ def serve(wanted: str | None = None) -> None:
     st.set_page_config(page_title=title, page_icon=browser.ASSETS / "icon.svg", layout="wide")
     st.html(f"<style>{browser.STYLE}</style>")
     browser.serve_files()
-    latency.send_without_delay()
+    latency.tune()
 
     first_page = st.session_state.setdefault("first_page", entry.stem)
     if entry is HOME:

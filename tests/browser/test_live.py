@@ -103,3 +103,14 @@ def test_a_slow_search_shows_progress_and_stops_when_superseded(browser, url):
     tab.get_by_role("option").first.click()
     expect(tab.locator(".st-key-answer")).to_contain_text("16 runs", timeout=60_000)
     expect(tab.get_by_role("progressbar")).to_have_count(0)
+
+
+def test_a_folded_control_keeps_its_value_and_shows_its_message(browser, url):
+    tab = open_tab(browser, f"{url}/shrinkage?mass=7")
+    expect(tab.locator(".st-key-side").get_by_test_id("stAlert")).to_contain_text("got 7")
+    fold = tab.locator(".st-key-side summary")
+    fold.click()
+    type_into(tab, "Probability in the intervals", "0.5")
+    fold.click()
+    type_into(tab, "Successes", "8")
+    assert "0.4 (50% interval" in answer(tab)
