@@ -17,11 +17,11 @@ def require(field: str, value: Real, holds: Real, need: str) -> None:
     """Raise unless `holds` is true throughout, quoting the first value for which it is not."""
     if holds is True or np.all(holds):
         return
-    if np.ndim(holds) == 0:
-        raise InputError(field, f"must be {need}, got {value:.15g}")
     first = int(np.argmin(holds))
     bad = np.broadcast_to(value, np.shape(holds)).flat[first]
-    raise InputError(field, f"must be {need}, got {bad:.15g} at position {first + 1}")
+    got = "a missing value" if bad != bad else f"{bad:.15g}"
+    where = f" at position {first + 1}" if np.ndim(holds) else ""
+    raise InputError(field, f"must be {need}, got {got}{where}")
 
 
 def floats(field: str, value: ArrayLike) -> Floats:
@@ -65,11 +65,16 @@ def whole(field: str, value: ArrayLike) -> Real:
     return number
 
 
+def single(field: str, number: Real) -> float:
+    """A checked number that must not be an array of them."""
+    if np.ndim(number):
+        raise InputError(field, f"must be one number, got {np.size(number)}")
+    return float(number)
+
+
 def count(field: str, value: float, least: int = 0, most: float = 2**53) -> int:
     """One whole number from `least` to `most`."""
-    number = whole(field, value)
-    if np.ndim(number):
-        raise InputError(field, f"must be one number, got {reprlib.repr(value)}")
+    number = single(field, whole(field, value))
     require(field, number, number >= least, f"at least {least:,}")
     require(field, number, number <= most, f"at most {most:,.0f}")
     return int(number)

@@ -21,9 +21,7 @@ page.place.caption(
     "nothing to do with each other, and the risk depends on them only through their length ‖θ‖."
 )
 dimension = int(
-    page.slider(
-        "dimension", "Means d", 10, 1, 200, log=True, integer=True, limits=(1, DIMENSIONS)
-    )
+    page.slider("dimension", "Means d", 10, 1, 200, log=True, integer=True, limits=(1, DIMENSIONS))
 )
 norm = page.slider("norm", "Their length ‖θ‖", 3, 0, 20, limits=(0, DIMENSIONS))
 

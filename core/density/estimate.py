@@ -152,9 +152,7 @@ def kde(
 
 
 def _checked_h(given: float, sample: Sample, log: bool) -> float:
-    h = checks.positive("h", given)
-    if np.ndim(h):
-        raise InputError("h", f"must be one number, got {np.size(h)}")
+    h = checks.single("h", checks.positive("h", given))
     most = limits.LOG_BANDWIDTH if log else limits.MAGNITUDE
     checks.require("h", h, h <= most, f"at most {most:g}" + " on a log scale" * log)
     least = max(-sample.summary.x[0], sample.summary.x[-1], 1e-4) / limits.MAGNITUDE / 100

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from core.errors import InputError
 from ui.blocks import Table
 from ui.links import Upload
+from ui.nowhere import on_screen
 from ui.page import Page
 from ui.text import inert, literal, plural
 
@@ -60,7 +61,9 @@ def read_with_options(page: Page, name: str, content: str | Upload) -> "Reading"
     size = f"{plural(reading.rows, 'row')}, {plural(len(reading.names), 'column')}"
     _controls(page, name, offered, in_sight, f"What was read: {size}", reading)
     if reading.notes:
-        page.place.caption(inert(" ".join(reading.notes)))
+        # What was left out stays in sight when the data's own fold is closed.
+        place = page.place if on_screen(page.place) else page.notices
+        place.caption(inert(" ".join(reading.notes)))
         page.inputs.append(("As read", " ".join([f"{size}.", *reading.notes])))
     page.check()
     return reading
