@@ -66,7 +66,7 @@ def _area_panel(figure: Figure, area: Quadrature, truth: KnownCurve | None, mass
     answers = [
         ("Left endpoint", area.left_endpoint, METHOD_COLOURS[0], "dash"),
         ("Trapezoid", area.trapezoid, METHOD_COLOURS[1], "solid"),
-        *([("Truth", truth.integral, theme.TRUTH, "dot")] if truth else []),
+        *([("Truth", truth.integral, theme.TRUTH, "solid")] if truth else []),
     ]
     close = [z for _, value, _, _ in answers if abs(z := (value - area.mean) / unit) < 12]
     low, high = min([-3, *close]) - 0.8, max([3, *close]) + 0.8
@@ -88,7 +88,7 @@ def _area_panel(figure: Figure, area: Quadrature, truth: KnownCurve | None, mass
         # A legend that changed with the numbers would be laid out again all through a drag.
         entry, z = None if name == "Truth" else name, (value - area.mean) / unit
         text = f"{name}: {near(value, abs(value - area.mean))}"
-        extra = panel | {"hoverinfo": "text", "text": text}
+        extra: dict[str, Any] = panel | {"hoverinfo": "text", "text": text}
         if low < z < high:
             height = [value - origin] * 2
             figure.line([0, 1.1], height, entry, colour, dash=dash, width=2, **extra)
