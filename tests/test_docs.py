@@ -12,12 +12,13 @@ import core
 from tests.app import ROOT
 
 MODULES = [module.name for module in pkgutil.walk_packages(core.__path__, "core.")]
+PUBLIC = {name: value for name, value in vars(core).items() if not name.startswith("_")}
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize("name", MODULES)
 def test_docstrings(name):
-    assert doctest.testmod(importlib.import_module(name), extraglobs=vars(core)).failed == 0
+    assert doctest.testmod(importlib.import_module(name), extraglobs=PUBLIC).failed == 0
 
 
 @pytest.mark.parametrize("path", DOCS, ids=lambda path: path.name)
