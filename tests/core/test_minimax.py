@@ -57,6 +57,7 @@ def test_the_worked_example():
         (BinomialModel(4 * 10**6), ABSOLUTE, (0.56, 0.5600003)),
         (BinomialModel(10**9), SQUARED, (0.3, 0.3002)),
         (BinomialModel(10**8), SQUARED, (0, 0.01)),
+        (PoissonModel(10), ABSOLUTE, (0, 8)),
         (PoissonModel(30), ABSOLUTE, (0, 5)),
         (BinomialModel(1500), ABSOLUTE, None),
         (PoissonModel(100), ABSOLUTE, (2, 8)),

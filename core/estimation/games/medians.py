@@ -57,19 +57,22 @@ class _Peaks:
         # The score has no value where an outcome is certain.
         self.margin = max(1e-9 * self.span, 2 * np.spacing(game.high) / game.unit)
         count = len(outcomes)
-        self.signs = np.where(np.arange(count) >= np.arange(count + 1)[:, None], 1.0, -1.0)
+        # An outer stretch may peak both inside and at the range's end, so each end has a row too.
+        patterns = np.pad(np.arange(count + 1), 1, mode="edge")
+        self.signs = np.where(np.arange(count) >= patterns[:, None], 1.0, -1.0)
+        self.free = np.pad(np.ones(count + 1, bool), 1)
         self.reference = (game.low + game.high) / 2
         self.log_steps = np.cumsum(np.log(law.step_ratio(outcomes[:-1], self.reference)))
         estimates = np.clip((law.estimate(outcomes) - game.low) / game.unit, 0, self.span)
         share = min(0.5, 1 / self.span)
         self.start = (1 - share) * estimates + share * np.linspace(0, self.span, count + 2)[1:-1]
-        corners = np.concatenate([[0], self.start, [self.span]])
+        corners = np.concatenate([[0, 0], self.start, [self.span] * 2])
         self.places = (corners[1:] + corners[:-1]) / 2
 
     def risks(self, actions: Floats) -> Risks:
         law, unit, inside = self.law, self.game.unit, (self.margin, self.span - self.margin)
         # A pattern has false peaks far from its own stretch, so each search starts there.
-        corners = np.concatenate([[0], actions, [self.span]])
+        corners = np.concatenate([[0, 0], actions, [self.span] * 2])
         self.places = np.clip(np.clip(self.places, corners[:-1], corners[1:]), *inside)
         for tries_left in range(6, -1, -1):
             theta = self.game.low + unit * self.places
@@ -78,7 +81,7 @@ class _Peaks:
             slope = _dots(turning, errors) - gradients.sum(axis=1)
             bend = 2 * turning.sum(axis=1) - _dots(curving, errors)
             reach = (law.error(theta) + 1 / law.n) / unit / 2
-            step = slope / np.maximum(bend, np.abs(slope) / reach + 1e-300)
+            step = self.free * slope / np.maximum(bend, np.abs(slope) / reach + 1e-300)
             moved = np.clip(self.places + step, *inside)
             if np.max(slope * (moved - self.places)) < 1e-9 or not tries_left:
                 break
