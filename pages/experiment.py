@@ -75,6 +75,7 @@ if len(study.terms.factors) > 3:
     page.figure(figures.runs_map(design))
 page.table(working.run_sheet(plan))
 if exact:
+    page.note("Make the runs in this random order. The CSV has every run, and room for responses.")
     label = "Bring the sheet back with its responses"
     page.link(
         "design_results", label, **passed_on(page, ["noise_sd"]), **{"sheet.source": "upload"}

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..types import Floats, Real
-from .matrices import narrowed
+from .matrices import narrowed, squared_norms
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +122,12 @@ class WorstVariance(Trace):
         variances = np.square(lost @ contrasts)
         variances -= np.square(gained @ contrasts)
         variances += np.einsum("cij,ij->cj", covariance @ contrasts, contrasts)[:, None]
-        return variances.max(axis=-1) + 0.2 * variances.mean(axis=-1)
+        # The 16-norm, which also rewards lowering the variances just below the largest.
+        largest = np.abs(variances, out=variances).max(axis=-1) + 1e-30
+        variances /= largest[..., None]
+        for _ in range(3):
+            variances *= variances
+        return largest * squared_norms(variances) ** (1 / 16)
 
     def _unit_contrasts(self, like: Floats) -> Floats:
         return (self.contrasts / np.abs(self.contrasts).max()).astype(like.dtype)

@@ -210,7 +210,7 @@ def _chain_step(problem: Problem, width: int, budget: float) -> tuple[int, float
     if not isinstance(objective, WorstVariance):
         return 0, 1.6 * cost
     pieces = objective.contrasts.shape[1]
-    each, once = pieces * (1.5 + terms / 25) + 150, pieces * terms * (1 + terms / 12)
+    each, once = pieces * (2 + terms / 25) + 150, pieces * terms * (1 + terms / 12)
     if isinstance(objective, WorstDirection):
         each, once = 700 + 2 * terms**2 + terms**3 / 12, 60 * terms**2
     shortlist = int(np.clip(budget / 3000 / each, 4, min(150, problem.runs * width)))

@@ -22,7 +22,8 @@ def read_factors(text: str) -> list[DesignFactor]:
     """One a line: `heat: 150 to 200`, `time: 10, 20, 40` or `catalyst: A, B, C`."""
     factors: list[DesignFactor] = []
     for line in _lines("factors", text, limits.FACTORS):
-        name, colon, rest = (part.strip() for part in line.partition(":"))
+        # A name or a level may itself hold a colon, as in `ratio A:B: 1:2, 1:3`.
+        name, colon, rest = (part.strip() for part in line.partition(": " if ": " in line else ":"))
         if not colon or not rest:
             cause = f"write {line[:60]!r} as name: low to high, or as name: level, level"
             raise InputError("factors", cause)

@@ -17,6 +17,7 @@ from core import (
     interval_designs,
     optimal_design,
 )
+from core.design.criteria import WorstVariance
 
 QUADRATIC = np.vander(np.linspace(-1, 1, 9), 3, increasing=True)
 CURVES = {
@@ -177,3 +178,13 @@ def test_the_ellipse_is_a_contour_of_the_chi_squared_law():
 def test_bad_input(changes, message):
     with pytest.raises(InputError, match=message):
         optimal_design(**{"regressors": QUADRATIC, "criterion": "D", "runs": 6} | changes)
+
+
+def test_worst_prediction_moves_are_ranked_by_the_norm_of_the_variances():
+    rng = np.random.default_rng(0)
+    contrasts, gained, lost = rng.normal(size=(3, 9)), *rng.normal(0, 0.2, (2, 1, 20, 3))
+    after = np.eye(3) + np.einsum("mi,mj->mij", lost[0], lost[0])
+    after -= np.einsum("mi,mj->mij", gained[0], gained[0])
+    norms = np.linalg.norm(np.einsum("ik,mij,jk->mk", contrasts, after, contrasts), 16, axis=1)
+    ranks = WorstVariance(contrasts).after_swaps(np.eye(3)[None], gained, lost)[0]
+    assert ranks / ranks[0] == pytest.approx(norms / norms[0])

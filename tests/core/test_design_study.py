@@ -49,6 +49,10 @@ def test_reading_factors_terms_and_matrices():
         CategoricalFactor("line", ("1", "2")),
         NumericFactor("dose", 0.5, 1.5, (0.5, 1.5)),
     ]
+    assert read_factors("ratio A:B: 1:2, 1:3\nx:0 to 1") == [
+        CategoricalFactor("ratio A:B", ("1:2", "1:3")),
+        NumericFactor("x", 0, 1),
+    ]
     names = Study(text, "pH value*line + t^2, t², dose - 1").names
     assert names == ["pH value × line[1]", "t²", "dose"]
     assert read_matrix("m", "1 2\n3, 4") == [[1, 2], [3, 4]]

@@ -72,7 +72,7 @@ class StudyForm:
 
     def describe(self, factors: str, model: str) -> None:
         page = self.page
-        self.factors = page.text("factors", "Factors", factors, height=100, help=FACTORS_HELP)
+        self.factors = page.text("factors", "Factors", factors, height=125, help=FACTORS_HELP)
         self.model = page.choice(
             "model", "Model", DESIGN_MODELS | {"chosen": "Chosen terms"}, model
         )

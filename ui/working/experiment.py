@@ -53,6 +53,8 @@ def fit_answer(fit: ResponseFit) -> str:
         else "**no term clearly other than zero**"
     )
     source = "as given" if math.isinf(fit.spare_runs) else "from the residuals"
+    if fit.spare_runs < 3:
+        source = f"from only {plural(round(fit.spare_runs), 'spare run')}, so intervals are wide"
     return (
         f"The {plural(len(fit.observed), 'run')} show {found}{' and more' * (len(clear) > 4)}. "
         f"The noise sd is {num(fit.noise_sd, 3)}, {source}."
