@@ -129,6 +129,20 @@ def search(
         starts = _estimable(problem, moves, np.concatenate([starts, rounded]))
         if kinked and guide is not None:
             guide = (guide + _unit(weights.guide @ weights.guide.T)) / 2
+    polish = (
+        isinstance(moves, ListMoves)
+        and moves.width <= len(problem.rows) / len(problem.sizes)
+        and runs * problem.rows.size <= np.clip(budget / 20, 1e5, 4e6)
+    )
+    if polish and budget < 4 * STEP_WORK:
+        # So few steps would find nothing that the polish does not.
+        best = _best(problem, moves, starts, replace(best, done=1.0))
+        if objective.efficiency(best.value, bound) < GOOD_ENOUGH:
+            best = _best(
+                problem, moves, _polished(problem, guide, best.points, shortlist, rng), best
+            )
+        yield best
+        return
     chains = Chains(problem, moves, guide, starts, rng)
     stretch = int(min(np.clip(runs, 10, 50), 1 + budget / STEP_WORK))
     # A hard problem, on which few chains agree, may take longer.
@@ -157,12 +171,7 @@ def search(
         chains.advance(stretch, shortlist)
         spent += stretch * (STEP_WORK * (1 + kinked) + len(starts) * cost)
 
-    short = moves.width <= len(problem.rows) / len(problem.sizes)
-    if (
-        isinstance(moves, ListMoves)
-        and short
-        and runs * problem.rows.size <= np.clip(budget / 20, 1e5, 4e6)
-    ):
+    if polish:
         yield _best(problem, moves, _polished(problem, guide, best.points, shortlist, rng), best)
 
 
