@@ -1,5 +1,6 @@
 """Turn arguments into floats, counts and arrays, or raise an InputError that names them."""
 
+import math
 import reprlib
 from collections.abc import Mapping
 from typing import TypeVar
@@ -34,6 +35,8 @@ def floats(field: str, value: ArrayLike) -> Floats:
 
 def finite(field: str, value: ArrayLike) -> Real:
     """A finite float, or an array of them."""
+    if isinstance(value, float) and math.isfinite(value):
+        return float(value)
     array = floats(field, value)
     require(field, array, np.isfinite(array), "a finite number")
     return float(array) if array.ndim == 0 else array

@@ -2,7 +2,6 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -82,7 +81,9 @@ class ZeroOneLoss(Loss):
     growth = 0
 
     def __post_init__(self) -> None:
-        checks.settle(self, epsilon=one_number(checks.positive, "epsilon", self.epsilon))
+        checks.settle(
+            self, epsilon=checks.single("epsilon", checks.positive("epsilon", self.epsilon))
+        )
 
     def __call__(self, theta: Real, action: Real) -> Real:
         # A distance of exactly ε is a miss, whichever way rounding moved it.
@@ -110,7 +111,7 @@ class LinexLoss(Loss):
     action_title = "−(1/c) log E exp(−cθ)"
 
     def __post_init__(self) -> None:
-        checks.settle(self, c=one_number(checks.finite, "c", self.c))
+        checks.settle(self, c=checks.single("c", checks.finite("c", self.c)))
         checks.require("c", self.c, self.c != 0, "other than zero")
 
     @property
@@ -145,7 +146,7 @@ class QuantileLoss(Loss):
     growth = 1
 
     def __post_init__(self) -> None:
-        checks.settle(self, q=one_number(checks.fraction, "q", self.q))
+        checks.settle(self, q=checks.single("q", checks.fraction("q", self.q)))
 
     def __call__(self, theta: Real, action: Real) -> Real:
         miss = np.subtract(action, theta)
@@ -240,33 +241,3 @@ LOSSES: dict[str, type[Loss]] = {
     "log": LogSquaredLoss,
     "logit": LogitSquaredLoss,
 }
-
-
-def one_number(check: Callable[[str, Real], Real], field: str, value: Real) -> float:
-    """A checked parameter of a loss or a rule. Unlike a distribution's, it cannot be an array."""
-    number = check(field, value)
-    if np.ndim(number):
-        raise InputError(field, f"must be one number, got {np.size(number)}")
-    return number
-
-
-def _above_tangent(x: Real) -> Real:
-    """exp(x) − x − 1, without cancellation near 0."""
-    with np.errstate(over="ignore"):
-        plain = np.expm1(x) - np.minimum(x, 1e300)
-        return np.where(np.abs(x) < 1e-5, x * x * (0.5 + x / 6), plain)[()]
-
-
-def _shortfall(law: Distribution, x: Real) -> Real:
-    """E[(mean − θ); θ < x]. In these families it is the density of a neighbouring law."""
-    if isinstance(law, Beta):
-        law, variance = Beta(law.a + 1, law.b + 1), law.variance
-    elif isinstance(law, Gamma):
-        law, variance = Gamma(law.shape + 1, law.rate), law.variance
-    else:
-        variance = law.variance
-    return variance * law.pdf(x)
-
-
-def _trigamma(x: Real) -> Real:
-    return scipy.special.zeta(2, x)

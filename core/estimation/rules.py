@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..types import Floats, Real
 from . import limits
 from .distributions import Distribution, Normal
-from .losses import Loss, SquaredLoss, one_number
+from .losses import Loss, SquaredLoss
 from .models import BinomialModel, ExponentialModel, Model, NormalModel
 from .sampling import require_kind
 
@@ -81,7 +81,7 @@ class Constant(_Straight):
     value: float
 
     def __post_init__(self) -> None:
-        checks.settle(self, value=one_number(checks.finite, "value", self.value))
+        checks.settle(self, value=checks.single("value", checks.finite("value", self.value)))
 
     def line(self, model: Model[Any]) -> Line:
         return Line(0.0, 1.0, self.value)
@@ -98,9 +98,9 @@ class LinearRule(_Straight):
     def __post_init__(self) -> None:
         checks.settle(
             self,
-            weight=one_number(checks.non_negative, "weight", self.weight),
-            target=one_number(checks.finite, "target", self.target),
-            shift=one_number(checks.finite, "shift", self.shift),
+            weight=checks.single("weight", checks.non_negative("weight", self.weight)),
+            target=checks.single("target", checks.finite("target", self.target)),
+            shift=checks.single("shift", checks.finite("shift", self.shift)),
         )
 
     def line(self, model: Model[Any]) -> Line:

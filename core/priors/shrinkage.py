@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from .. import checks
@@ -29,7 +30,11 @@ _MOST_STEPS = 100
 
 @dataclass(frozen=True, eq=False)
 class Observations:
-    """Checked values in their given order. `sd` is None for fewer than two."""
+    """Checked values in their given order.
+
+    `sd` stands in for a known σ: the sample's, widened so that a flat prior's 95% interval is
+    Student's. It is None for fewer than two values.
+    """
 
     values: Floats
     n: int
@@ -52,7 +57,10 @@ def observations(model: str, values: ArrayLike) -> Observations:
     kept = given[~absent] if absent.any() else given
     if not len(kept):
         raise InputError("values", "there are none")
-    sd = float(np.std(kept, ddof=1)) if len(kept) > 1 else None
+    sd = None
+    if len(kept) > 1:
+        widening = scipy.special.stdtrit(len(kept) - 1, 0.975) / scipy.special.ndtri(0.975)
+        sd = float(np.std(kept, ddof=1) * widening)
     return Observations(kept, len(kept), float(kept.sum()), sd, len(given) - len(kept))
 
 

@@ -77,8 +77,8 @@ def _measured(page: Page, sample: Observations) -> NormalModel:
         "sd",
         "Known sd of one measurement",
         low=1e-15,
-        placeholder=f"The sample's, {num(sample.sd)}" if sample.sd else "Needed",
-        help="The sample's sd is treated as known, which makes intervals too narrow for few values",
+        placeholder=f"From the sample, {num(sample.sd)}" if sample.sd else "Needed",
+        help="Left empty, it is the sample's sd, widened to allow for its own uncertainty",
     )
     if sd is None and (sample.sd or 0) < 1e-15:
         page.wait("These values do not vary, so give the sd of one measurement.")
