@@ -148,16 +148,16 @@ class WorstDirection(WorstVariance):
         return np.linalg.eigvalsh(self.contrasts.T @ covariance @ self.contrasts)[..., -1]
 
     def after_swaps(self, covariance: Floats, gained: Floats, lost: Floats) -> Floats:
-        # The 32-norm of the eigenvalues, by repeated squaring: far cheaper than finding them.
+        # The 8-norm of the eigenvalues, by repeated squaring: far cheaper than finding them.
         contrasts = self._unit_contrasts(gained)
         pair = np.stack([gained, lost], axis=-2) @ contrasts
         power = (pair.swapaxes(-1, -2) * np.array([-1, 1], gained.dtype)) @ pair
         power += (contrasts.T @ covariance @ contrasts)[:, None]
         size = np.sqrt(np.einsum("...ij,...ij->...", power, power))
         power *= (2 / size)[..., None, None]
-        for _ in range(4):
+        for _ in range(2):
             power = power @ power
-        return size * np.einsum("...ij,...ij->...", power, power) ** (1 / 32)
+        return size * np.einsum("...ij,...ij->...", power, power) ** (1 / 8)
 
     def _pieces(self, loading: Floats) -> Floats:
         return loading @ np.linalg.eigh(loading.T @ loading)[1]

@@ -160,7 +160,7 @@ def coefficients(fit: ResponseFit) -> Figure:
     shown = [i for i, name in enumerate(fit.names) if name != "intercept" or len(fit.names) == 1]
     figure = Figure(
         f"Posterior means with {fit.mass:.0%} intervals",
-        "Coefficient (response per coded unit)",
+        "Coefficient (coded units)",
         "Term",
         height=max(260, min(90 + 26 * len(shown), 1500)),
     )
