@@ -72,7 +72,7 @@ def bayes_risk(
 ) -> float:
     """The risk of `rule` averaged over `prior`, which may be infinite.
 
-    >>> bayes_risk(BinomialModel(20), MLE(), SquaredLoss(), Beta(2, 3))
+    >>> round(bayes_risk(BinomialModel(20), MLE(), SquaredLoss(), Beta(2, 3)), 12)
     0.01
     """
     curve = RiskFunction(model, rule, loss)

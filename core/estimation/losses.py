@@ -241,3 +241,25 @@ LOSSES: dict[str, type[Loss]] = {
     "log": LogSquaredLoss,
     "logit": LogitSquaredLoss,
 }
+
+
+def _above_tangent(x: Real) -> Real:
+    """exp(x) − x − 1, without cancellation near 0."""
+    with np.errstate(over="ignore"):
+        plain = np.expm1(x) - np.minimum(x, 1e300)
+        return np.where(np.abs(x) < 1e-5, x * x * (0.5 + x / 6), plain)[()]
+
+
+def _shortfall(law: Distribution, x: Real) -> Real:
+    """E[(mean − θ); θ < x]. In these families it is the density of a neighbouring law."""
+    if isinstance(law, Beta):
+        law, variance = Beta(law.a + 1, law.b + 1), law.variance
+    elif isinstance(law, Gamma):
+        law, variance = Gamma(law.shape + 1, law.rate), law.variance
+    else:
+        variance = law.variance
+    return variance * law.pdf(x)
+
+
+def _trigamma(x: Real) -> Real:
+    return scipy.special.zeta(2, x)
