@@ -1,5 +1,7 @@
 """What did my runs show, and what next?"""
 
+from typing import Any
+
 from core import fit_responses, plan_runs, score_design
 from core.design import limits
 from ui.figures import experiment as figures
@@ -82,7 +84,8 @@ def _() -> None:
         runs = page.integer("runs", "Runs to add", 4, 1, limits.RUNS)
         seed = page.integer("seed", "Seed", 0, 0, 2**31)
     busy, shown = "Searching for the best runs", ["sheet", "efficiency_bound"]
-    plan = page.run("plan", plan_runs, fit.study, criterion, runs, seed=seed, busy=busy, show=shown)
+    options: dict[str, Any] = {"seed": seed, "skipped": fit.left_out}
+    plan = page.run("plan", plan_runs, fit.study, criterion, runs, busy=busy, show=shown, **options)
     design = page.run("design", score_design, fit.study, plan, show=["information_gain"])
     page.say(f"{working.plan_answer(plan)} {working.gain_sentence(design)}")
     page.table(working.run_sheet(plan))

@@ -44,9 +44,12 @@ def plan_runs(
     exact: bool = True,
     seed: int = 0,
     effort: float = 1.0,
+    skipped: int = 0,
     progress: Progress | None = None,
 ) -> RunPlan:
     """The optimal new runs, given the prior and the runs already made.
+
+    The sheet's numbers go on from those runs, and from `skipped` others that gave no response.
 
     >>> plan = plan_runs(Study("heat: 150 to 200", "quadratic"), "D", 6)
     >>> plan.settings, plan.counts.tolist()
@@ -69,7 +72,7 @@ def plan_runs(
         listed = np.random.default_rng(seed).permutation(np.repeat(points, counts, axis=0))
         if study.blocked:
             listed = listed[np.argsort(listed[:, -1], kind="stable")]
-        first = len(study.made_points) + 1
+        first = len(study.made_points) + skipped + 1
         sheet = {"run": list(range(first, first + len(listed)))} | study.decode(listed)
     found = vars(replace(design, counts=counts))
     return RunPlan(

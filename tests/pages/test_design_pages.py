@@ -67,3 +67,9 @@ def test_a_pasted_candidate_list_and_earlier_runs():
 )
 def test_mistakes_are_explained_beside_the_field(stem, link, message):
     assert message in errors(visit(stem, link))
+
+
+def test_next_runs_are_numbered_after_a_run_that_gave_no_response():
+    sheet = "run,x,response\n1,0,1\n2,1,\n3,1,3.1\n4,0,1.2\n5,1,2.8"
+    link = {"factors": "x: 0 to 1", "model": "main", "sheet.text": sheet, "open": "next"}
+    assert list(table(visit("design_results", link), "Run sheet").columns["run"]) == [6, 7, 8, 9]

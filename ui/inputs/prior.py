@@ -38,14 +38,6 @@ _OPENING: Mapping[type, tuple[float, float, tuple[float, float]]] = {
 }
 
 
-def prior_input(page: Page, model: Model[Any], *, live: bool = True) -> Distribution:
-    """A picker of the form, then the prior in that form."""
-    form = page.choice("prior_form", "Prior given by", FORMS, fields=["prior"])
-    if form == "parameters":
-        return prior_by_parameters(page, model)
-    return prior_by_mean(page, model, live=live)
-
-
 def prior_by_mean(
     page: Page,
     model: Model[Any],
