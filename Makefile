@@ -9,7 +9,8 @@ run: .venv/.app
 	$(BIN)/streamlit run app.py --server.address 127.0.0.1 --server.port $(PORT)
 
 test: .venv/.dev
-	$(BIN)/pytest -q -rs -n 2 --dist loadfile
+	$(BIN)/pytest -q -rfEs -n 2 --dist loadfile --ignore tests/browser
+	$(BIN)/pytest -q -rfEs tests/browser
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -49,6 +49,7 @@ class Controls:
     def __init__(self, stem: str, view: View, place: DeltaGenerator) -> None:
         self.stem, self.view, self.place = stem, view, place
         self.slider_place: DeltaGenerator | None = None
+        self.closed_fold = ""
         self.in_section: str | None = None
         self.live_sliders: dict[str, LiveSlider] = {}
         self.used: dict[str, str] = {}
@@ -70,12 +71,18 @@ class Controls:
         """`with page.row():` sets controls side by side."""
         return self.within(self.place.container(horizontal=True, gap="xsmall"))
 
-    def more(self, label: str = "More options") -> Any:
+    @contextmanager
+    def more(self, label: str = "More options") -> Iterator[None]:
         """`with page.more():` folds controls away. They are drawn only once it is open."""
-        fold = self.place.expander(
-            label, key=f"{self.stem}.fold.{label}", on_change=self.view.touch
+        key = f"{self.stem}.fold.{label}"
+        fold = self.place.expander(label, key=key, on_change=self.view.touch)
+        before, self.closed_fold = (
+            self.closed_fold,
+            self.closed_fold or ("" if fold.open else label),
         )
-        return self.within(fold if fold.open else nowhere(errors=self.place))
+        with self.within(fold if fold.open is True else nowhere(errors=self.place)):
+            yield
+        self.closed_fold = before
 
     def complain(self, error: InputError) -> None:
         """Show the error beside its control, if it has one, and keep the page from computing."""

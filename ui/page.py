@@ -109,7 +109,9 @@ class Page(Controls):
     def wait(self, prose: str) -> NoReturn:
         """End the page, or the section, with a request for something that is still missing."""
         if not self.problems:
-            self.output.info(prose)
+            self.output.info(
+                prose + f" Open **{self.closed_fold}** for it." * bool(self.closed_fold)
+            )
         raise Halt
 
     def run(

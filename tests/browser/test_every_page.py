@@ -64,6 +64,8 @@ def test_page(browser, entry):
         if entry.stem in UPLOADS:
             query, table, expected = UPLOADS[entry.stem]
             tab = open_tab(browser, f"{url}/{entry.stem}?{query}")
+            if (fold := tab.get_by_test_id("stAlert").locator("strong")).count():
+                tab.locator("summary").filter(has_text=fold.inner_text()).click()
             upload(tab, "mine.csv", table.encode())
             assert expected in answer(tab) and answer(tab) != before
 

@@ -74,7 +74,10 @@ def test_minimax_opens_on_the_worked_example():
 def test_minimax_gives_its_bounds_and_what_they_rest_on():
     app = visit_opened("minimax", example="absolute")
     assert "**0.07364**" in shown(app).sentence
-    assert all(part in prose(app) for part in ("between 0.0736401", "duality", "22 points"))
+    assert all(part in prose(app) for part in ("between 0.0736401", "duality"))
+    # Least favourable priors are not unique, so the count is checked against the one found.
+    prior = next(c.result.prior for c in shown(app).script.calls if c.expression[:8] == "minimax(")
+    assert f"weights on {len(prior.support)} points" in prose(app)
 
 
 @pytest.mark.parametrize(
