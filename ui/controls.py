@@ -76,13 +76,13 @@ class Controls:
         """`with page.more():` folds controls away. They are drawn only once it is open."""
         key = f"{self.stem}.fold.{label}"
         fold = self.place.expander(label, key=key, on_change=self.view.touch)
-        before, self.closed_fold = (
-            self.closed_fold,
-            self.closed_fold or ("" if fold.open else label),
-        )
-        with self.within(fold if fold.open is True else nowhere(errors=self.place)):
-            yield
-        self.closed_fold = before
+        is_open, outer = fold.open is True, self.closed_fold
+        self.closed_fold = outer or ("" if is_open else label)
+        try:
+            with self.within(fold if is_open else nowhere(errors=self.place)):
+                yield
+        finally:
+            self.closed_fold = outer
 
     def complain(self, error: InputError) -> None:
         """Show the error beside its control, if it has one, and keep the page from computing."""

@@ -66,6 +66,7 @@ def _channel(page: Page, share: dict[str, Any], with_page: Iterator[bool]) -> No
         changes = {move["name"]: str(move.get("text")), **slider.sets}
         preview = Preview(page, changes, slider.section)
         preview.guarded(lambda: _run([preview], lambda: exec(_code(page.entry.path), {})))
+        # The stamp makes every reply differ; the browser would not hear of an identical one.
         share = share | {"preview": preview.content(), "stamp": move.get("stamp")}
     events = dict.fromkeys(["on_move_change", "on_recalled_change"], lambda: None)
     recalled = browser.mount("share", "share", share, width="content", **events).get("recalled")

@@ -1,12 +1,11 @@
 """The optimal design on a list of candidates."""
 
-import numbers
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import count, finite, pick, positive, require
+from ..checks import count, finite, pick, positive, require, single
 from ..errors import InputError
 from ..gaussian import checked_factor
 from ..types import Floats, Progress, Real
@@ -109,11 +108,9 @@ def checked_runs(runs: float, exact: bool, most: int) -> float:
 
 
 def checked_scale(field: str, value: ArrayLike) -> float:
-    number = positive(field, value)
-    if not isinstance(number, numbers.Real):
-        raise InputError(field, f"must be one number, got {np.size(number)}")
-    require(field, number, 1e-50 <= float(number) <= 1e50, "between 1e-50 and 1e50")
-    return float(number)
+    number = single(field, positive(field, value))
+    require(field, number, 1e-50 <= number <= 1e50, "between 1e-50 and 1e50")
+    return number
 
 
 def checked_search(seed: int, effort: float) -> tuple[int, float]:
