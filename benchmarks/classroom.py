@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.timing import ms, print_table
 from benchmarks.visitor import Visitor, connection
 from tests.browser.driver import server
-from ui.menu import TOPICS
+from ui.shell.menu import TOPICS
 
 PAUSE_SECONDS = 2.0
 CHANGES_A_PAGE = 15

@@ -31,7 +31,7 @@ from benchmarks.design_cases import (
 )
 from benchmarks.timing import median_seconds, ms, print_table
 from core import optimal_design
-from core.design import exact
+from core.design.search import exact
 from core.types import Floats
 
 Case = dict[str, Any]

@@ -3,11 +3,14 @@
 from importlib import import_module
 from types import ModuleType
 
+if __name__ == "core":
+    import_module("._one_copy", __name__).adopt_library()
+
+from .decisions import *  # noqa: F403
 from .density import *  # noqa: F403
 from .design import *  # noqa: F403
 from .errors import InputError as InputError
 from .estimation import *  # noqa: F403
-from .finite import *  # noqa: F403
 from .priors import *  # noqa: F403
 from .quadrature import *  # noqa: F403
 

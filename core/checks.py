@@ -21,8 +21,7 @@ def require(field: str, value: Real, holds: Real, need: str) -> None:
     first = int(np.argmin(holds))
     bad = np.broadcast_to(value, np.shape(holds)).flat[first]
     got = "a missing value" if bad != bad else f"{bad:.15g}"
-    where = f" at position {first + 1}" if np.ndim(holds) else ""
-    raise InputError(field, f"must be {need}, got {got}{where}")
+    raise InputError(field, f"must be {need}, got {got}", first if np.ndim(holds) else None)
 
 
 def floats(field: str, value: ArrayLike) -> Floats:

@@ -1,13 +1,19 @@
 """Type aliases that the packages share."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
+
+# An argument that may be one number or an array of them.
+FloatOrArray: TypeAlias = float | Floats
+
+# The same, for a function whose result is a float for a float and an array for an array.
+Numbers = TypeVar("Numbers", float, Floats)
 
 # A float, or an array of them that broadcasts: the result has the shape of the input.
 Real: TypeAlias = Any

@@ -1,13 +1,11 @@
 """Which arm should I choose?"""
 
 import core
-from ui.figures import arms as figures
-from ui.inputs.arms import arms_input
-from ui.inputs.model import model_name
-from ui.inputs.prior_forms import FORM_CONTROLS, any_prior
-from ui.page import Example
-from ui.shell import open_page
-from ui.working import arms as working
+from ui.parts.model import model_name
+from ui.priors.arms import figures, working
+from ui.priors.arms.inputs import arms_input
+from ui.priors.prior_forms import FORM_CONTROLS, any_prior
+from ui.shell import Example, open_page
 
 DIRECTIONS = {"higher": "Higher", "lower": "Lower"}
 FOUR = (

@@ -14,12 +14,11 @@ from core import (
     sizer_map,
     value_bars,
 )
-from ui.figures import bandwidth as figures
-from ui.inputs.smoothing import settings_input, smoothed_sample, smoothing_input
-from ui.inputs.smoothing_examples import EXAMPLES
-from ui.page import Halt
+from ui.density.bandwidth import figures, working
+from ui.density.bandwidth.examples import EXAMPLES
+from ui.density.bandwidth.inputs import settings_input, smoothed_sample, smoothing_input
 from ui.shell import open_page
-from ui.working import bandwidth as working
+from ui.shell.page import Halt
 
 MOST_BUMPS = 30
 

@@ -15,11 +15,8 @@ from core import (
     selector_trials,
 )
 from core.density import limits
-from ui.controls import Mark
-from ui.figures import bias_variance as figures
-from ui.page import Example
-from ui.shell import open_page
-from ui.working import bias_variance as working
+from ui.density.bias_variance import figures, working
+from ui.shell import Example, Mark, open_page
 
 NARROWEST, WIDEST = 0.01, 3.0
 

@@ -8,10 +8,9 @@ from core import (
     rank_experiments,
     risk_set,
 )
-from ui.figures import decisions as figures
-from ui.inputs.decisions import EXAMPLES, decision_input
+from ui.decisions import figures, working
+from ui.decisions.inputs import EXAMPLES, decision_input
 from ui.shell import open_page
-from ui.working import decisions as working
 
 page = open_page("decisions")
 page.examples(EXAMPLES)

@@ -4,11 +4,9 @@ from typing import Any
 
 from core import PolynomialCurve, interval_designs
 from core.design import limits
-from ui.figures import design as figures
-from ui.inputs.design import CODED, PRIORS, criterion_input, prior_values, weighting_input
-from ui.page import Example
-from ui.shell import open_page
-from ui.working import design as working
+from ui.design.curves import figures, working
+from ui.design.inputs import CODED, PRIORS, criterion_input, prior_values, weighting_input
+from ui.shell import Example, open_page
 
 page = open_page("design")
 page.examples(

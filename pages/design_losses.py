@@ -3,12 +3,10 @@
 from typing import Any
 
 from core import PolynomialCurve, serial_covariance, simulate_losses, spaced_regressors
-from ui.figures import design_losses as figures
-from ui.inputs.design import weighting_input
-from ui.page import Example
-from ui.shell import open_page
-from ui.working import design_losses as working
-from ui.working.experiment import criteria_table
+from ui.design.experiment.working import criteria_table
+from ui.design.inputs import weighting_input
+from ui.design.losses import figures, working
+from ui.shell import Example, open_page
 
 LOSSES = {"quadratic": "Quadratic (A)", "ball": "Small ball (D)", "log": "Log score"}
 

@@ -4,14 +4,12 @@ from typing import Any
 
 from core import fit_responses, plan_runs, score_design
 from core.design import limits
-from ui.figures import experiment as figures
-from ui.inputs.data import data_input
-from ui.inputs.design import StudyForm, numbers_input, weighting_input
-from ui.inputs.judging import plot_runs
-from ui.page import Example
-from ui.shell import open_page
-from ui.text import num
-from ui.working import experiment as working
+from ui.design.experiment import figures, working
+from ui.design.experiment.diagnostics import plot_runs
+from ui.design.inputs import StudyForm, numbers_input, weighting_input
+from ui.parts.tables.source import data_input
+from ui.parts.text import num
+from ui.shell import Example, open_page
 
 FACTORS = "heat: 150 to 200\ntime: 10, 20, 40\ncatalyst: A, B"
 SHEET = """run,heat,time,catalyst,response

@@ -2,14 +2,12 @@
 
 from core import compare_criteria, score_design
 from core.design import limits
-from ui.figures import experiment as figures
-from ui.inputs.data import data_input
-from ui.inputs.design import StudyForm, weighting_input
-from ui.inputs.judging import judge, plot_runs
-from ui.page import Example
-from ui.shell import open_page
-from ui.text import num
-from ui.working import experiment as working
+from ui.design.experiment import figures, working
+from ui.design.experiment.diagnostics import judge, plot_runs
+from ui.design.inputs import StudyForm, weighting_input
+from ui.parts.tables.source import data_input
+from ui.parts.text import num
+from ui.shell import Example, open_page
 
 FACTORS = "heat: 150 to 200\ntime: 10 to 30\nspeed: 100 to 300"
 BOX_BEHNKEN = """heat,time,speed

@@ -3,11 +3,9 @@
 from typing import Any
 
 from core import EmaxCurve, LogisticCurve, MichaelisMentenCurve, interval_designs
-from ui.figures import design as figures
-from ui.inputs.design import PRIORS, criterion_input, prior_values, weighting_input
-from ui.page import Example
-from ui.shell import open_page
-from ui.working import design as working
+from ui.design.curves import figures, working
+from ui.design.inputs import PRIORS, criterion_input, prior_values, weighting_input
+from ui.shell import Example, open_page
 
 CURVES = {
     "emax": "Emax",

@@ -2,12 +2,10 @@
 
 from core import criterion_by_runs, plan_runs, score_design
 from core.design import limits
-from ui.figures import experiment as figures
-from ui.inputs.design import StudyForm, passed_on, weighting_input
-from ui.inputs.judging import judge, plot_runs
-from ui.page import Example
-from ui.shell import open_page
-from ui.working import experiment as working
+from ui.design.experiment import figures, working
+from ui.design.experiment.diagnostics import judge, plot_runs
+from ui.design.inputs import StudyForm, passed_on, weighting_input
+from ui.shell import Example, open_page
 
 FACTORS = "heat: 150 to 200\ntime: 10, 20, 40\ncatalyst: A, B"
 EFFORTS = {"1": "Usual", "4": "Four times as long"}

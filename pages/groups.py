@@ -2,12 +2,10 @@
 
 import core
 from core.priors.group_views import PICKS
-from ui.figures import groups as figures
-from ui.inputs.group_columns import name_column
-from ui.inputs.groups import BATTING, groups_input
-from ui.page import Example
-from ui.shell import open_page
-from ui.working import groups as working
+from ui.priors.group_columns import name_column
+from ui.priors.groups import figures, working
+from ui.priors.groups.inputs import BATTING, groups_input
+from ui.shell import Example, open_page
 
 DRAWN = 24
 METHODS = {"likelihood": "Marginal likelihood", "james_stein": "James-Stein"}

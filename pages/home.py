@@ -4,10 +4,10 @@ from itertools import groupby
 
 import streamlit as st
 
-from ui.links import VERSION
-from ui.menu import TOPICS
-from ui.sharing import open_analysis
 from ui.shell import enter
+from ui.shell.links import VERSION
+from ui.shell.menu import TOPICS
+from ui.shell.sharing import open_analysis
 
 enter("home")
 st.title("Riskscope", anchor=False)

@@ -14,12 +14,10 @@ from core import (
     simulate_errors,
 )
 from core.quadrature import limits
-from ui.figures import integration_error as figures
-from ui.inputs.data import PASTE, data_from
-from ui.inputs.quadrature import curve_prior_input, has_length, power_slider
-from ui.page import Example
-from ui.shell import open_page
-from ui.working import integration_error as working
+from ui.parts.tables.source import PASTE, data_from
+from ui.quadrature.inputs import curve_prior_input, has_length, power_slider
+from ui.quadrature.integration_error import figures, working
+from ui.shell import Example, open_page
 
 page = open_page("integration_error")
 page.examples(

@@ -1,14 +1,12 @@
 """Which rule makes the worst case least bad?"""
 
 from core import Beta, duels, minimax, minimax_against_mle, rule_graph
-from ui.figures import minimax as figures
-from ui.inputs.loss import loss_input
-from ui.inputs.model import model_input, model_name
-from ui.inputs.risk import THETA_CONTROLS, bounds_input, sample_size
-from ui.page import Example
-from ui.shell import open_page
-from ui.working import minimax as working
-from ui.working import risk_curves
+from ui.estimation.inputs import THETA_CONTROLS, bounds_input, sample_size
+from ui.estimation.minimax import figures, working
+from ui.estimation.risk_curves import working as risk_curves
+from ui.parts.loss import loss_input
+from ui.parts.model import model_input, model_name
+from ui.shell import Example, open_page
 
 page = open_page("minimax")
 page.examples(

@@ -17,9 +17,9 @@ from core import (
 )
 from core.quadrature import limits
 from core.quadrature.fitting import SMOOTH
-from ui.figures import quadrature as figures
-from ui.inputs.data import SOURCES
-from ui.inputs.quadrature import (
+from ui.parts.tables.source import SOURCES
+from ui.quadrature.area import figures, working
+from ui.quadrature.inputs import (
     EXAMPLES,
     curve_prior_input,
     has_length,
@@ -27,9 +27,8 @@ from ui.inputs.quadrature import (
     pairs_input,
     power_slider,
 )
+from ui.quadrature.integration_error import working as errors
 from ui.shell import open_page
-from ui.working import integration_error as errors
-from ui.working import quadrature as working
 
 page = open_page("quadrature")
 page.examples(EXAMPLES)

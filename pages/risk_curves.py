@@ -11,14 +11,12 @@ from core import (
     risk_terms,
     variance_and_squared_bias,
 )
-from ui.figures import risk_curves as figures
-from ui.inputs.loss import loss_input
-from ui.inputs.model import model_input, model_name
-from ui.inputs.prior import FORMS, prior_by_mean, prior_by_parameters
-from ui.inputs.risk import RULES, THETA_CONTROLS, range_input, rules_input, sample_size
-from ui.page import Example
-from ui.shell import open_page
-from ui.working import risk_curves as working
+from ui.estimation.inputs import RULES, THETA_CONTROLS, range_input, rules_input, sample_size
+from ui.estimation.risk_curves import figures, working
+from ui.parts.loss import loss_input
+from ui.parts.model import model_input, model_name
+from ui.parts.prior import FORMS, prior_by_mean, prior_by_parameters
+from ui.shell import Example, open_page
 
 ONE_NORMAL = {"model": "normal", "n": "1", "sd": "1", "prior_mean": "0", "prior_strength": "1"}
 WAITS = {"model": "exponential", "n": "5"}

@@ -3,17 +3,15 @@
 from dataclasses import replace
 
 import core
-from ui.figures import prior_checks as check_figures
-from ui.figures import shrinkage as figures
-from ui.inputs.evidence import EVIDENCE_CONTROLS, evidence_input
-from ui.inputs.loss import loss_with_parameter
-from ui.inputs.model import model_name
-from ui.inputs.prior_checks import conclusion_input, plan_input, suited_losses
-from ui.inputs.prior_forms import FORM_CONTROLS, any_prior, with_doubt
-from ui.page import Example
-from ui.shell import open_page
-from ui.working import prior_checks as checks
-from ui.working import shrinkage as working
+from ui.parts.loss import loss_with_parameter
+from ui.parts.model import model_name
+from ui.priors.checks import figures as check_figures
+from ui.priors.checks import working as checks
+from ui.priors.checks.inputs import conclusion_input, plan_input, suited_losses
+from ui.priors.prior_forms import FORM_CONTROLS, any_prior, with_doubt
+from ui.priors.shrinkage import figures, working
+from ui.priors.shrinkage.inputs import EVIDENCE_CONTROLS, evidence_input
+from ui.shell import Example, open_page
 
 CONFLICT = {"successes": "13", "prior_mean": "0.15", "prior_strength": "40", "mix_weight": "0.2"}
 ELICITED = {"prior_form": "quantiles"}

@@ -2,10 +2,8 @@
 
 from core import stein_by_dimension, stein_by_norm, stein_risk
 from core.estimation.limits import DIMENSIONS
-from ui.figures import stein as figures
-from ui.page import Example
-from ui.shell import open_page
-from ui.working import stein as working
+from ui.estimation.stein import figures, working
+from ui.shell import Example, open_page
 
 page = open_page("stein")
 page.examples(

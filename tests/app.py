@@ -4,18 +4,16 @@ import contextlib
 import io
 import json
 import re
-import sys
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import plotly.graph_objects as go
 from streamlit.testing.v1 import AppTest
 
-from ui.blocks import Table
-from ui.figures.figure import Figure
-from ui.links import Saved, Upload
-from ui.state import View
+from ui.parts.blocks import Table
+from ui.parts.figure import Figure
+from ui.shell.links import Saved, Upload
+from ui.shell.state import View
 
 ROOT = Path(__file__).parents[1]
 
@@ -92,9 +90,7 @@ def assert_script_reproduces(app):
         for path in call.shown:
             target = f"{call.name}.{path}" if path else call.name
             print(target, "=", eval(target, results), file=expected)
-    # The clone's `core` stands in for the installed `riskscope.core`.
-    installed = {f"riskscope.{n}": m for n, m in sys.modules.items() if n.split(".")[0] == "core"}
-    with patch.dict(sys.modules, installed), contextlib.redirect_stdout(printed):
+    with contextlib.redirect_stdout(printed):
         exec(page.script.text(), {})
     assert expected.getvalue(), "the script prints nothing"
     assert printed.getvalue() == expected.getvalue()

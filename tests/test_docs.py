@@ -4,14 +4,13 @@ import doctest
 import importlib
 import pkgutil
 import re
-import sys
 
 import pytest
 
 import core
 from tests.app import ROOT
 
-MODULES = [module.name for module in pkgutil.walk_packages(core.__path__, "core.")]
+MODULES = [module.name for module in pkgutil.walk_packages(core.__path__, "riskscope.core.")]
 PUBLIC = {name: value for name, value in vars(core).items() if not name.startswith("_")}
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -24,8 +23,6 @@ def test_docstrings(name):
 @pytest.mark.parametrize("path", DOCS, ids=lambda path: path.name)
 def test_manual(path, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    for name in ["core", *MODULES]:
-        monkeypatch.setitem(sys.modules, f"riskscope.{name}", importlib.import_module(name))
     blocks = re.findall(r"```pycon\n(.*?)```", path.read_text(encoding="utf-8"), re.DOTALL)
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, path.name, str(path), 0)
     assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples).failed == 0

@@ -52,6 +52,15 @@ def test_importing_core_loads_nothing_slow():
 def test_no_two_packages_export_one_name():
     import core
 
-    packages = [core.density, core.design, core.estimation, core.finite, core.priors]
+    packages = [core.density, core.design, core.estimation, core.decisions, core.priors]
     names = [name for package in (*packages, core.quadrature) for name in package.__all__]
     assert len(names) == len(set(names))
+
+
+@pytest.mark.parametrize("order", ["core, riskscope.core", "riskscope.core, core"])
+def test_both_names_of_the_library_give_the_same_classes(order):
+    check = (
+        f"import {order}; from core.tables.reading import Reading;"
+        "assert core.Beta is riskscope.core.Beta and Reading is riskscope.core.tables.Reading"
+    )
+    subprocess.run([sys.executable, "-c", check], cwd=ROOT, check=True)

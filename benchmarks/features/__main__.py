@@ -19,7 +19,7 @@ from benchmarks.features.measure import measure
 from benchmarks.timing import median_seconds, ms, print_table
 from benchmarks.visitor import Visitor, connection
 from tests.browser import driver
-from ui.menu import TOPICS
+from ui.shell.menu import TOPICS
 
 Row = list[object]
 

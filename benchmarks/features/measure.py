@@ -10,9 +10,9 @@ import numpy as np
 
 from benchmarks.features import Feature
 from tests.app import load, shown, visit
-from ui import shell
-from ui.cache import Cache
-from ui.page import Page
+from ui.shell import navigation as shell
+from ui.shell.cache import Cache
+from ui.shell.page import Page
 
 
 @dataclass(frozen=True)

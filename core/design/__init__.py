@@ -1,20 +1,10 @@
 """Bayesian optimal design of experiments."""
 
-from .compare import Efficiencies, RunsCurve, compare_criteria, criterion_by_runs
-from .criteria import DESIGN_CRITERIA
-from .curves import EmaxCurve, LogisticCurve, MichaelisMentenCurve, PolynomialCurve
-from .factors import CategoricalFactor, NumericFactor
-from .fit import ResponseFit, fit_responses
-from .interval import CurveDesign, IntervalDesigns, credible_ellipse, interval_designs
-from .judge import (
-    AliasMap,
-    ScoredDesign,
-    alias_map,
-    design_space_fractions,
-    score_design,
-    term_power,
-)
-from .losses import (
+from .analysis.fit import ResponseFit, fit_responses
+from .curves.interval import CurveDesign, IntervalDesigns, credible_ellipse, interval_designs
+from .curves.models import EmaxCurve, LogisticCurve, MichaelisMentenCurve, PolynomialCurve
+from .diagnostics.compare import Efficiencies, RunsCurve, compare_criteria, criterion_by_runs
+from .diagnostics.losses import (
     LossCheck,
     SimulatedRisk,
     serial_covariance,
@@ -22,10 +12,20 @@ from .losses import (
     simulate_losses,
     spaced_regressors,
 )
-from .optimal import OptimalDesign, optimal_design
-from .plan import RunPlan, plan_runs
-from .study import Study
-from .terms import DESIGN_MODELS
+from .diagnostics.scoring import (
+    AliasMap,
+    ScoredDesign,
+    alias_map,
+    design_space_fractions,
+    score_design,
+    term_power,
+)
+from .search.criteria import DESIGN_CRITERIA
+from .search.optimal import OptimalDesign, optimal_design
+from .search.plan import RunPlan, plan_runs
+from .study.factors import CategoricalFactor, NumericFactor
+from .study.study import Study
+from .study.terms import DESIGN_MODELS
 
 __all__ = [
     "DESIGN_CRITERIA",

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..checks import vector
 from ..errors import InputError
-from ..gaussian import checked_factor
+from ..probability.gaussian import checked_factor
 from ..types import Floats, Ints, Real
 
 RANK_TOLERANCE = 1e-11

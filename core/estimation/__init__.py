@@ -1,12 +1,7 @@
 """Distributions, models, losses, rules and their risk."""
 
-from .averaging import DiscretePrior, PosteriorMeanRule, bayes_risk
-from .certificates import Minimax, closed_form_minimax, minimax
-from .comparison import Duel, RuleComparison, compare_rules, duels
-from .distributions import Beta, Distribution, Gamma, Normal
-from .frequentist import bias_and_variance, risk
-from .games.play import DensityPrior
-from .losses import (
+from ..probability.distributions import Beta, Distribution, Gamma, Normal
+from ..probability.losses import (
     LOSSES,
     AbsoluteLoss,
     LinexLoss,
@@ -17,7 +12,7 @@ from .losses import (
     SquaredLoss,
     ZeroOneLoss,
 )
-from .models import (
+from ..probability.models import (
     MODELS,
     BinomialModel,
     ExponentialModel,
@@ -26,6 +21,11 @@ from .models import (
     PoissonModel,
     posterior,
 )
+from .averaging import DiscretePrior, PosteriorMeanRule, bayes_risk
+from .certificates import Minimax, closed_form_minimax, minimax
+from .comparison import Duel, RuleComparison, compare_rules, duels
+from .frequentist import bias_and_variance, risk
+from .games.play import DensityPrior
 from .rules import (
     MLE,
     BayesRule,

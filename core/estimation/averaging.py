@@ -13,14 +13,14 @@ import scipy
 
 from .. import checks
 from ..errors import InputError
+from ..probability.distributions import Distribution, Gamma, Normal
+from ..probability.losses import LinexLoss, Loss, ScaledSquaredLoss, SquaredLoss
+from ..probability.models import Model
+from ..probability.numerics import integrate, long_sum
+from ..probability.sampling import LONGEST_SUM, Measurements, sampling_law
 from ..types import Floats, Real
-from .distributions import Distribution, Gamma, Normal
 from .frequentist import RiskFunction, weighted
-from .losses import LinexLoss, Loss, ScaledSquaredLoss, SquaredLoss
-from .models import Model
-from .numerics import integrate, long_sum
 from .rules import BayesRule, Rule
-from .sampling import LONGEST_SUM, Measurements, sampling_law
 
 _MARKS = np.array([-40, -16, -8, -4, 0, 4, 8, 16, 40.0])
 

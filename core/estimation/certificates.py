@@ -13,16 +13,16 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..errors import InputError
+from ..probability.distributions import Beta, Normal
+from ..probability.losses import AbsoluteLoss, Loss, SquaredLoss
+from ..probability.models import BinomialModel, Model, NormalModel
+from ..probability.sampling import Measurements, Sampling, WaitingTimes, sampling_law
 from ..types import Floats, Progress
 from .averaging import DiscretePrior, PosteriorMeanRule
-from .distributions import Beta, Normal
 from .frequentist import check_loss
 from .games import means, medians, thresholds
 from .games.play import DensityPrior, Game, Play
-from .losses import AbsoluteLoss, Loss, SquaredLoss
-from .models import BinomialModel, Model, NormalModel
 from .rules import MLE, BayesRule, Constant, InterpolatedRule, LinearRule, Rule
-from .sampling import Measurements, Sampling, WaitingTimes, sampling_law
 
 Basis = Literal["constant risk", "flat limit", "unbounded", "two points", "duality"]
 

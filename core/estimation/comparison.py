@@ -11,15 +11,15 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..errors import InputError
+from ..probability.distributions import Distribution
+from ..probability.losses import Loss, ZeroOneLoss
+from ..probability.models import Model
+from ..probability.numerics import first_true, highest
+from ..probability.sampling import sampling_law
 from ..types import Floats, Progress, Real
 from .averaging import average_risk
-from .distributions import Distribution
 from .frequentist import RiskFunction
-from .losses import Loss, ZeroOneLoss
-from .models import Model
-from .numerics import first_true, highest
 from .rules import BayesRule, Rule
-from .sampling import sampling_law
 
 _POINTS = 201
 # A curve with more corners than this is drawn without marking each.

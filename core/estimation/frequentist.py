@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
+from ..probability.distributions import Normal
+from ..probability.losses import LinexLoss, Loss, ScaledSquaredLoss, SquaredLoss, ZeroOneLoss
+from ..probability.models import Model
+from ..probability.numerics import Interpolant, climb, first_true
+from ..probability.sampling import Measurements, WaitingTimes, require_kind, sampling_law
 from ..types import Floats, Ints, Real
-from .distributions import Normal
-from .losses import LinexLoss, Loss, ScaledSquaredLoss, SquaredLoss, ZeroOneLoss
-from .models import Model
-from .numerics import Interpolant, climb, first_true
 from .rules import BayesRule, Rule
-from .sampling import Measurements, WaitingTimes, require_kind, sampling_law
 
 # Actions for counts below this are found once and looked up.
 _TABLE = 2**14

@@ -8,12 +8,12 @@ import numpy as np
 
 from .. import checks
 from ..errors import InputError
+from ..probability.distributions import Distribution, Normal
+from ..probability.losses import Loss, SquaredLoss
+from ..probability.models import BinomialModel, ExponentialModel, Model, NormalModel
+from ..probability.sampling import require_kind
 from ..types import Floats, Real
 from . import limits
-from .distributions import Distribution, Normal
-from .losses import Loss, SquaredLoss
-from .models import BinomialModel, ExponentialModel, Model, NormalModel
-from .sampling import require_kind
 
 
 class Line(NamedTuple):

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
+from ..probability import tails
+from ..probability.models import PoissonModel
+from ..probability.sampling import sampling_law
 from ..types import Floats, Ints, Real
-from . import limits, tails
-from .models import PoissonModel
-from .sampling import sampling_law
+from . import limits
 
 
 @dataclass(frozen=True)

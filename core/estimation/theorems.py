@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from .distributions import Normal
+from ..probability.distributions import Normal
+from ..probability.losses import AbsoluteLoss, Loss, SquaredLoss, ZeroOneLoss
+from ..probability.models import Model
+from ..probability.sampling import Measurements, WaitingTimes
 from .frequentist import RiskFunction
-from .losses import AbsoluteLoss, Loss, SquaredLoss, ZeroOneLoss
-from .models import Model
 from .rules import BayesRule, Line, Rule
-from .sampling import Measurements, WaitingTimes
 
 
 @dataclass(frozen=True)

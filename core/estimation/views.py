@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from ..probability.distributions import Normal
+from ..probability.losses import Loss
+from ..probability.models import Model, NormalModel
+from ..probability.sampling import WaitingTimes, sampling_law
 from ..types import Floats, Progress
 from .averaging import bayes_risk
 from .certificates import Minimax
 from .comparison import RuleComparison, compare_rules
-from .distributions import Normal
 from .frequentist import bias_and_variance, risk
-from .losses import Loss
-from .models import Model, NormalModel
 from .rules import MLE, BayesRule, Rule
-from .sampling import WaitingTimes, sampling_law
 from .theorems import Verdict, admissibility
 
 _POINTS = 241

@@ -1,7 +1,7 @@
 """Choosing, updating and testing priors; pooling groups; comparing arms."""
 
-from ..estimation.mixture import Mixture
-from ..estimation.models import Improper
+from ..probability.mixture import Mixture
+from ..probability.models import Improper
 from .arms import ArmComparison, ArmTotals, arm_posteriors, arm_totals, compare_arms
 from .choosing import preset_prior, prior_from_quantiles, robust_prior
 from .curves import DensityCurves, density_curves

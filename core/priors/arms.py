@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..errors import InputError
-from ..estimation.distributions import Distribution, Gamma
-from ..estimation.mixture import parts_of
-from ..estimation.models import MODELS, Improper, NormalModel, PoissonModel, posterior
-from ..estimation.numerics import integrate
+from ..probability.distributions import Distribution, Gamma
+from ..probability.mixture import parts_of
+from ..probability.models import MODELS, Improper, NormalModel, PoissonModel, posterior
+from ..probability.numerics import integrate
 from ..types import Floats, Ints
 from .limits import LARGEST_VALUE, MOST_ARMS
 from .line import on_line, shared_edges

@@ -8,10 +8,10 @@ import scipy
 
 from .. import checks
 from ..errors import InputError
-from ..estimation import tails
-from ..estimation.distributions import Beta, Distribution, Gamma, Normal
-from ..estimation.mixture import Mixture
-from ..estimation.models import ExponentialModel, Improper, Model
+from ..probability import tails
+from ..probability.distributions import Beta, Distribution, Gamma, Normal
+from ..probability.mixture import Mixture
+from ..probability.models import ExponentialModel, Improper, Model
 
 PRESETS = {"flat": 1.0, "jeffreys": 0.5, "haldane": 0.0}
 _LOG_RANGE = 690.0

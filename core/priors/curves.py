@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..estimation.distributions import Beta, Distribution
-from ..estimation.mixture import parts_of
+from ..probability.distributions import Beta, Distribution
+from ..probability.mixture import parts_of
 from ..types import Floats
 
 _LEVELS = np.array([5e-4, 1 - 5e-4])

@@ -7,9 +7,9 @@ import scipy
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..estimation.distributions import Distribution, Normal
-from ..estimation.mixture import parts_of
-from ..estimation.numerics import integrate
+from ..probability.distributions import Distribution, Normal
+from ..probability.mixture import parts_of
+from ..probability.numerics import integrate
 from ..types import Floats, Ints, Real
 from .arms import checked_arms
 from .line import on_line

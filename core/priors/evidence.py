@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from ..estimation import tails
+from ..probability import tails
 from ..types import Floats, Real
 
 _NODES = 12

@@ -14,7 +14,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..estimation.distributions import Beta, Distribution, Gamma, Normal
+from ..probability.distributions import Beta, Distribution, Gamma, Normal
 from ..types import Floats, Progress
 from .evidence import Ridge
 from .pooling import Groups, Pooling

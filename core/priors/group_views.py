@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..errors import InputError
-from ..estimation.distributions import Beta, Gamma
+from ..probability.distributions import Beta, Gamma
 from ..types import Floats, Ints
 from .pooling import Pooling
 

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import scipy
 
-from ..estimation import tails
-from ..estimation.distributions import Beta, Gamma, Normal
+from ..probability import tails
+from ..probability.distributions import Beta, Gamma, Normal
 from ..types import Floats, Real
 
 # Beyond this distance exp(t) nears the end of the floats, and tails are exactly exponential.

@@ -12,10 +12,11 @@ import scipy
 
 from .. import checks
 from ..errors import InputError
-from ..estimation import BayesRule, Loss, SquaredLoss, bayes_risk, tails
-from ..estimation.distributions import Beta, Distribution
-from ..estimation.mixture import Mixture, parts_of
-from ..estimation.models import ExponentialModel, Model, NormalModel
+from ..estimation import BayesRule, Loss, SquaredLoss, bayes_risk
+from ..probability import tails
+from ..probability.distributions import Beta, Distribution
+from ..probability.mixture import Mixture, parts_of
+from ..probability.models import ExponentialModel, Model, NormalModel
 from ..types import Floats, Progress, Real
 from .limits import MOST_PLANNED
 from .predictive import Predictive

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..errors import InputError
-from ..estimation import tails
-from ..estimation.distributions import Beta, Distribution, Gamma, Normal
+from ..probability import tails
+from ..probability.distributions import Beta, Distribution, Gamma, Normal
 from ..types import Floats, Ints
 from .evidence import BinomialEvidence, Evidence, NormalEvidence, PoissonEvidence
 from .limits import LARGEST_VALUE, MOST_GROUPS

@@ -9,16 +9,10 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from ..estimation import numerics, tails
-from ..estimation.distributions import Beta, Distribution, Gamma
-from ..estimation.mixture import parts_of
-from ..estimation.models import (
-    BinomialModel,
-    ExponentialModel,
-    Model,
-    NormalModel,
-    PoissonModel,
-)
+from ..probability import numerics, tails
+from ..probability.distributions import Beta, Distribution, Gamma
+from ..probability.mixture import parts_of
+from ..probability.models import BinomialModel, ExponentialModel, Model, NormalModel, PoissonModel
 from ..types import Floats, Ints, Real
 from .difference import difference_cdf
 from .line import on_line

@@ -9,10 +9,10 @@ import scipy
 
 from .. import checks
 from ..errors import InputError
-from ..estimation import numerics
-from ..estimation.distributions import Beta, Distribution, Gamma
-from ..estimation.mixture import Mixture
-from ..estimation.models import Improper, Model, posterior
+from ..probability import numerics
+from ..probability.distributions import Beta, Distribution, Gamma
+from ..probability.mixture import Mixture
+from ..probability.models import Improper, Model, posterior
 from ..types import Floats, Real
 from .line import on_line
 

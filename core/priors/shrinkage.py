@@ -11,16 +11,10 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..errors import InputError
-from ..estimation.distributions import Beta, Distribution, Gamma, Normal, Pieces
-from ..estimation.losses import Loss
-from ..estimation.mixture import Mixture, parts_of
-from ..estimation.models import (
-    MODELS,
-    ExponentialModel,
-    Improper,
-    Model,
-    posterior,
-)
+from ..probability.distributions import Beta, Distribution, Gamma, Normal, Pieces
+from ..probability.losses import Loss
+from ..probability.mixture import Mixture, parts_of
+from ..probability.models import MODELS, ExponentialModel, Improper, Model, posterior
 from ..types import Floats, Ints
 from .limits import LARGEST_VALUE
 from .worth import effective_size

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ..estimation.distributions import Beta, Distribution, Gamma, Normal
-from ..estimation.mixture import parts_of
-from ..estimation.models import ExponentialModel, Model, NormalModel
-from ..estimation.numerics import integrate
+from ..probability.distributions import Beta, Distribution, Gamma, Normal
+from ..probability.mixture import parts_of
+from ..probability.models import ExponentialModel, Model, NormalModel
+from ..probability.numerics import integrate
 from ..types import Floats, Ints
 from .line import on_line, shared_edges
 

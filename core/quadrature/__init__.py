@@ -1,6 +1,6 @@
 """Numerical integration as a decision: Bayesian quadrature, its errors and its nodes."""
 
-from ..gaussian import LinearPosterior, linear_posterior
+from ..probability.gaussian import LinearPosterior, linear_posterior
 from .average_case import (
     INTEGRATION_METHODS,
     ErrorDecay,

@@ -11,7 +11,7 @@ from functools import cache, cached_property
 import numpy as np
 import scipy
 
-from ..gaussian import EPSILON, Conditioning, Factor, factor
+from ..probability.gaussian import EPSILON, Conditioning, Factor, factor
 from ..types import Floats
 from .priors import SquaredExponential, bump_integral
 from .system import Fit, Integral, Smoothed, System, WithTrend

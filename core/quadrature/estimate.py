@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..checks import fraction
 from ..errors import InputError
-from ..gaussian import EPSILON
+from ..probability.gaussian import EPSILON
 from ..types import Floats, Ints
 from .model import CurveModel, bounded, check_size
 from .priors import CurvePrior

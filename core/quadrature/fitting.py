@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from ..checks import non_negative, pick, require
 from ..errors import InputError
-from ..gaussian import EPSILON
+from ..probability.gaussian import EPSILON
 from ..types import Floats, Progress
 from . import limits
 from .estimate import Measurements, Quadrature, Smoothness, integrate, measurements

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..gaussian import EPSILON, factor
+from ..probability.gaussian import EPSILON, factor
 from ..types import Floats
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import LAPTOP, PHONE, answer, drag, open_tab, server, settle, upload
-from ui.menu import TOPICS
+from ui.shell.menu import TOPICS
 
 TRACES = "JSON.stringify(document.querySelector('.js-plotly-plot').data)"
 RUNS = "\n".join(f"{h},{t},{s}" for h in (150, 175, 200) for t in (10, 20, 30) for s in (100, 300))

@@ -3,10 +3,10 @@
 import pytest
 
 from tests.app import assert_script_reproduces, assert_sound, shown, visit, visit_opened
-from ui.blocks import Table
-from ui.figures.figure import Figure
-from ui.menu import PAGES, TOPICS
-from ui.report import report_html
+from ui.parts.blocks import Table
+from ui.parts.figure import Figure
+from ui.shell.menu import PAGES, TOPICS
+from ui.shell.report import report_html
 
 every_page = pytest.mark.parametrize("stem", [entry.stem for entry in TOPICS])
 

@@ -10,8 +10,8 @@ import random
 import pytest
 
 from tests.app import assert_sound, section_names, shown, visit
-from ui.controls import Controls
-from ui.menu import TOPICS
+from ui.shell.controls import Controls
+from ui.shell.menu import TOPICS
 
 STEPS = 14
 KINDS = ["number", "optional_number", "integer", "slider", "choice", "choices", "toggle", "text"]

@@ -17,10 +17,10 @@ from tests.app import (
     shown,
     visit,
 )
-from tests.core.test_tables_workbooks import workbook
-from ui.blocks import Table
-from ui.figures.figure import Figure
-from ui.report import report_html
+from tests.tables.test_workbooks import workbook
+from ui.parts.blocks import Table
+from ui.parts.figure import Figure
+from ui.shell.report import report_html
 
 PLAIN = {"a": "Größe", "b": "Süd", "c": "Maß", "d": "Öl"}
 # Each holds the mark "zq" inside whatever could come alive.

@@ -5,10 +5,10 @@ import math
 import numpy as np
 from numpy.polynomial import legendre
 
+from ...probability.losses import AbsoluteLoss
+from ...probability.sampling import DEPTH, WaitingTimes
 from ...types import Floats, Ints
 from ..averaging import DiscretePrior
-from ..losses import AbsoluteLoss
-from ..sampling import DEPTH, WaitingTimes
 from .play import DensityPrior, Game
 
 _DEPTH, _LATTICE = 7.0, 800

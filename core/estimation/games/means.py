@@ -8,11 +8,11 @@ import math
 
 import numpy as np
 
+from ...probability.numerics import highest, peaks
+from ...probability.sampling import DEPTH, Measurements
 from ...types import Floats
 from ..averaging import DiscretePrior, PosteriorMeanRule, bayes_risk
 from ..frequentist import RiskFunction
-from ..numerics import highest, peaks
-from ..sampling import DEPTH, Measurements
 from .barrier import Risks, equalise
 from .play import Game, Play
 

@@ -6,11 +6,11 @@ actions and has one peak. Those peaks are the constraints, and the prior's point
 
 import numpy as np
 
+from ...probability.numerics import climb
+from ...probability.sampling import Counts
 from ...types import Floats
 from ..averaging import DiscretePrior
-from ..numerics import climb
 from ..rules import InterpolatedRule
-from ..sampling import Counts
 from .barrier import Risks, equalise
 from .lower_bounds import least_on_counts
 from .play import Game, Play

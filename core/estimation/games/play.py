@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...probability.losses import Loss
+from ...probability.sampling import Sampling
 from ...types import Floats, Progress
 from ..averaging import DiscretePrior
-from ..losses import Loss
 from ..rules import Rule
-from ..sampling import Sampling
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,13 +7,13 @@ thresholds at knots, which crowd where the rule bends, so their number hardly gr
 
 import numpy as np
 
+from ...probability.losses import AbsoluteLoss
+from ...probability.numerics import first_true, highest
+from ...probability.sampling import WaitingTimes
 from ...types import Floats, Ints, Real
 from ..averaging import DiscretePrior
 from ..frequentist import RiskFunction
-from ..losses import AbsoluteLoss
-from ..numerics import first_true, highest
 from ..rules import InterpolatedRule
-from ..sampling import WaitingTimes
 from .barrier import Risks, equalise
 from .lower_bounds import between_medians, gauss_panels, least_on_counts, least_on_density
 from .play import DensityPrior, Game, Play

@@ -1,0 +1,88 @@
+"""Risk curves and minimax: `python -m benchmarks.estimation [curves] [sizes] [minimax]`.
+
+The peer is a loop over `scipy.stats`, so there is nothing to install. No peer solves for minimax.
+"""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from benchmarks.timing import median_seconds, ms, print_table
+from core import (
+    MLE,
+    AbsoluteLoss,
+    BayesRule,
+    Beta,
+    BinomialModel,
+    ExponentialModel,
+    LinexLoss,
+    Loss,
+    Model,
+    NormalModel,
+    PoissonModel,
+    Rule,
+    SquaredLoss,
+    ZeroOneLoss,
+    minimax,
+    risk,
+)
+from core.types import Floats
+
+THETA = np.linspace(0.001, 0.999, 500)
+SQUARED, ABSOLUTE = SquaredLoss(), AbsoluteLoss()
+Rows = Iterator[list[object]]
+
+
+def scipy_loop(model: BinomialModel, rule: Rule, loss: Loss) -> Floats:
+    counts = np.arange(model.n + 1)
+    actions = rule(model, counts)
+    return np.array([stats.binom.pmf(counts, model.n, p) @ loss(p, actions) for p in THETA])
+
+
+def curves() -> Rows:
+    for n in (100, 10_000):
+        for loss in (SQUARED, ABSOLUTE, ZeroOneLoss(0.01), LinexLoss(1)):
+            for name, rule in (("MLE", MLE()), ("Bayes", BayesRule(Beta(2, 3), loss))):
+                case = (BinomialModel(n), rule, loss)
+                ours, peer = partial(risk, *case, THETA), partial(scipy_loop, *case)
+                np.testing.assert_allclose(ours(), peer(), rtol=1e-7, atol=1e-200)
+                mine, theirs = median_seconds(ours, 0.1), median_seconds(peer, 0.1)
+                yield [f"{n:,}", loss.title, name, ms(mine), ms(theirs), f"{theirs / mine:,.0f}×"]
+
+
+def sizes() -> Rows:
+    for kind in (BinomialModel, PoissonModel, ExponentialModel):
+        for loss in (SQUARED, ABSOLUTE, ZeroOneLoss(1e-4), LinexLoss(1)):
+            models: list[Model[Any]] = [kind(n) for n in (10, 10**3, 10**6, 10**9)]
+            rule = BayesRule(models[0].prior_with(0.4, 5), loss)
+            times = (median_seconds(partial(risk, m, rule, loss, THETA), 0.1) for m in models)
+            yield [kind.title, loss.title, *map(ms, times)]
+
+
+def solves() -> Rows:
+    cases: list[tuple[Model[Any], Loss, tuple[float, float]]] = [
+        *((BinomialModel(n), ABSOLUTE, (0.0, 1.0)) for n in (20, 100, 1000, 10**6, 10**9)),
+        *((BinomialModel(n), SQUARED, (0.0, 0.4)) for n in (100, 10**4, 10**9)),
+        *((PoissonModel(n), loss, (0.0, 8.0)) for n in (10, 100) for loss in (SQUARED, ABSOLUTE)),
+        *((NormalModel(1, 1), loss, (-m, m)) for m in (2, 10, 100) for loss in (SQUARED, ABSOLUTE)),
+    ]
+    for case in cases:
+        model, loss, bounds = case
+        seconds, gap = median_seconds(partial(minimax, *case), 0.2), minimax(*case).gap
+        yield [model.title, f"{model.n:,}", loss.title, bounds, ms(seconds), f"{gap:.0e}"]
+
+
+SECTIONS = {
+    "curves": (["n", "loss", "rule", "500 points, ms", "scipy.stats, ms", "ratio"], curves),
+    "sizes": (["model", "loss (Bayes rule)", "n = 10, ms", "10³", "10⁶", "10⁹"], sizes),
+    "minimax": (["model", "n", "loss", "θ", "ms", "relative gap"], solves),
+}
+
+if __name__ == "__main__":
+    for section in sys.argv[1:] or SECTIONS:
+        header, rows = SECTIONS[section]
+        print_table(header, rows())

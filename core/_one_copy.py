@@ -1,0 +1,35 @@
+"""Make `core` a second name for `riskscope.core`, and never a second copy of it.
+
+The app imports this package as `core`, from the folder beside app.py. Scripts import it as
+`riskscope.core`. Loaded twice, it would hold two of each class, and a `Beta` from one copy would
+not be a `Beta` to the other.
+"""
+
+import sys
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
+from pathlib import Path
+from types import ModuleType
+
+
+class _SecondName(MetaPathFinder, Loader):
+    """Answers an import of `core.x` with the module `riskscope.core.x`."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name.startswith("core.") else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = import_module(f"riskscope.{module.__name__}")
+
+
+def adopt_library() -> None:
+    """Called while `core` is being imported under that short name."""
+    if "riskscope" not in sys.modules:
+        # A clone runs without being installed, so it is its own `riskscope`.
+        spec = ModuleSpec("riskscope", None, is_package=True)
+        spec.submodule_search_locations = [str(Path(__file__).parents[1])]
+        sys.modules["riskscope"] = module_from_spec(spec)
+    sys.meta_path.insert(0, _SecondName())
+    sys.modules["core"] = import_module("riskscope.core")

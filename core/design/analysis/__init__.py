@@ -1,0 +1,1 @@
+"""What the responses show, once the runs are made."""

@@ -1,0 +1,1 @@
+"""Designs for a curve in one factor."""

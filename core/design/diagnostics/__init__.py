@@ -1,0 +1,1 @@
+"""What a design will tell: efficiency, power, aliases and simulated losses."""

@@ -1,0 +1,1 @@
+"""Criteria, and the searches for optimal weights and runs."""

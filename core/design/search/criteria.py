@@ -1,0 +1,251 @@
+"""The six criteria, as convex functions of a design with their derivatives and dual bounds.
+
+A covariance Σ is often given by a `root`, with Σ = root rootᵀ.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ...errors import InputError
+from ...types import Floats, Real
+from ..matrices import narrowed, squared_norms
+
+
+@dataclass(frozen=True, eq=False)
+class Tangent:
+    """A criterion near one design. A run f has the sensitivity ‖fᵀ root loading‖²."""
+
+    value: float
+    smoothed: float
+    loading: Floats
+    shares: Floats  # the weight of each piece of a maximum
+
+
+@dataclass(frozen=True, eq=False)
+class LogDeterminant:
+    """ln det Σ + offset."""
+
+    terms: int
+    offset: float = 0.0
+
+    def value(self, covariance: Floats) -> Real:
+        return np.linalg.slogdet(covariance)[1] + self.offset
+
+    def efficiency(self, value: float, best: float) -> float:
+        return float(np.exp(min((best - value) / self.terms, 0.0)))
+
+    def transformed(self, transform: Floats) -> Self:
+        """The same criterion of S, where Σ = transform S transformᵀ."""
+        return replace(self, offset=self.offset + 2 * float(np.linalg.slogdet(transform)[1]))
+
+    def tangent(self, root: Floats, softness: float) -> Tangent:
+        value = 2 * float(np.linalg.slogdet(root)[1]) + self.offset
+        return Tangent(value, value, np.eye(self.terms), np.ones(1))
+
+    def curvature(self, rows: Floats, loaded: Floats, at: Tangent, softness: float) -> Floats:
+        """The Hessian in the counts. `rows` are fᵀ root, and `loaded` are fᵀ root loading."""
+        return np.square(rows @ rows.T)
+
+    def bound(self, at: Tangent, most: float) -> float:
+        """A value that no design beats, if none has a total sensitivity above `most`."""
+        return at.value + self.terms * float(np.log(self.terms / most))
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """tr(KᵀΣK): the summed variances of the contrasts in the columns of K."""
+
+    contrasts: Floats
+
+    def value(self, covariance: Floats) -> Real:
+        return self.variances(covariance).sum(axis=-1)
+
+    def variances(self, covariance: Floats) -> Floats:
+        return np.einsum("...ij,ij->...j", covariance @ self.contrasts, self.contrasts)
+
+    def efficiency(self, value: float, best: float) -> float:
+        return min(best / value, 1.0)
+
+    def transformed(self, transform: Floats) -> Self:
+        return replace(self, contrasts=transform.T @ self.contrasts)
+
+    def tangent(self, root: Floats, softness: float) -> Tangent:
+        loading = root.T @ self.contrasts
+        value = float(np.vdot(loading, loading))
+        return Tangent(value, value, loading, np.ones(1))
+
+    def curvature(self, rows: Floats, loaded: Floats, at: Tangent, softness: float) -> Floats:
+        return 2 * (rows @ rows.T) * (loaded @ loaded.T)
+
+    def bound(self, at: Tangent, most: float) -> float:
+        total = float(np.vdot(at.loading, at.loading))
+        return total * (total / most)
+
+
+@dataclass(frozen=True, eq=False)
+class WorstVariance(Trace):
+    """The largest variance among the contrasts.
+
+    A logarithmic barrier of size `softness` rounds off the maximum. Its shares sum to one, so they
+    define a Trace that is nowhere larger, and whose bound therefore holds here too.
+    """
+
+    def value(self, covariance: Floats) -> Real:
+        return self.variances(covariance).max(axis=-1)
+
+    def tangent(self, root: Floats, softness: float) -> Tangent:
+        pieces = self._pieces(root.T @ self.contrasts)
+        variances = np.einsum("ij,ij->j", pieces, pieces)
+        value = float(variances.max())
+        behind, lead = (value - variances) / softness, 1.0
+        for _ in range(50):
+            shares = 1 / (lead + behind)
+            total = shares.sum()
+            if total < 1 + 1e-12:
+                break
+            lead += total * (total - 1) / (shares @ shares)
+        smoothed = value + softness * (lead + np.log(shares / softness).sum())
+        shares /= total
+        return Tangent(value, smoothed, pieces * np.sqrt(shares), shares)
+
+    def curvature(self, rows: Floats, loaded: Floats, at: Tangent, softness: float) -> Floats:
+        level = np.square(loaded) @ at.shares / np.linalg.norm(at.shares)
+        bend = (self._coupling(loaded) - np.outer(level, level)) / softness
+        return super().curvature(rows, loaded, at, softness) + bend
+
+    def after_swaps(self, covariance: Floats, gained: Floats, lost: Floats) -> Floats:
+        """Ranks each Σ − gained gainedᵀ + lost lostᵀ nearly as its value does, without ties."""
+        contrasts = self._unit_contrasts(gained)
+        variances = np.square(lost @ contrasts)
+        variances -= np.square(gained @ contrasts)
+        variances += np.einsum("cij,ij->cj", covariance @ contrasts, contrasts)[:, None]
+        # The 16-norm, which also rewards lowering the variances just below the largest.
+        largest = np.abs(variances, out=variances).max(axis=-1) + 1e-30
+        variances /= largest[..., None]
+        for _ in range(3):
+            variances *= variances
+        return largest * squared_norms(variances) ** (1 / 16)
+
+    def _unit_contrasts(self, like: Floats) -> Floats:
+        return (self.contrasts / np.abs(self.contrasts).max()).astype(like.dtype)
+
+    def _pieces(self, loading: Floats) -> Floats:
+        return loading
+
+    def _coupling(self, loaded: Floats) -> Floats:
+        squares = np.square(loaded)
+        return squares @ squares.T
+
+
+@dataclass(frozen=True, eq=False)
+class WorstDirection(WorstVariance):
+    """The largest eigenvalue of KᵀΣK."""
+
+    def value(self, covariance: Floats) -> Real:
+        return np.linalg.eigvalsh(self.contrasts.T @ covariance @ self.contrasts)[..., -1]
+
+    def after_swaps(self, covariance: Floats, gained: Floats, lost: Floats) -> Floats:
+        # The 8-norm of the eigenvalues, by repeated squaring: far cheaper than finding them.
+        contrasts = self._unit_contrasts(gained)
+        pair = np.stack([gained, lost], axis=-2) @ contrasts
+        power = (pair.swapaxes(-1, -2) * np.array([-1, 1], gained.dtype)) @ pair
+        power += (contrasts.T @ covariance @ contrasts)[:, None]
+        size = np.sqrt(np.einsum("...ij,...ij->...", power, power))
+        power *= (2 / size)[..., None, None]
+        for _ in range(2):
+            power = power @ power
+        return size * np.einsum("...ij,...ij->...", power, power) ** (1 / 8)
+
+    def _pieces(self, loading: Floats) -> Floats:
+        return loading @ np.linalg.eigh(loading.T @ loading)[1]
+
+    def _coupling(self, loaded: Floats) -> Floats:
+        return np.square(loaded @ loaded.T)
+
+
+Objective = LogDeterminant | Trace
+
+
+@dataclass(frozen=True, eq=False)
+class Aims:
+    """What the criteria refer to. Matrices hold one contrast of the coefficients a column."""
+
+    coefficients: Floats  # those of interest: all but the block effects
+    region: Floats  # the regressors of the points at which to predict
+    average: Floats | None = None  # a root of the region's mean of ffᵀ, if not that of `region`
+    weighting: Floats | None = None  # a root of Λ
+    c: Floats | None = None
+
+
+def _determinant(aims: Aims) -> Objective:
+    terms, wanted = aims.coefficients.shape
+    if aims.weighting is None:
+        return LogDeterminant(terms)
+    if aims.weighting.shape[1] < wanted:
+        raise InputError("weighting", "must be positive definite for the D criterion")
+    return LogDeterminant(terms, np.linalg.slogdet(aims.coefficients.T @ aims.weighting)[1] * 2)
+
+
+def _one_contrast(aims: Aims) -> Objective:
+    if aims.c is None:
+        raise InputError("c", "the c criterion needs a vector c, with one number for each term")
+    return Trace(aims.c[:, None])
+
+
+def _average(aims: Aims) -> Objective:
+    if aims.average is not None:
+        return Trace(aims.average)
+    return Trace(narrowed(aims.region) / np.sqrt(aims.region.shape[1]))
+
+
+@dataclass(frozen=True)
+class DesignCriterion:
+    """A criterion in words, and how to build it."""
+
+    aim: str
+    formula: str
+    loss: str
+    objective: Callable[[Aims], Objective]
+
+
+DESIGN_CRITERIA = {
+    "D": DesignCriterion(
+        "all coefficients jointly",
+        "ln det(Λ^½ Σ Λ^½)",
+        "Zero-one loss on a Λ-ball whose radius shrinks to 0; also the log score",
+        _determinant,
+    ),
+    "A": DesignCriterion(
+        "summed variance",
+        "tr(ΛΣ)",
+        "Quadratic loss (θ − a)ᵀΛ(θ − a); the criterion is exactly its Bayes risk",
+        lambda aims: Trace(aims.coefficients if aims.weighting is None else aims.weighting),
+    ),
+    "I": DesignCriterion(
+        "average prediction",
+        "mean of fᵀΣf",
+        "Squared prediction error, averaged over the region: Λ is the mean of ffᵀ",
+        _average,
+    ),
+    "G": DesignCriterion(
+        "worst prediction",
+        "max of fᵀΣf",
+        "Squared prediction error at the region's worst point",
+        lambda aims: WorstVariance(aims.region),
+    ),
+    "E": DesignCriterion(
+        "worst direction",
+        "largest eigenvalue of Σ",
+        "Squared error of cᵀθ for the worst unit vector c",
+        lambda aims: WorstDirection(aims.coefficients),
+    ),
+    "c": DesignCriterion(
+        "one combination",
+        "cᵀΣc",
+        "Squared error of cᵀθ: quadratic loss with Λ = ccᵀ",
+        _one_contrast,
+    ),
+}

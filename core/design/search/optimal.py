@@ -1,0 +1,126 @@
+"""The optimal design on a list of candidates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...checks import count, finite, pick, positive, require, single
+from ...errors import InputError
+from ...probability.gaussian import checked_factor
+from ...types import Floats, Progress, Real
+from .. import limits
+from ..matrices import contrast, weighting_root
+from .approximate import optimal_weights
+from .criteria import DESIGN_CRITERIA, Aims
+from .exact import optimal_counts
+from .problem import Problem, pose, require_enough_runs
+
+
+@dataclass(frozen=True, eq=False)
+class OptimalDesign:
+    """`value` is the criterion at the posterior `covariance`; for D it is ln det.
+
+    No design on the candidates, whole or fractional, has a value below `bound`. The efficiency is
+    therefore at least `efficiency_bound`: bound / value, or for D exp((bound − value) / terms).
+    """
+
+    counts: Real
+    value: float
+    bound: float
+    efficiency_bound: float
+    covariance: Floats
+
+
+def optimal_design(
+    regressors: ArrayLike,
+    criterion: str,
+    *,
+    runs: float,
+    exact: bool = True,
+    prior_precision: ArrayLike | None = None,
+    noise_sd: float = 1.0,
+    weighting: ArrayLike | None = None,
+    c: ArrayLike | None = None,
+    seed: int = 0,
+    repeats: bool = True,
+    effort: float = 1.0,
+    progress: Progress | None = None,
+) -> OptimalDesign:
+    """How many of the runs to make at each candidate, a row of `regressors`.
+
+    `weighting` is Λ for A, D and I. Without it A and D use the identity, and I the candidates' mean
+    of ffᵀ. `effort` scales the length of the search for exact runs.
+
+    >>> design = optimal_design([[1, x, x * x] for x in (-1, -0.5, 0, 0.5, 1)], "A", runs=8)
+    >>> design.counts.tolist(), round(design.value, 6), round(design.efficiency_bound, 6)
+    ([2, 0, 4, 0, 2], 1.0, 1.0)
+    """
+    build = pick("criterion", criterion, DESIGN_CRITERIA).objective
+    matrix = finite("regressors", regressors)
+    if np.ndim(matrix) != 2 or not matrix.size:
+        raise InputError("regressors", f"must have a row a candidate, got shape {np.shape(matrix)}")
+    terms = matrix.shape[1]
+    require_size("regressors", len(matrix), terms)
+    runs = checked_runs(runs, exact, limits.COUNTED_RUNS if repeats else limits.RUNS)
+    known = np.zeros((0, terms))
+    if prior_precision is not None:
+        known = checked_factor("prior_precision", prior_precision, terms).root.T
+    root = weighting_root(weighting, terms)
+    problem = pose(
+        matrix,
+        build(Aims(np.eye(terms), matrix.T, root, root, contrast(c, terms))),
+        [runs],
+        known=known,
+        noise_sd=checked_scale("noise_sd", noise_sd),
+        names=[f"column {index + 1}" for index in range(terms)],
+        field="regressors",
+        repeats=repeats,
+    )
+    if exact:
+        require_enough_runs(known, runs)
+    return solve(problem, exact, seed, effort, progress)
+
+
+def solve(
+    problem: Problem, exact: bool, seed: int, effort: float, progress: Progress | None
+) -> OptimalDesign:
+    if exact:
+        counts, bound = optimal_counts(problem, *checked_search(seed, effort), progress)
+        return certified(problem, counts.astype(np.int64), bound)
+    weights = optimal_weights(problem, progress=progress)
+    return certified(problem, weights.counts, weights.bound)
+
+
+def certified(problem: Problem, counts: Real, bound: float) -> OptimalDesign:
+    root = problem.root(counts)
+    value = problem.value_at(root)
+    root = problem.transform @ root * problem.noise_sd
+    efficiency = problem.objective.efficiency(value, bound)
+    return OptimalDesign(counts, value, float(min(bound, value)), float(efficiency), root @ root.T)
+
+
+def checked_runs(runs: float, exact: bool, most: int) -> float:
+    if exact:
+        return count("runs", runs, 1, most)
+    require("runs", runs := checked_scale("runs", runs), runs <= most, f"at most {most:,}")
+    return runs
+
+
+def checked_scale(field: str, value: ArrayLike) -> float:
+    number = single(field, positive(field, value))
+    require(field, number, 1e-50 <= number <= 1e50, "between 1e-50 and 1e50")
+    return number
+
+
+def checked_search(seed: int, effort: float) -> tuple[int, float]:
+    require("effort", effort := checked_scale("effort", effort), effort <= 1000, "at most 1,000")
+    return count("seed", seed, most=2**64), effort
+
+
+def require_size(field: str, candidates: int, terms: int) -> None:
+    if terms > limits.TERMS:
+        raise InputError(field, f"has {terms:,} terms; the limit is {limits.TERMS}")
+    if candidates * terms > limits.CANDIDATE_CELLS:
+        most = f"the limit for their product is {limits.CANDIDATE_CELLS:,}"
+        raise InputError(field, f"has {candidates:,} candidates and {terms} terms; {most}")

@@ -1,0 +1,1 @@
+"""An experiment as its owner describes it: factors, terms, region and prior."""

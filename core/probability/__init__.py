@@ -1,0 +1,1 @@
+"""What the topics share: distributions, models, losses, tails, quadrature and roots."""

@@ -1,0 +1,5 @@
+"""The largest samples whose distributions are computed."""
+
+OBSERVATIONS = 10**12
+# Rounding blurs a count beyond this by more than a millionth of its sd.
+EXPECTED_COUNT = 1e18

@@ -1,0 +1,202 @@
+"""Minimax values against reference figures, and certificates checked by brute force."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import optimize, stats
+
+from core import (
+    MLE,
+    AbsoluteLoss,
+    Beta,
+    BinomialModel,
+    ExponentialModel,
+    InputError,
+    LinexLoss,
+    NormalModel,
+    PoissonModel,
+    SquaredLoss,
+    ZeroOneLoss,
+    minimax,
+    risk,
+)
+from tests.estimation.cases import LOSSES, REFERENCE
+
+SQUARED, ABSOLUTE, STANDARD = SquaredLoss(), AbsoluteLoss(), NormalModel(1, 1)
+
+
+def assert_certified(result):
+    low, high = result.bounds
+    theta = np.append(np.random.default_rng(0).uniform(low, high, 300), high)
+    assert risk(result.model, result.rule, result.loss, theta).max() <= result.upper * (1 + 1e-12)
+    assert 0 <= result.gap <= 1e-4
+
+
+@pytest.mark.parametrize("case", REFERENCE["minimax"])
+def test_reference_values_lie_within_the_bounds(case):
+    model = BinomialModel(case["n"]) if case["model"] == "binomial" else STANDARD
+    result = minimax(model, LOSSES[case["loss"]], case["bounds"])
+    assert result.lower <= case["upper"] and case["lower"] <= result.upper * (1 + 1e-15)
+    assert_certified(result)
+
+
+def test_the_worked_example():
+    result = minimax(BinomialModel(100), SQUARED)
+    assert result.lower == result.upper == pytest.approx(1 / 484)
+    assert result.prior == Beta(5, 5)
+    assert result.rule(result.model, [0, 30]) == pytest.approx([5 / 110, 35 / 110])
+
+
+@pytest.mark.parametrize(
+    ("model", "loss", "bounds"),
+    [
+        (BinomialModel(300), ABSOLUTE, None),
+        (BinomialModel(10**9), ABSOLUTE, None),
+        (BinomialModel(10**9), ABSOLUTE, (1 - 1e-8, 1)),
+        (BinomialModel(4 * 10**6), ABSOLUTE, (0.56, 0.5600003)),
+        (BinomialModel(10**9), SQUARED, (0.3, 0.3002)),
+        (BinomialModel(10**8), SQUARED, (0, 0.01)),
+        (PoissonModel(10), ABSOLUTE, (0, 8)),
+        (PoissonModel(30), ABSOLUTE, (0, 5)),
+        (BinomialModel(1500), ABSOLUTE, None),
+        (PoissonModel(100), ABSOLUTE, (2, 8)),
+        (PoissonModel(100), SQUARED, (0, 10)),
+        (PoissonModel(1), SQUARED, (0, 1e-12)),
+        (STANDARD, ABSOLUTE, (-0.01, 0.01)),
+        (STANDARD, ABSOLUTE, (-10, 10)),
+        (STANDARD, SQUARED, (-10, 10)),
+        (STANDARD, SQUARED, (-1e9, 1e9)),
+        (ExponentialModel(1), SQUARED, (0, 1)),
+        (ExponentialModel(3), SQUARED, (1, 10)),
+        (ExponentialModel(1), ABSOLUTE, (1, 10)),
+        (ExponentialModel(1), ABSOLUTE, (5, 10)),
+        (ExponentialModel(2), ABSOLUTE, (1, 10)),
+        (ExponentialModel(2), ABSOLUTE, (5, 5.04)),
+        (ExponentialModel(400), SQUARED, (0, 3)),
+        (ExponentialModel(10**6), SQUARED, (0, 3)),
+    ],
+)
+def test_certificates_at_every_size(model, loss, bounds):
+    assert_certified(minimax(model, loss, bounds))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_lower_bound_is_the_priors_bayes_risk(seed):
+    rng = np.random.default_rng(seed)
+    n, loss, bounds = (
+        int(rng.integers(1, 60)),
+        (SQUARED, ABSOLUTE)[seed % 2],
+        np.sort(rng.random(2)),
+    )
+    model, law = (BinomialModel(n), stats.binom) if seed % 3 else (PoissonModel(n), None)
+    result = minimax(model, loss, bounds)
+    theta, counts = result.prior.support, np.arange(200)[:, None]
+    mass = law.pmf(counts, n, theta) if law else stats.poisson.pmf(counts, n * theta)
+    joint = (mass * result.prior.weights)[mass.max(axis=1) > 1e-200]
+    if loss == SQUARED:
+        least = (joint @ theta**2 - (joint @ theta) ** 2 / joint.sum(axis=1)).sum()
+    else:
+        least = (joint @ np.abs(theta - theta[:, None])).min(axis=1).sum()
+    assert least * (1 - 1e-6) <= result.lower <= least
+    assert bounds[0] <= theta.min() and theta.max() <= bounds[1]
+    assert_certified(result)
+
+
+@pytest.mark.parametrize("bounds", [(0, 4), (3, 7)])
+def test_the_bounds_on_hundreds_of_counts_by_brute_force(bounds):
+    result, counts = minimax(PoissonModel(100), ABSOLUTE, bounds), np.arange(1000.0)
+    theta = result.prior.support
+    joint = stats.poisson.pmf(counts[:, None], 100 * theta) * result.prior.weights
+    least = (joint @ np.abs(theta - theta[:, None])).min(axis=1).sum()
+    assert least * (1 - 1e-6) <= result.lower <= least
+    theta = np.linspace(bounds[1] - 1, bounds[1], 2001)[:, None]
+    errors = np.abs(result.rule(result.model, counts) - theta)
+    worst = (stats.poisson.pmf(counts, 100 * theta) * errors).sum(axis=1).max()
+    assert result.upper * (1 - 1e-4) <= worst <= result.upper
+
+
+def test_a_density_priors_bound_is_its_bayes_risk():
+    result = minimax(STANDARD, ABSOLUTE, (-2, 2))
+    prior, data = result.prior, np.linspace(-9, 9, 901)
+    theta = np.linspace(-2, 2, 4001)
+    weights = np.interp(theta, prior.points, prior.density) * 1e-3
+    weights[[0, -1]] = weights[[0, -1]] / 2 + prior.end_weights
+    joint = stats.norm.pdf(data[:, None] - theta) * weights
+    medians = theta[np.argmax(joint.cumsum(axis=1) >= joint.sum(axis=1)[:, None] / 2, axis=1)]
+    least = np.trapezoid((joint * np.abs(theta - medians[:, None])).sum(axis=1), data)
+    assert least * (1 - 3e-5) <= result.lower <= least
+
+
+def test_poisson_under_absolute_loss_against_a_linear_programme():
+    theta, size = np.linspace(0.5, 2, 121), 16
+    mass = stats.poisson.pmf(np.arange(size), theta[:, None])
+    signs = np.where(np.arange(size) >= np.arange(size + 1)[:, None], 1, -1)
+    rows = (mass[:, None] * signs).reshape(-1, size)
+    found = optimize.linprog(
+        np.append(np.zeros(size), 1),
+        np.column_stack([rows, -np.ones(len(rows))]),
+        rows.sum(axis=1) * np.repeat(theta, size + 1),
+        bounds=[(0.5, 2)] * size + [(0, None)],
+    )
+    assert minimax(PoissonModel(1), ABSOLUTE, (0.5, 2)).upper == pytest.approx(found.fun, rel=1e-4)
+
+
+def test_a_normal_problem_moves_and_stretches():
+    standard = minimax(STANDARD, SQUARED, (-2, 2))
+    moved = minimax(NormalModel(25, 15), SQUARED, [1e6 - 6, 1e6 + 6])
+    assert moved.upper == pytest.approx(9 * standard.upper)
+    assert moved.prior.support == pytest.approx([1e6 - 6, 1e6, 1e6 + 6], abs=1e-3)
+    assert_certified(moved)
+
+
+def test_a_wide_normal_range_follows_bickels_expansion():
+    result = minimax(STANDARD, SQUARED, (-100, 100))
+    assert 1 - math.pi**2 / 100**2 < result.lower <= result.upper < 1 - math.pi**2 / 106**2
+
+
+@pytest.mark.parametrize("bounds", [None, (0, math.inf), (None, 3)])
+def test_an_open_normal_range_has_closed_forms(bounds):
+    model = NormalModel(4, 2)
+    assert minimax(model, SQUARED, bounds).rule == MLE()
+    assert minimax(model, ABSOLUTE, bounds).lower == pytest.approx(math.sqrt(2 / math.pi))
+    linex = minimax(model, LinexLoss(1), bounds)
+    assert (linex.upper, linex.rule(model, 4)) == pytest.approx((0.5, 0.5))
+
+
+@pytest.mark.parametrize("model", [PoissonModel(5), ExponentialModel(5)])
+def test_an_unbounded_rate_has_infinite_value(model):
+    for result in (minimax(model, SQUARED), minimax(model, ABSOLUTE, (2, None))):
+        assert (result.lower, result.upper, result.gap, result.rule) == (
+            math.inf,
+            math.inf,
+            0,
+            None,
+        )
+
+
+def test_a_known_theta_costs_nothing():
+    result = minimax(BinomialModel(10), ABSOLUTE, (0.3, 0.3))
+    assert (result.lower, result.upper, result.rule(result.model, 9)) == (0, 0, 0.3)
+
+
+def test_progress_is_reported():
+    shares = []
+    minimax(BinomialModel(50), ABSOLUTE, progress=shares.append)
+    assert len(shares) > 3 and 0 <= min(shares) < max(shares) <= 1
+
+
+@pytest.mark.parametrize(
+    ("loss", "bounds", "field"),
+    [
+        (SQUARED, (0.7, 0.3), "bounds"),
+        (SQUARED, (0, 2), "bounds"),
+        (SQUARED, (0, math.nan), "bounds"),
+        (SQUARED, 0.5, "bounds"),
+        (ZeroOneLoss(0.1), None, "loss"),
+    ],
+)
+def test_bad_input_is_named(loss, bounds, field):
+    with pytest.raises(InputError) as error:
+        minimax(BinomialModel(5), loss, bounds)
+    assert error.value.field == field

@@ -1,0 +1,1 @@
+"""The pages on kernel density estimates."""

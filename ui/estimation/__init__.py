@@ -1,0 +1,1 @@
+"""The pages on risk curves, minimax rules and Stein's effect."""

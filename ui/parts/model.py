@@ -1,0 +1,29 @@
+"""The widgets for one of the four conjugate models."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from core import MODELS, Model, NormalModel
+from ui.parts.prior import PRIOR_CONTROLS
+from ui.shell import Page
+
+TITLES = {
+    "binomial": "Binomial: successes in trials",
+    "poisson": "Poisson: counts",
+    "normal": "Normal: measurements",
+    "exponential": "Exponential: waiting times",
+}
+
+
+def model_name(page: Page, names: Sequence[str] = tuple(MODELS), clears: Sequence[str] = ()) -> str:
+    """A key of MODELS. A change forgets the prior, and the page's own controls in `clears`."""
+    options = {name: TITLES[name] for name in names}
+    return page.choice("model", "Model", options, clears=[*PRIOR_CONTROLS, *clears])
+
+
+def model_input(page: Page, name: str, n: int, sd: float = 2) -> Model[Any]:
+    """The model `name` for n observations, with a control for the normal's sd."""
+    if name == "normal":
+        label = "Known sd of one measurement"
+        return NormalModel(n, page.number("sd", label, sd, 1e-15, positive=True, step=0.1))
+    return MODELS[name](n)

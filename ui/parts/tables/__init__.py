@@ -1,0 +1,1 @@
+"""A visitor's table: where it comes from, how it is read, and which column is which."""

@@ -1,0 +1,1 @@
+"""The pages on shrinkage, many groups and comparing arms."""

@@ -1,0 +1,83 @@
+"""Figures of many groups."""
+
+import numpy as np
+
+from core import GroupIntervals, GroupSpread, Pooling, PriorDoubt
+from core.types import Floats, Ints
+from ui.parts import theme
+from ui.parts.figure import Figure, label
+from ui.parts.text import num, percent
+from ui.priors.groups.working import GroupsView
+
+_LONGEST_NAME = 18
+
+
+def forest(view: GroupsView, drawn: Ints, intervals: GroupIntervals, revision: str) -> Figure:
+    """A row a group, with its raw value joined to its shrunken one."""
+    count = len(view.ranks.order)
+    title = "Each group" if len(drawn) == count else f"{len(drawn)} of the {num(count)} groups"
+    figure = Figure(
+        f"{title}, before and after shrinking",
+        view.quantity,
+        "Group, by rank",
+        height=min(420, 180 + 20 * len(drawn)),
+        revision=revision,
+    )
+    rows = np.arange(len(drawn), dtype=float)
+    raw, shrunken = view.pooled.groups.raw[drawn], view.chosen.estimates[drawn]
+    x, y = _segments(intervals.low, intervals.high, rows)
+    name = f"{percent(intervals.mass)} interval"
+    figure.line(x, y, name, theme.faded(theme.POSTERIOR, 0.3), width=9, hoverinfo="x")
+    figure.line(*_segments(raw, shrunken, rows), None, theme.DATA, width=1.2, hoverinfo="skip")
+    names = view.names(drawn)
+    marks: list[tuple[Floats, str, str | None, str, int]] = [
+        (raw, "Raw", theme.DATA, "square", 7),
+        (shrunken, "Shrunken", theme.POSTERIOR, "circle", 9),
+    ]
+    if view.truth is not None:
+        marks.append((view.truth[drawn], "Later value", theme.TRUTH, "x-thin-open", 6))
+    for values, name, colour, symbol, size in marks:
+        known = np.flatnonzero(~np.isnan(values))
+        text = [label(names[row]) for row in known]
+        figure.points(
+            values[known],
+            known,
+            name,
+            colour,
+            symbol=symbol,
+            size=size,
+            text=text,
+            hoverinfo="x+text",
+        )
+    ends = [-0.6, len(drawn) - 0.4]
+    figure.line([view.pooled.mean] * 2, ends, "Prior mean", theme.PRIOR, dash="dash", width=1.4)
+    ticks = [
+        label(f"{num(rank)}. {name[:_LONGEST_NAME]}{'…' * (len(name) > _LONGEST_NAME)}")
+        for rank, name in zip(view.ranks.shrunken[drawn], names, strict=True)
+    ]
+    figure.y_axis(tickvals=rows.tolist(), ticktext=ticks, tickfont={"size": 11}, showgrid=False)
+    figure.y_axis(range=ends[::-1], zeroline=False)
+    return figure
+
+
+def _segments(start: Floats, end: Floats, rows: Floats) -> tuple[Floats, Floats]:
+    """One line, broken between the rows. A missing start leaves only the end."""
+    gap = np.full(len(rows), np.nan)
+    return np.column_stack([start, end, gap]).ravel(), np.repeat(rows, 3)
+
+
+def spread(found: GroupSpread, quantity: str) -> Figure:
+    figure = Figure("The spread of the groups", quantity, "Groups", height=300)
+    figure.bars(found.centres, found.raw, "Raw", theme.DATA)
+    figure.bars(found.centres, found.shrunken, "Shrunken", theme.POSTERIOR)
+    figure.layout.update(barmode="overlay", bargap=0.05)
+    return figure
+
+
+def doubt(pooled: Pooling, found: PriorDoubt) -> Figure:
+    x_title, y_title = "Weight that a typical group keeps", "Probability of less"
+    figure = Figure("The posterior of the weight", x_title, y_title, height=260)
+    figure.line(found.weight, found.weight_cdf, None, theme.POSTERIOR)
+    figure.vline(pooled.typical_weight, "fitted", theme.PRIOR, "dash")
+    figure.x_axis(tickformat=".3~%")
+    return figure

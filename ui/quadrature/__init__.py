@@ -1,0 +1,1 @@
+"""The pages on the area under a curve."""

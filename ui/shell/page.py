@@ -1,0 +1,291 @@
+"""The anatomy of a page: question, controls, answer, main figure, and sections that open."""
+
+import re
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn, TypeVar
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.errors import InputError
+from core.types import Progress
+from ui.parts.blocks import Step, Table, steps_html
+from ui.parts.figure import Figure
+from ui.shell import cache, latency
+from ui.shell.calls import Script
+from ui.shell.controls import Controls
+from ui.shell.links import Saved, Upload
+from ui.shell.menu import ENTRIES, Entry
+from ui.shell.state import View
+
+Result = TypeVar("Result")
+Body = Callable[[], None]
+PROGRESS_SECONDS = 0.2
+
+
+class Halt(Exception):
+    """Ends a page early, once its problems have been reported."""
+
+
+@dataclass(frozen=True)
+class Example:
+    """A worked example: the values, as a link holds them, that differ from the defaults."""
+
+    label: str
+    values: Mapping[str, str]
+
+
+class Page(Controls):
+    def __init__(self, entry: Entry, view: View) -> None:
+        self.body = self._body()
+        heading = self.body.container(horizontal=True, vertical_alignment="center")
+        heading.title(entry.question, anchor=False)
+        self.actions = heading.container(horizontal=True, width="content", gap="xsmall")
+        self.share_place = self.actions.container(width="content")
+        side, main = self.body.columns([3, 7], gap="medium")
+        super().__init__(entry.stem, view, side.container(key="side"))
+        self.slider_place = main.container(key="sliders", horizontal=True, gap="small")
+        self.notices = main.container(key="notices")
+        self.main = self.output = main.container()
+        self.entry = entry
+        self.script = Script()
+        self.cache = cache.SHARED
+        self.used_files: dict[str, Upload] = {}
+        self.sentence = ""
+        self.blocks: list[Figure | Table | str] = []
+        self.specs: dict[str, str] = {}
+        self.steps: Callable[[], Sequence[Step]] = list
+        self.opened: list[str] = []
+        self.example_names: list[str] = []
+        self.stopped = False
+        self._counts: dict[str, int] = {}
+
+    def examples(self, examples: Mapping[str, Example]) -> None:
+        """The picker of worked examples, before any control. The first is the defaults."""
+        view, key = self.view, f"{self.stem}.example"
+        self.example_names = list(examples)
+
+        def load(name: str, overrides: Mapping[str, str]) -> None:
+            view.values = {**examples[name].values, **overrides}
+            view.example = name if set(overrides) <= {"open"} else None
+
+        def picked() -> None:
+            view.edit({})
+            if st.session_state[key] is not None:
+                name = st.session_state[key]
+                opened = (values.get("open", "") for values in (view.values, examples[name].values))
+                load(name, {"open": ",".join(opened)})
+
+        slot = self.slot("example", "Example")
+        if (linked := view.values.pop("example", "")) in examples:
+            load(linked, view.values)
+            view.unread.discard("example")
+        elif view.untouched:
+            view.example = next(iter(examples))
+        self._show(slot, key, view.example)
+        slot.selectbox(
+            "Example",
+            examples,
+            index=None,
+            format_func=lambda name: examples[name].label,
+            placeholder="Your own numbers",
+            key=key,
+            on_change=picked,
+        )
+
+    def keep_private(self) -> None:
+        """From here on, cache results for this visitor alone."""
+        if "cache" not in st.session_state:
+            st.session_state.cache = cache.private_cache()
+        self.cache = st.session_state.cache
+
+    def check(self) -> None:
+        """End the page here if a control holds a bad value."""
+        if self.problems:
+            raise Halt
+
+    def wait(self, prose: str) -> NoReturn:
+        """End the page, or the section, with a request for something that is still missing."""
+        if not self.problems:
+            self.output.info(
+                prose + f" Open **{self.closed_fold}** for it." * bool(self.closed_fold)
+            )
+        raise Halt
+
+    def run(
+        self,
+        name: str,
+        function: Callable[..., Result],
+        /,
+        *args: Any,
+        show: Sequence[str] = (),
+        busy: str | None = None,
+        **kwargs: Any,
+    ) -> Result:
+        """Call a function of `core` through the cache, as a line of the page's Python script.
+
+        `name` is the script's variable, and `show` the attributes that it prints ("" for the whole
+        result). With `busy`, the function also gets a `progress` callback, which draws a bar with
+        that text and stops the work when the visitor has moved on.
+        """
+        self.check()
+        call = self.script.describe(name, function, args, kwargs, show)
+
+        def compute() -> Result:
+            if any(isinstance(arg, Upload) and len(arg.data) > 10**7 for arg in args):
+                latency.make_room()
+            given = [arg.data if isinstance(arg, Upload) else arg for arg in args]
+            if busy is None:
+                return function(*given, **kwargs)
+            bars: list[Any] = []
+            try:
+                return function(*given, **kwargs, progress=_throttled(self._bar(busy, bars)))
+            finally:
+                for bar in bars:
+                    bar.empty()
+
+        result = self.cache.fetch(call.key, compute, (args, kwargs))
+        self.script.record(call, result)
+        return result
+
+    def answer(self, sentence: str) -> None:
+        self.check()
+        self.sentence = sentence
+        self.main.container(key="answer").markdown(sentence)
+
+    def figure(self, figure: Figure) -> None:
+        self.check()
+        key = f"{self.stem}.figure.{self._place_name()}"
+        self.specs[key] = figure.to_json()
+        data = {"spec": self.specs[key], "title": figure.title, "revision": figure.revision}
+        data |= {"height": figure.layout["height"], "filename": _slug(figure.title)}
+        self._mount(self.output, "figure", key, data)
+        self.blocks.append(figure)
+
+    def table(self, table: Table) -> None:
+        self.check()
+        holder = self.output.container(gap="xxsmall")
+        holder.html(table.to_html())
+        holder.download_button(
+            "CSV",
+            table.to_csv,
+            f"{_slug(table.title)}.csv",
+            "text/csv",
+            key=f"{self.stem}.table.{self._place_name()}",
+            on_click="ignore",
+            type="tertiary",
+            icon=":material/download:",
+        )
+        self.blocks.append(table)
+
+    def say(self, prose: str) -> None:
+        """A paragraph. Users' text in it goes through `literal`."""
+        self.output.markdown(prose)
+        self.blocks.append(prose)
+
+    def note(self, prose: str) -> None:
+        """A remark in small type."""
+        self.output.caption(prose)
+        self.blocks.append(prose)
+
+    def link(self, stem: str, label: str, **values: str) -> None:
+        self.output.page_link(
+            ENTRIES[stem].path,
+            label=label,
+            icon=":material/arrow_forward:",
+            query_params=values,
+        )
+
+    def section(self, name: str, title: str) -> Callable[[Body], None]:
+        """Decorates a function that fills a folded section, and runs only when that is open."""
+
+        def fill(body: Body) -> None:
+            self.check()
+            view, key = self.view, f"{self.stem}.section.{name}"
+
+            def toggled() -> None:
+                others = [n for n in view.values.get("open", "").split(",") if n not in ("", name)]
+                view.values["open"] = ",".join(others + [name] * st.session_state[key])
+                view.touch()
+
+            is_open = name in view.values.get("open", "").split(",")
+            self._show(self.body, key, is_open)
+            fold = self.body.expander(title, key=key, on_change=toggled)
+            if is_open:
+                self._fill(name, fold, body)
+
+        return fill
+
+    def working(self, steps: Callable[[], Sequence[Step]]) -> None:
+        """The working, built when it is opened or goes into a report."""
+        self.steps = steps
+
+        @self.section("working", "Show the working")
+        def _() -> None:
+            self.output.html(steps_html(steps()))
+
+    def guarded(self, body: Body) -> None:
+        """Run `body`, and turn bad input into messages."""
+        try:
+            body()
+        except InputError as error:
+            self.stopped = True
+            if not self.problems:
+                self.complain(error)
+        except Halt:
+            self.stopped = True
+        if self.problems:
+            self.output.warning("\n\n".join(["This needs a change first.", *self.problems]))
+
+    def saved(self, with_files: bool) -> Saved:
+        """The view on screen, with every value spelled out."""
+        # A page that stopped early has not reached all its controls.
+        values = (self.view.values if self.stopped else {}) | self.used
+        if self.opened:
+            values["open"] = ",".join(self.opened)
+        return Saved(values, self.used_files if with_files else {})
+
+    def _place_name(self) -> str:
+        """A key for the next figure or table that lasts while other sections open and close."""
+        section = self.in_section or "main"
+        self._counts[section] = self._counts.get(section, 0) + 1
+        return f"{section}.{self._counts[section]}"
+
+    def _body(self) -> DeltaGenerator:
+        return st.container()
+
+    def _fill(self, name: str, fold: DeltaGenerator, body: Body) -> None:
+        self.opened.append(name)
+        self.output, self.in_section = fold, name
+        with self.within(fold):
+            self.guarded(body)
+        # A problem in one section leaves the rest of the page standing.
+        self.output, self.in_section, self.problems = self.main, None, []
+
+    def _bar(self, text: str, bars: list[Any]) -> Progress:
+        def draw(done: float) -> None:
+            if not bars:
+                bars.append((self.output if self.in_section else self.notices).empty())
+            # Streamlit raises here if the run has been superseded.
+            bars[0].progress(min(max(done, 0.0), 1.0), text)
+
+        return draw
+
+
+def _throttled(report: Progress) -> Progress:
+    """Quick work gets no bar, and slow work spends no time on one."""
+    due = time.monotonic() + PROGRESS_SECONDS
+
+    def now_and_then(done: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            report(done)
+            due = time.monotonic() + PROGRESS_SECONDS / 2
+
+    return now_and_then
+
+
+def _slug(title: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")[:60] or "riskscope"

@@ -1,0 +1,57 @@
+"""The page as one HTML file that needs no server and no network."""
+
+import html
+import json
+
+from ui.parts.blocks import Table, steps_html
+from ui.parts.figure import Figure
+from ui.parts.text import to_html
+from ui.shell import browser
+from ui.shell.page import Page
+
+LONGEST_INPUT = 2_000
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff;
+       max-width: 56rem; margin: 2rem auto; padding: 0 1rem; }
+figure { margin: 1.5rem 0; } figcaption { color: #555; }
+pre { background: #f4f5f7; padding: 1rem; overflow: auto; }
+.rs-table { max-height: none; margin: 1rem 0; } .rs-table td { white-space: pre-wrap; }
+"""
+_DRAW = """
+specs.forEach((spec, i) => Plotly.newPlot(`figure-${i}`, { ...dressed(spec, "#222", "#fff"),
+  config: { responsive: true, displaylogo: false, showSendToCloud: false } }));
+"""
+
+
+def report_html(page: Page) -> str:
+    """Inputs, answer, every figure and table on screen, the working and the script."""
+    inputs = [
+        (label, text if len(text) <= LONGEST_INPUT else f"{text[:LONGEST_INPUT]}…")
+        for label, text in page.inputs
+    ]
+    labels, values = zip(*inputs, strict=True)
+    specs: list[str] = []
+    body = [
+        f"<h1>{html.escape(page.entry.question)}</h1>",
+        f'<p class="st-key-answer">{to_html(page.sentence)}</p>',
+        Table("Inputs", {"Input": labels, "Value": values}).to_html(),
+    ]
+    for block in page.blocks:
+        if isinstance(block, Figure):
+            caption = f"<figcaption>{html.escape(block.title)}</figcaption>"
+            body.append(f'<figure><div id="figure-{len(specs)}"></div>{caption}</figure>')
+            specs.append(block.to_json())
+        else:
+            body.append(block.to_html() if isinstance(block, Table) else f"<p>{to_html(block)}</p>")
+    body.append(f"<h2>Working</h2>{steps_html(page.steps())}")
+    body.append(f"<h2>Python</h2><pre>{html.escape(page.script.text())}</pre>")
+    figures = json.dumps(specs).replace("<", "\\u003c")
+    return (
+        '<!doctype html><html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{html.escape(page.entry.title)} · Riskscope</title>"
+        f"<style>{browser.STYLE}{_STYLE}</style></head><body>{''.join(body)}"
+        f"<script>{browser.PLOTLY.read_text(encoding='utf-8')}</script>"
+        f'<script type="module">{browser.SCRIPT}\nconst specs = {figures};{_DRAW}</script>'
+        "</body></html>"
+    )
