@@ -2,19 +2,20 @@
 
 import math
 import reprlib
-from collections.abc import Mapping
-from typing import TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .errors import InputError
-from .types import Floats, Real
+from .types import FloatOrArray, Floats
 
 Entry = TypeVar("Entry")
 
 
-def require(field: str, value: Real, holds: Real, need: str) -> None:
+def require(field: str, value: ArrayLike, holds: ArrayLike, need: str) -> None:
     """Raise unless `holds` is true throughout, quoting the first value for which it is not."""
     if holds is True or np.all(holds):
         return
@@ -32,42 +33,58 @@ def floats(field: str, value: ArrayLike) -> Floats:
         raise InputError(field, f"must be numeric, got {reprlib.repr(value)}") from None
 
 
-def finite(field: str, value: ArrayLike) -> Real:
-    """A finite float, or an array of them."""
-    if isinstance(value, float) and math.isfinite(value):
+@dataclass(frozen=True)
+class Check:
+    """A condition on finite numbers. Called with a field's name and a value, it returns the value
+    as a float if it is one number, and as an array of floats otherwise.
+    """
+
+    need: str
+    holds: Callable[[FloatOrArray], ArrayLike]
+    # A wider condition, whose message is the clearer one for a value that fails both.
+    first: "Check | None" = None
+
+    @overload
+    def __call__(self, field: str, value: Floats | Sequence[float]) -> Floats: ...
+    @overload
+    def __call__(self, field: str, value: float) -> float: ...
+    @overload
+    def __call__(self, field: str, value: ArrayLike) -> FloatOrArray: ...
+    def __call__(self, field: str, value: ArrayLike) -> FloatOrArray:
+        number = self.first(field, value) if self.first else _number(field, value)
+        require(field, number, self.holds(number), self.need)
+        return number
+
+    def array(self, field: str, value: ArrayLike) -> Floats:
+        """The checked value as an array, which has no dimensions if it is one number."""
+        return np.asarray(self(field, value))
+
+    def one(self, field: str, value: ArrayLike) -> float:
+        """The checked value, which must be one number."""
+        return single(field, self(field, value))
+
+
+def _number(field: str, value: ArrayLike) -> FloatOrArray:
+    if isinstance(value, float):
         return float(value)
     array = floats(field, value)
-    require(field, array, np.isfinite(array), "a finite number")
     return float(array) if array.ndim == 0 else array
 
 
-def positive(field: str, value: ArrayLike) -> Real:
-    number = finite(field, value)
-    require(field, number, number > 0, "positive")
-    return number
+def _is_finite(number: FloatOrArray) -> ArrayLike:
+    return math.isfinite(number) if isinstance(number, float) else np.isfinite(number)
 
 
-def non_negative(field: str, value: ArrayLike) -> Real:
-    number = finite(field, value)
-    require(field, number, number >= 0, "zero or more")
-    return number
+finite = Check("a finite number", _is_finite)
+positive = Check("positive", lambda x: x > 0, finite)
+non_negative = Check("zero or more", lambda x: x >= 0, finite)
+fraction = Check("strictly between 0 and 1", lambda x: (x > 0) & (x < 1), finite)
+probability = Check("from 0 to 1", lambda x: (x >= 0) & (x <= 1), finite)
+# Counts stay floats, so that formulas on them cannot overflow.
+whole = Check("a whole number", lambda x: x == np.floor(x), non_negative)
 
 
-def fraction(field: str, value: ArrayLike) -> Real:
-    """A number strictly between 0 and 1."""
-    number = finite(field, value)
-    require(field, number, (number > 0) & (number < 1), "strictly between 0 and 1")
-    return number
-
-
-def whole(field: str, value: ArrayLike) -> Real:
-    """Counts, as floats so that formulas on them cannot overflow."""
-    number = non_negative(field, value)
-    require(field, number, number == np.floor(number), "a whole number")
-    return number
-
-
-def single(field: str, number: Real) -> float:
+def single(field: str, number: FloatOrArray) -> float:
     """A checked number that must not be an array of them."""
     if np.ndim(number):
         raise InputError(field, f"must be one number, got {np.size(number)}")

@@ -148,7 +148,7 @@ def linear_posterior(
     >>> fit.mean.round(6).tolist(), round(fit.information_gain, 6)
     ([0.5, 0.5], 0.608198)
     """
-    matrix = finite("regressors", regressors)
+    matrix = finite.array("regressors", regressors)
     if np.ndim(matrix) != 2 or not matrix.shape[1]:
         raise InputError("regressors", f"must have a row a run, got shape {np.shape(matrix)}")
     runs, size = matrix.shape
@@ -178,7 +178,7 @@ def linear_posterior(
 
 def checked_factor(field: str, value: ArrayLike | None, size: int) -> Factor:
     """The factor of a user's number, diagonal or symmetric positive semi-definite matrix."""
-    matrix = finite(field, 0.0 if value is None else value)
+    matrix = finite.array(field, 0.0 if value is None else value)
     if np.ndim(matrix) < 2:
         matrix = np.diag(_per_row(field, matrix, size))
     if matrix.shape != (size, size):

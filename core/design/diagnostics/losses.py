@@ -66,7 +66,7 @@ def simulate_losses(
 
     Without a proper prior θ stays at zero: the error then has the same law at every θ.
     """
-    matrix = finite("regressors", regressors)
+    matrix = finite.array("regressors", regressors)
     fit = linear_posterior(
         matrix, noise_covariance=noise_covariance, prior_precision=prior_precision
     )

@@ -57,7 +57,7 @@ def optimal_design(
     ([2, 0, 4, 0, 2], 1.0, 1.0)
     """
     build = pick("criterion", criterion, DESIGN_CRITERIA).objective
-    matrix = finite("regressors", regressors)
+    matrix = finite.array("regressors", regressors)
     if np.ndim(matrix) != 2 or not matrix.size:
         raise InputError("regressors", f"must have a row a candidate, got shape {np.shape(matrix)}")
     terms = matrix.shape[1]
