@@ -35,8 +35,9 @@ def test_layer(folder):
     assert not users(folder, FORBIDDEN[folder])
 
 
-def test_only_the_table_reader_uses_pandas():
-    assert all(path.startswith("core/tables") for path in users("core", {"pandas"}))
+def test_only_the_table_reader_and_the_frames_of_results_use_pandas():
+    check = "core/tables", "core/results.py"
+    assert all(path.startswith(check) for path in users("core", {"pandas"}))
 
 
 def test_pages_draw_through_their_page_so_that_a_drag_can_run_them_without_widgets():
