@@ -1,22 +1,331 @@
-"""The mathematics of Riskscope, on NumPy and SciPy. Each package lists its public names."""
+"""The mathematics of Riskscope, on NumPy and SciPy.
+
+This is the front door: the inputs and functions that an analysis starts from. Result types and
+the helpers behind the pages are in their topic's package, such as `riskscope.core.density`.
+"""
 
 from importlib import import_module
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 if __name__ == "core":
     import_module("._one_copy", __name__).adopt_library()
 
-from .decisions import *  # noqa: F403
-from .density import *  # noqa: F403
-from .design import *  # noqa: F403
-from .errors import InputError as InputError
-from .estimation import *  # noqa: F403
-from .priors import *  # noqa: F403
-from .quadrature import *  # noqa: F403
+from .decisions import (
+    DecisionTable,
+    LikelihoodTable,
+    admissible_rules,
+    bayes_decision,
+    decision_table_from,
+    experiments_from,
+    minimax_decision,
+    rank_experiments,
+)
+from .density import (
+    KERNELS,
+    NormalMixture,
+    all_bandwidths,
+    bandwidth,
+    best_bandwidths,
+    density_band,
+    histogram,
+    kde,
+    marron_wand,
+    mise,
+    other_tools,
+    point_error,
+    prepare_sample,
+    sizer_map,
+)
+from .design import (
+    DESIGN_CRITERIA,
+    CategoricalFactor,
+    EmaxCurve,
+    LogisticCurve,
+    MichaelisMentenCurve,
+    NumericFactor,
+    PolynomialCurve,
+    Study,
+    compare_criteria,
+    fit_responses,
+    interval_designs,
+    optimal_design,
+    plan_runs,
+    score_design,
+    term_power,
+)
+from .errors import InputError
+from .estimation import (
+    MLE,
+    BayesRule,
+    BestUnbiased,
+    Constant,
+    DensityPrior,
+    DiscretePrior,
+    InterpolatedRule,
+    LinearRule,
+    PosteriorMeanRule,
+    Rule,
+    TableRule,
+    admissibility,
+    bayes_risk,
+    bias_and_variance,
+    compare_rules,
+    duels,
+    minimax,
+    risk,
+    stein_risk,
+)
+from .priors import (
+    arm_difference,
+    compare_arms,
+    forecast,
+    group_intervals,
+    information_gain,
+    james_stein_groups,
+    plan_sample,
+    pool_counts,
+    pool_means,
+    pool_rates,
+    prior_from_quantiles,
+    prior_sensitivity,
+    rank_groups,
+    robust_prior,
+    shrink,
+    summarise,
+    surprise,
+)
+from .probability import (
+    LOSSES,
+    AbsoluteLoss,
+    Beta,
+    BinomialModel,
+    Distribution,
+    ExponentialModel,
+    Gamma,
+    Improper,
+    LinexLoss,
+    LogitSquaredLoss,
+    LogSquaredLoss,
+    Loss,
+    Mixture,
+    Model,
+    Normal,
+    NormalModel,
+    PoissonModel,
+    QuantileLoss,
+    SquaredLoss,
+    ZeroOneLoss,
+    linear_posterior,
+    posterior,
+)
+from .quadrature import (
+    CurveModel,
+    IntegratedWiener,
+    Matern,
+    SquaredExponential,
+    Wiener,
+    bayesian_quadrature,
+    curve_posterior,
+    even_nodes,
+    fit_quadrature,
+    interval_coverage,
+    log_score,
+    method_errors,
+    optimal_nodes,
+)
+
+# isort: split
+# Scripts exported by the first release import these page helpers from here.
+from .decisions import risk_set  # noqa: F401
+from .density import (  # noqa: F401
+    bin_width,
+    equivalent_h,
+    error_rates,
+    observation_bumps,
+    point_terms,
+    prepare_groups,
+    repeated_estimates,
+    repeated_samples,
+    selector_scores,
+    selector_trials,
+    value_bars,
+)
+from .design import (  # noqa: F401
+    alias_map,
+    criterion_by_runs,
+    design_space_fractions,
+    serial_covariance,
+    simulate_design,
+    simulate_losses,
+    spaced_regressors,
+)
+from .estimation import (  # noqa: F401
+    Verdict,
+    bayes_limit,
+    judge_rules,
+    minimax_against_mle,
+    risk_relative_to_mle,
+    risk_terms,
+    rule_graph,
+    stein_by_dimension,
+    stein_by_norm,
+    variance_and_squared_bias,
+)
+from .priors import (  # noqa: F401
+    CompleteRows,
+    GroupRanks,
+    arm_posteriors,
+    arm_totals,
+    bayes_actions,
+    complete_rows,
+    group_spread,
+    information_size,
+    observations,
+    posterior_path,
+    preset_prior,
+    prior_doubt,
+    score_groups,
+    weight_curve,
+)
+from .quadrature import (  # noqa: F401
+    complete_pairs,
+    draw_curve,
+    error_decay,
+    example_curve,
+    fit_every_prior,
+    measure_curve,
+    optimal_nodes_for,
+    simulate_errors,
+)
+
+__all__ = [  # noqa: RUF022 (by topic)
+    "InputError",
+    # Distributions, models and losses
+    "LOSSES",
+    "AbsoluteLoss",
+    "Beta",
+    "BinomialModel",
+    "Distribution",
+    "ExponentialModel",
+    "Gamma",
+    "Improper",
+    "LinexLoss",
+    "LogSquaredLoss",
+    "LogitSquaredLoss",
+    "Loss",
+    "Mixture",
+    "Model",
+    "Normal",
+    "NormalModel",
+    "PoissonModel",
+    "QuantileLoss",
+    "SquaredLoss",
+    "ZeroOneLoss",
+    "linear_posterior",
+    "posterior",
+    # Rules and their risk
+    "MLE",
+    "BayesRule",
+    "BestUnbiased",
+    "Constant",
+    "DensityPrior",
+    "DiscretePrior",
+    "InterpolatedRule",
+    "LinearRule",
+    "PosteriorMeanRule",
+    "Rule",
+    "TableRule",
+    "admissibility",
+    "bayes_risk",
+    "bias_and_variance",
+    "compare_rules",
+    "duels",
+    "minimax",
+    "risk",
+    "stein_risk",
+    # Priors, pooled groups and arms
+    "arm_difference",
+    "compare_arms",
+    "forecast",
+    "group_intervals",
+    "information_gain",
+    "james_stein_groups",
+    "plan_sample",
+    "pool_counts",
+    "pool_means",
+    "pool_rates",
+    "prior_from_quantiles",
+    "prior_sensitivity",
+    "rank_groups",
+    "robust_prior",
+    "shrink",
+    "summarise",
+    "surprise",
+    # Density estimation
+    "KERNELS",
+    "NormalMixture",
+    "all_bandwidths",
+    "bandwidth",
+    "best_bandwidths",
+    "density_band",
+    "histogram",
+    "kde",
+    "marron_wand",
+    "mise",
+    "other_tools",
+    "point_error",
+    "prepare_sample",
+    "sizer_map",
+    # Design of experiments
+    "DESIGN_CRITERIA",
+    "CategoricalFactor",
+    "EmaxCurve",
+    "LogisticCurve",
+    "MichaelisMentenCurve",
+    "NumericFactor",
+    "PolynomialCurve",
+    "Study",
+    "compare_criteria",
+    "fit_responses",
+    "interval_designs",
+    "optimal_design",
+    "plan_runs",
+    "score_design",
+    "term_power",
+    # Decision tables
+    "DecisionTable",
+    "LikelihoodTable",
+    "admissible_rules",
+    "bayes_decision",
+    "decision_table_from",
+    "experiments_from",
+    "minimax_decision",
+    "rank_experiments",
+    # Bayesian quadrature
+    "CurveModel",
+    "IntegratedWiener",
+    "Matern",
+    "SquaredExponential",
+    "Wiener",
+    "bayesian_quadrature",
+    "curve_posterior",
+    "even_nodes",
+    "fit_quadrature",
+    "interval_coverage",
+    "log_score",
+    "method_errors",
+    "optimal_nodes",
+]
 
 
-def __getattr__(name: str) -> ModuleType:
+def _load_tables(name: str) -> ModuleType:
     # Loaded on first use: pandas takes longer to import than all the rest.
     if name == "tables":
         return import_module(".tables", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+# Hidden from mypy, which would otherwise take any misspelt name for a module.
+if not TYPE_CHECKING:
+    __getattr__ = _load_tables

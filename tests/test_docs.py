@@ -11,7 +11,9 @@ import core
 from tests.app import ROOT
 
 MODULES = [module.name for module in pkgutil.walk_packages(core.__path__, "riskscope.core.")]
-PUBLIC = {name: value for name, value in vars(core).items() if not name.startswith("_")}
+TOPICS = ["probability", "estimation", "priors", "density", "design", "decisions", "quadrature"]
+PACKAGES = [core, *(getattr(core, topic) for topic in TOPICS)]
+PUBLIC = {name: getattr(package, name) for package in PACKAGES for name in package.__all__}
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

@@ -1,4 +1,4 @@
-"""Every feature, as a view of its page. Each topic's module lists its own in FEATURES."""
+"""Every feature, as a view of its page. Each topic lists its own, in <topic>/features.py."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

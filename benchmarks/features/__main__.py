@@ -5,16 +5,15 @@ The parts are `start` (import and first paint), `reruns`, `drags` and `features`
 
 import asyncio
 import importlib
-import pkgutil
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
-from benchmarks import features
 from benchmarks.features.measure import measure
 from benchmarks.timing import median_seconds, ms, print_table
 from benchmarks.visitor import Visitor, connection
@@ -72,9 +71,9 @@ def drags(stems: Sequence[str]) -> Iterator[Row]:
 
 def every_feature(stems: Sequence[str]) -> Iterator[Row]:
     rng = np.random.default_rng()
-    for topic in pkgutil.iter_modules(features.__path__):
-        module = importlib.import_module(f"{features.__name__}.{topic.name}")
-        for feature in getattr(module, "FEATURES", []):
+    for path in sorted(Path(__file__).parents[1].glob("*/features.py")):
+        module = importlib.import_module(f"benchmarks.{path.parent.name}.features")
+        for feature in module.FEATURES:
             if feature.stem in stems:
                 measure(feature, rng, 1)  # loads what the feature imports
                 small, large = measure(feature, rng, 1), measure(feature, rng, 10)

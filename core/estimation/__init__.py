@@ -1,26 +1,5 @@
-"""Distributions, models, losses, rules and their risk."""
+"""Rules and their risk: comparison, admissibility and minimax."""
 
-from ..probability.distributions import Beta, Distribution, Gamma, Normal
-from ..probability.losses import (
-    LOSSES,
-    AbsoluteLoss,
-    LinexLoss,
-    LogitSquaredLoss,
-    LogSquaredLoss,
-    Loss,
-    QuantileLoss,
-    SquaredLoss,
-    ZeroOneLoss,
-)
-from ..probability.models import (
-    MODELS,
-    BinomialModel,
-    ExponentialModel,
-    Model,
-    NormalModel,
-    PoissonModel,
-    posterior,
-)
 from .averaging import DiscretePrior, PosteriorMeanRule, bayes_risk
 from .certificates import Minimax, closed_form_minimax, minimax
 from .comparison import Duel, RuleComparison, compare_rules, duels
@@ -52,44 +31,25 @@ from .views import (
 )
 
 __all__ = [
-    "LOSSES",
     "MLE",
-    "MODELS",
-    "AbsoluteLoss",
     "BayesLimit",
     "BayesRule",
     "BestUnbiased",
-    "Beta",
-    "BinomialModel",
     "Constant",
     "DensityPrior",
     "DiscretePrior",
-    "Distribution",
     "Duel",
-    "ExponentialModel",
-    "Gamma",
     "InterpolatedRule",
     "LinearRule",
-    "LinexLoss",
-    "LogSquaredLoss",
-    "LogitSquaredLoss",
-    "Loss",
     "Minimax",
-    "Model",
-    "Normal",
-    "NormalModel",
-    "PoissonModel",
     "PosteriorMeanRule",
-    "QuantileLoss",
     "RiskTerms",
     "Rule",
     "RuleComparison",
     "RuleGraph",
-    "SquaredLoss",
     "SteinRisk",
     "TableRule",
     "Verdict",
-    "ZeroOneLoss",
     "admissibility",
     "bayes_limit",
     "bayes_risk",
@@ -100,7 +60,6 @@ __all__ = [
     "judge_rules",
     "minimax",
     "minimax_against_mle",
-    "posterior",
     "risk",
     "risk_relative_to_mle",
     "risk_terms",

@@ -1,7 +1,5 @@
 """Choosing, updating and testing priors; pooling groups; comparing arms."""
 
-from ..probability.mixture import Mixture
-from ..probability.models import Improper
 from .arms import ArmComparison, ArmTotals, arm_posteriors, arm_totals, compare_arms
 from .choosing import preset_prior, prior_from_quantiles, robust_prior
 from .curves import DensityCurves, density_curves
@@ -50,9 +48,7 @@ __all__ = [
     "GroupRanks",
     "GroupScore",
     "GroupSpread",
-    "Improper",
     "JamesSteinFit",
-    "Mixture",
     "Observations",
     "Pooling",
     "PosteriorPath",

@@ -12,9 +12,10 @@ import scipy
 
 from .. import checks
 from ..errors import InputError
-from ..estimation import BayesRule, Loss, SquaredLoss, bayes_risk
+from ..estimation import BayesRule, bayes_risk
 from ..probability import tails
 from ..probability.distributions import Beta, Distribution
+from ..probability.losses import Loss, SquaredLoss
 from ..probability.mixture import Mixture, parts_of
 from ..probability.models import ExponentialModel, Model, NormalModel
 from ..types import Floats, Progress, Real

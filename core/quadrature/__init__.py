@@ -1,6 +1,5 @@
 """Numerical integration as a decision: Bayesian quadrature, its errors and its nodes."""
 
-from ..probability.gaussian import LinearPosterior, linear_posterior
 from .average_case import (
     INTEGRATION_METHODS,
     ErrorDecay,
@@ -32,7 +31,6 @@ __all__ = [
     "IntegratedWiener",
     "IntervalCoverage",
     "KnownCurve",
-    "LinearPosterior",
     "LogScore",
     "Matern",
     "MethodErrors",
@@ -51,7 +49,6 @@ __all__ = [
     "fit_every_prior",
     "fit_quadrature",
     "interval_coverage",
-    "linear_posterior",
     "log_score",
     "measure_curve",
     "method_errors",

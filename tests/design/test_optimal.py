@@ -5,7 +5,7 @@ from itertools import combinations, combinations_with_replacement
 import numpy as np
 import pytest
 
-from benchmarks.design_cases import REFERENCE, arguments, efficiency, regressors, settings
+from benchmarks.design.cases import REFERENCE, arguments, efficiency, regressors, settings
 from core import (
     DESIGN_CRITERIA,
     EmaxCurve,

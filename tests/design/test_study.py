@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.design_cases import REFERENCE
+from benchmarks.design.cases import REFERENCE
 from core import (
     CategoricalFactor,
     InputError,

@@ -20,7 +20,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.design_cases import (
+from benchmarks.design.cases import (
     REFERENCE,
     arguments,
     cube_moments,

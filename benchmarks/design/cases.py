@@ -9,7 +9,7 @@ import numpy as np
 
 from core.types import Floats
 
-REFERENCE = json.loads((Path(__file__).parents[1] / "tests/design/reference.json").read_text())
+REFERENCE = json.loads((Path(__file__).parents[2] / "tests/design/reference.json").read_text())
 
 
 def settings(case: dict[str, Any]) -> Floats:

@@ -149,7 +149,7 @@ def refusals() -> None:
     print_table(["file", "outcome", "ms", "peak MB"], rows())
 
 
-if __name__ == "__main__":
+def main() -> None:
     sections = {section.__name__: section for section in (small, large, workbook, refusals)}
     for chosen in sys.argv[1:] or sections:
         sections[chosen]()
