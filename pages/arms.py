@@ -27,7 +27,7 @@ page.examples(
 )
 name = model_name(page, clears=["arm.", "data.", "prior_form", "margin", *FORM_CONTROLS])
 arms = arms_input(page, name)
-kind = core.MODELS[name]
+kind = core.probability.MODELS[name]
 better = page.choice("better", f"Which {kind.parameter} is better?", DIRECTIONS, buttons=True)
 unit = arms.unit_model(name)
 # Every model opens on its flat prior, which for a probability the sliders can give.
@@ -39,7 +39,7 @@ prior = (
 with page.more():
     mass = page.number("mass", "Probability in the intervals", 0.95, 0.01, 0.9999, step=0.01)
 
-laws = page.run("posteriors", core.arm_posteriors, name, prior, **arms.columns, show=[""])
+laws = page.run("posteriors", core.priors.arm_posteriors, name, prior, **arms.columns, show=[""])
 shown = ["prob_best", "expected_loss"]
 result = page.run("result", core.compare_arms, laws, better == "higher", show=shown)
 page.answer(working.answer(result, arms.names))

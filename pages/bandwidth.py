@@ -1,17 +1,13 @@
 """How much should I smooth my data?"""
 
-from core import (
+from core import density_band, histogram, kde, other_tools, sizer_map
+from core.density import (
     PointTerms,
     bin_width,
-    density_band,
     equivalent_h,
-    histogram,
-    kde,
     observation_bumps,
-    other_tools,
     point_terms,
     selector_scores,
-    sizer_map,
     value_bars,
 )
 from ui.density.bandwidth import figures, working

@@ -2,19 +2,15 @@
 
 import numpy as np
 
-from core import (
-    KERNELS,
+from core import KERNELS, best_bandwidths, marron_wand, mise, point_error
+from core.density import (
     MARRON_WAND,
-    best_bandwidths,
     error_rates,
-    marron_wand,
-    mise,
-    point_error,
+    limits,
     repeated_estimates,
     repeated_samples,
     selector_trials,
 )
-from core.density import limits
 from ui.density.bias_variance import figures, working
 from ui.shell import Example, Mark, open_page
 

@@ -1,13 +1,7 @@
 """Should I act now, or pay for a test first?"""
 
-from core import (
-    DecisionTable,
-    MinimaxDecision,
-    admissible_rules,
-    minimax_decision,
-    rank_experiments,
-    risk_set,
-)
+from core import DecisionTable, admissible_rules, minimax_decision, rank_experiments
+from core.decisions import MinimaxDecision, risk_set
 from ui.decisions import figures, working
 from ui.decisions.inputs import EXAMPLES, decision_input
 from ui.shell import open_page

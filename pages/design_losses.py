@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from core import PolynomialCurve, serial_covariance, simulate_losses, spaced_regressors
+from core import PolynomialCurve
+from core.design import serial_covariance, simulate_losses, spaced_regressors
 from ui.design.experiment.working import criteria_table
 from ui.design.inputs import weighting_input
 from ui.design.losses import figures, working

@@ -1,7 +1,7 @@
 """Which runs should I make?"""
 
-from core import criterion_by_runs, plan_runs, score_design
-from core.design import limits
+from core import plan_runs, score_design
+from core.design import criterion_by_runs, limits
 from ui.design.experiment import figures, working
 from ui.design.experiment.diagnostics import judge, plot_runs
 from ui.design.inputs import StudyForm, passed_on, weighting_input

@@ -32,18 +32,18 @@ mass = (
 )
 
 pooled = page.run("pooled", kind.pool, rows.first, rows.second, show=["prior", "estimates"])
-obstacle = core.james_stein_obstacle(pooled)
+obstacle = core.priors.james_stein_obstacle(pooled)
 stein = None
 if method == "james_stein" or not obstacle:
     stein = page.run("stein", core.james_stein_groups, pooled, show=["factor"])
 truth = score = None
 if later is not None:
-    truth = page.run("truth", core.CompleteRows.take, rows, data.numbers("later", later))
-    score = page.run("score", core.score_groups, pooled, truth, stein, show=[""])
+    truth = page.run("truth", core.priors.CompleteRows.take, rows, data.numbers("later", later))
+    score = page.run("score", core.priors.score_groups, pooled, truth, stein, show=[""])
 chosen = stein if stein and method == "james_stein" else pooled
 ranks = page.run("ranks", core.rank_groups, pooled.groups.raw, chosen.estimates)
-drawn = page.run("drawn", core.GroupRanks.pick, ranks, pick, DRAWN)
-doubt = page.run("doubt", core.prior_doubt, pooled)
+drawn = page.run("drawn", core.priors.GroupRanks.pick, ranks, pick, DRAWN)
+doubt = page.run("doubt", core.priors.prior_doubt, pooled)
 intervals = page.run(
     "intervals", core.group_intervals, pooled, mass, drawn, doubt=doubt, show=["low", "high"]
 )
@@ -64,7 +64,7 @@ def _() -> None:
 
 @page.section("spread", "All the groups, before and after")
 def _() -> None:
-    spread = page.run("spread", core.group_spread, pooled.groups.raw, chosen.estimates)
+    spread = page.run("spread", core.priors.group_spread, pooled.groups.raw, chosen.estimates)
     page.figure(figures.spread(spread, kind.quantity))
 
 

@@ -1,19 +1,14 @@
 """How good is an integration rule, on average?"""
 
-from core import (
+from core import CurveModel, even_nodes, interval_coverage, log_score, method_errors, optimal_nodes
+from core.quadrature import (
     CURVE_PRIORS,
-    CurveModel,
     MethodErrors,
     SimulatedErrors,
     error_decay,
-    even_nodes,
-    interval_coverage,
-    log_score,
-    method_errors,
-    optimal_nodes,
+    limits,
     simulate_errors,
 )
-from core.quadrature import limits
 from ui.parts.tables.source import PASTE, data_from
 from ui.quadrature.inputs import curve_prior_input, has_length, power_slider
 from ui.quadrature.integration_error import figures, working

@@ -1,6 +1,7 @@
 """Which rule makes the worst case least bad?"""
 
-from core import Beta, duels, minimax, minimax_against_mle, rule_graph
+from core import Beta, duels, minimax
+from core.estimation import minimax_against_mle, rule_graph
 from ui.estimation.inputs import THETA_CONTROLS, bounds_input, sample_size
 from ui.estimation.minimax import figures, working
 from ui.estimation.risk_curves import working as risk_curves

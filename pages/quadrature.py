@@ -2,20 +2,18 @@
 
 from typing import Any
 
-from core import (
+from core import curve_posterior, fit_quadrature, method_errors
+from core.quadrature import (
     CURVE_PRIORS,
     EXAMPLE_CURVES,
-    curve_posterior,
     draw_curve,
     example_curve,
     fit_every_prior,
-    fit_quadrature,
+    limits,
     measure_curve,
-    method_errors,
     optimal_nodes_for,
     simulate_errors,
 )
-from core.quadrature import limits
 from core.quadrature.fitting import SMOOTH
 from ui.parts.tables.source import SOURCES
 from ui.quadrature.area import figures, working

@@ -1,11 +1,8 @@
 """Which estimator does best, and where?"""
 
-from core import (
-    NormalModel,
-    SquaredLoss,
+from core import NormalModel, SquaredLoss, compare_rules, duels
+from core.estimation import (
     bayes_limit,
-    compare_rules,
-    duels,
     judge_rules,
     risk_relative_to_mle,
     risk_terms,

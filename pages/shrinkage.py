@@ -54,7 +54,7 @@ def _() -> None:
     page.table(working.summary(page.run("summary", core.summarise, after, mass, show=[""]), after))
     with page.row():
         losses = [loss_with_parameter(page, key) for key in suited_losses(model)]
-    actions = page.run("actions", core.bayes_actions, after, losses, show=[""])
+    actions = page.run("actions", core.priors.bayes_actions, after, losses, show=[""])
     page.table(working.actions(losses, actions, after))
 
 
@@ -63,11 +63,13 @@ def _() -> None:
     if proper is None:
         page.say("An improper prior is worth no observations: the data carry all the weight.")
         return
-    size = page.run("information_worth", core.information_size, model, proper, show=[""])
+    size = page.run("information_worth", core.priors.information_size, model, proper, show=[""])
     page.say(working.worth(result, size))
     if isinstance(proper, core.Mixture):
         page.table(working.components(result))
-    page.figure(figures.weight(result, page.run("curve", core.weight_curve, model, proper, total)))
+    page.figure(
+        figures.weight(result, page.run("curve", core.priors.weight_curve, model, proper, total))
+    )
 
 
 @page.section("predictive", "What the prior expected, and what comes next")
@@ -102,7 +104,7 @@ def _() -> None:
     if evidence.sample is None:
         page.say("A summary has no order. Under **Data**, paste or upload the values in order.")
         return
-    path = page.run("path", core.posterior_path, model, prior, evidence.sample.values, mass)
+    path = page.run("path", core.priors.posterior_path, model, prior, evidence.sample.values, mass)
     page.figure(figures.path(path, result, evidence.identity))
     page.table(working.path(path, mass))
 

@@ -1,6 +1,7 @@
 """Why shrink many means at once?"""
 
-from core import stein_by_dimension, stein_by_norm, stein_risk
+from core import stein_risk
+from core.estimation import stein_by_dimension, stein_by_norm
 from core.estimation.limits import DIMENSIONS
 from ui.estimation.stein import figures, working
 from ui.shell import Example, open_page

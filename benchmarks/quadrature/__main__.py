@@ -16,7 +16,8 @@ from functools import partial
 import numpy as np
 
 from benchmarks.timing import median_seconds, ms, print_table
-from core import CURVE_PRIORS, bayesian_quadrature, fit_quadrature
+from core import bayesian_quadrature, fit_quadrature
+from core.quadrature import CURVE_PRIORS
 from core.types import Floats
 
 # A prior, its length, and the kernel's name in GPy.

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.features import Feature
-from core import CURVE_PRIORS
+from core.quadrature import CURVE_PRIORS
 
 
 def _own(extra: dict[str, str], n: int, rng: np.random.Generator, scale: int) -> dict[str, object]:

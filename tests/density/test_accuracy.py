@@ -9,7 +9,6 @@ from scipy import integrate
 
 from core import (
     KERNELS,
-    MARRON_WAND,
     best_bandwidths,
     error_rates,
     marron_wand,
@@ -19,6 +18,7 @@ from core import (
     repeated_samples,
     selector_trials,
 )
+from core.density import MARRON_WAND
 from tests.density.cases import FORMULAS, brute_force
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())

@@ -9,7 +9,6 @@ from scipy import optimize, stats
 
 from core import (
     KERNELS,
-    SELECTORS,
     InputError,
     all_bandwidths,
     bandwidth,
@@ -18,6 +17,7 @@ from core import (
     prepare_sample,
     selector_scores,
 )
+from core.density import SELECTORS
 from tests.density.cases import example
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())

@@ -13,10 +13,10 @@ from core import (
     LogisticCurve,
     MichaelisMentenCurve,
     PolynomialCurve,
-    credible_ellipse,
     interval_designs,
     optimal_design,
 )
+from core.design import credible_ellipse
 from core.design.search.criteria import WorstVariance
 
 QUADRATIC = np.vander(np.linspace(-1, 1, 9), 3, increasing=True)

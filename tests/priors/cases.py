@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from core import MODELS, Beta, Gamma, Normal, NormalModel
+from core import Beta, Gamma, Normal, NormalModel
+from core.probability import MODELS
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())
 

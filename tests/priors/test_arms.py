@@ -107,12 +107,12 @@ def test_the_difference_of_exponentials_is_laplace(rates):
         first / (first + second),
         1 - second / (first + second) * math.exp(-0.5),
     ]
-    assert core.difference_cdf(Gamma(1, first), Gamma(1, second), at) == close(expected)
+    assert core.priors.difference_cdf(Gamma(1, first), Gamma(1, second), at) == close(expected)
 
 
 def test_the_difference_agrees_with_the_comparison():
     for arms in [(Beta(0.01, 0.02), Beta(0.03, 5)), (Beta(1e9, 3), Beta(1e9, 5))]:
-        assert core.difference_cdf(*arms, 0) == close(compare_arms(arms).prob_best[1])
+        assert core.priors.difference_cdf(*arms, 0) == close(compare_arms(arms).prob_best[1])
 
 
 @pytest.mark.parametrize(

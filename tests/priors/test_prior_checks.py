@@ -16,9 +16,9 @@ from core import (
     Normal,
     NormalModel,
     PoissonModel,
-    Predictive,
     SquaredLoss,
 )
+from core.priors import Predictive
 from tests.priors.cases import REFERENCE, model_and_prior
 
 NAMED = [
@@ -76,7 +76,7 @@ def test_information_gain_nears_its_asymptote(kind, prior):
 
 
 def test_reference_bayes_risk():
-    risk = core.least_risk(BinomialModel(20), Beta(2, 3), SquaredLoss())
+    risk = core.priors.least_risk(BinomialModel(20), Beta(2, 3), SquaredLoss())
     assert risk == pytest.approx(REFERENCE["beta_binomial_risk"]["bayes_risk"])
     assert 2 * risk == pytest.approx(REFERENCE["beta_binomial_risk"]["bpn"])
 
@@ -84,7 +84,7 @@ def test_reference_bayes_risk():
 @pytest.mark.parametrize(("model", "prior"), [case[:2] for case in NAMED])
 def test_squared_risk_is_the_mean_posterior_variance(model, prior):
     expected = Predictive(model, prior).expect(lambda total: model.update(prior, total).variance)
-    assert core.least_risk(model, prior, SquaredLoss()) == pytest.approx(expected)
+    assert core.priors.least_risk(model, prior, SquaredLoss()) == pytest.approx(expected)
 
 
 def test_a_mixtures_gain_and_risk_match_direct_sums():
@@ -97,7 +97,7 @@ def test_a_mixtures_gain_and_risk_match_direct_sums():
         )
         gain, risk = gain + chance * divergence[0], risk + chance * law.variance
     assert core.information_gain(model, prior) == pytest.approx(gain)
-    assert core.least_risk(model, prior, SquaredLoss()) == pytest.approx(risk)
+    assert core.priors.least_risk(model, prior, SquaredLoss()) == pytest.approx(risk)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,11 @@ def test_the_best_n_is_the_brute_force_one(loss, cost):
 
     def total(n):
         sized = dataclasses.replace(model, n=n)
-        risk = core.least_risk(sized, prior, loss) if loss else -core.information_gain(sized, prior)
+        risk = (
+            core.priors.least_risk(sized, prior, loss)
+            if loss
+            else -core.information_gain(sized, prior)
+        )
         return risk + cost * n
 
     assert core.plan_sample(model, prior, loss, cost).best_n == min(range(100), key=total)

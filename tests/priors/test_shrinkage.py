@@ -148,7 +148,7 @@ def test_mixture_posteriors_match_bayes_rule_by_quadrature(model, prior, total, 
 
     result, evidence = shrink(model, prior, total), area(lambda t: 1)
     law = result.posterior
-    assert core.Predictive(model, prior).pdf(total) == close(evidence)
+    assert core.priors.Predictive(model, prior).pdf(total) == close(evidence)
     assert law.mean == close(area(lambda t: t) / evidence)
     assert law.variance == close(area(lambda t: (t - law.mean) ** 2) / evidence)
     assert area(lambda t: 1, law.median) / evidence == close(0.5)
@@ -183,7 +183,7 @@ def test_a_component_of_weight_zero_changes_nothing():
 def test_the_information_size_is_predictively_consistent(model, prior):
     """Its defining property: on average, n observations add n."""
     sizes = np.vectorize(lambda total: core.information_size(model, model.revise(prior, total)))
-    law = core.Predictive(model, prior)
+    law = core.priors.Predictive(model, prior)
     totals = (
         np.arange(min(law.support[1], 200) + 1.0) if law.discrete else np.arange(-100, 100, 1.0)
     )
@@ -193,7 +193,7 @@ def test_the_information_size_is_predictively_consistent(model, prior):
 
 def test_the_effective_size_matches_moments():
     model, prior = MIXED[0][:2]
-    twin = model.prior_with(prior.mean, core.effective_size(model, prior))
+    twin = model.prior_with(prior.mean, core.priors.effective_size(model, prior))
     assert twin.sd == close(prior.sd)
 
 

@@ -7,7 +7,6 @@ from scipy.integrate import quad
 from scipy.stats import norm
 
 from core import (
-    CURVE_PRIORS,
     CurveModel,
     IntegratedWiener,
     Matern,
@@ -18,9 +17,9 @@ from core import (
     interval_coverage,
     log_score,
     method_errors,
-    normal_moment,
     simulate_errors,
 )
+from core.quadrature import CURVE_PRIORS, normal_moment
 from tests.quadrature.exact import kernel_integrals
 
 NODES = np.array([0, 0.1, 0.35, 0.4, 0.8, 1])

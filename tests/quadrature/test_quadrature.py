@@ -12,8 +12,6 @@ from scipy.interpolate import CubicSpline
 from scipy.stats import t as student
 
 from core import (
-    CURVE_PRIORS,
-    EXAMPLE_CURVES,
     CurveModel,
     InputError,
     IntegratedWiener,
@@ -28,6 +26,7 @@ from core import (
     measure_curve,
     optimal_nodes,
 )
+from core.quadrature import CURVE_PRIORS, EXAMPLE_CURVES
 from tests.quadrature.exact import exact_quadrature, kernel_integrals
 
 REFERENCE = json.loads(Path(__file__).with_name("reference.json").read_text())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core import BayesDecision, ExperimentRanking, MinimaxDecision, RiskSet
+from core.decisions import BayesDecision, ExperimentRanking, MinimaxDecision, RiskSet
 from ui.parts import theme
 from ui.parts.figure import Figure, label
 

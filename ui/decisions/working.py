@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from core import AdmissibleRules, BayesDecision, ExperimentRanking, MinimaxDecision
+from core.decisions import AdmissibleRules, BayesDecision, ExperimentRanking, MinimaxDecision
 from ui.parts.blocks import Step, Table
 from ui.parts.text import literal, num, percent, plural
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from core import DESIGN_CRITERIA, DESIGN_MODELS, CategoricalFactor, Study
-from core.design import limits
+from core import DESIGN_CRITERIA, CategoricalFactor, Study
+from core.design import DESIGN_MODELS, limits
 from core.design.study.notation import read_factors, read_matrix
 from core.errors import InputError
 from ui.parts.tables.source import SOURCES, Data, data_from

@@ -24,9 +24,8 @@ from core import (
     Rule,
     SquaredLoss,
     TableRule,
-    closed_form_minimax,
 )
-from core.estimation import limits
+from core.estimation import closed_form_minimax, limits
 from core.probability.limits import OBSERVATIONS
 from ui.parts.text import num
 from ui.shell import Page

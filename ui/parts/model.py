@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from core import MODELS, Model, NormalModel
+from core import Model, NormalModel
+from core.probability import MODELS
 from ui.parts.prior import PRIOR_CONTROLS
 from ui.shell import Page
 

@@ -2,15 +2,8 @@
 
 from typing import Any
 
-from core import (
-    Beta,
-    Distribution,
-    Improper,
-    Model,
-    preset_prior,
-    prior_from_quantiles,
-    robust_prior,
-)
+from core import Beta, Distribution, Improper, Model, prior_from_quantiles, robust_prior
+from core.priors import preset_prior
 from ui.parts.prior import FORMS, LARGEST, SMALLEST, prior_by_mean, prior_by_parameters
 from ui.shell import Page
 

@@ -1,6 +1,7 @@
 """The priors on curves, and a user's own measurements of one."""
 
-from core import CURVE_PRIORS, InputError, complete_pairs
+from core import InputError
+from core.quadrature import CURVE_PRIORS, complete_pairs
 from core.types import Floats
 from ui.parts.tables.source import data_from
 from ui.parts.text import plural

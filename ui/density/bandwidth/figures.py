@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from core import (
+from core.density import (
     SELECTORS,
     Bandwidth,
     Bumps,

@@ -7,21 +7,16 @@ from typing import Any
 
 import streamlit as st
 
-from core import (
-    KERNELS,
+from core import KERNELS, InputError, all_bandwidths, bandwidth, kde, prepare_sample
+from core.density import (
     SELECTORS,
     Bandwidth,
     DensityEstimate,
-    InputError,
     Sample,
-    all_bandwidths,
-    bandwidth,
     equivalent_h,
-    kde,
+    limits,
     prepare_groups,
-    prepare_sample,
 )
-from core.density import limits
 from core.examples import DATA_SETS
 from ui.density.bandwidth.figures import SHORT_NAMES
 from ui.density.scale import Scale

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from core import KERNELS, SELECTORS, Bandwidth, DensityEstimate, PointTerms, Sample, SizerMap
+from core import KERNELS
+from core.density import SELECTORS, Bandwidth, DensityEstimate, PointTerms, Sample, SizerMap
 from ui.density.scale import Scale
 from ui.parts.blocks import Step, Table
 from ui.parts.text import literal, num, percent, plural

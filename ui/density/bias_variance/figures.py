@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from core import (
-    KERNELS,
+from core import KERNELS
+from core.density import (
     BestBandwidths,
     ErrorRates,
     IntegratedError,

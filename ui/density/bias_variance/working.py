@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from core import KERNELS, BestBandwidths, IntegratedError, PointError, SelectorTrial
+from core import KERNELS
+from core.density import BestBandwidths, IntegratedError, PointError, SelectorTrial
 from ui.density.bandwidth.figures import SHORT_NAMES
 from ui.parts.blocks import Step, Table
 from ui.parts.text import num, percent

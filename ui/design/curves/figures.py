@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core import EmaxCurve, IntervalDesigns, LogisticCurve, MichaelisMentenCurve, credible_ellipse
+from core import EmaxCurve, LogisticCurve, MichaelisMentenCurve
+from core.design import IntervalDesigns, credible_ellipse
 from core.types import Floats
 from ui.design.curves.working import visible
 from ui.parts import theme

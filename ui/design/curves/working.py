@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from core import DESIGN_CRITERIA, CurveDesign, IntervalDesigns, OptimalDesign, PolynomialCurve
+from core import DESIGN_CRITERIA, PolynomialCurve
+from core.design import CurveDesign, IntervalDesigns, OptimalDesign
 from core.types import Floats
 from ui.parts.blocks import Step, Table
 from ui.parts.text import near, num, plural

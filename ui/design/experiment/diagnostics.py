@@ -1,13 +1,7 @@
 """The sections that judge a design, on the page that plans one and on the page that scores one."""
 
-from core import (
-    ScoredDesign,
-    alias_map,
-    compare_criteria,
-    design_space_fractions,
-    simulate_design,
-    term_power,
-)
+from core import compare_criteria, term_power
+from core.design import ScoredDesign, alias_map, design_space_fractions, simulate_design
 from ui.design.experiment import figures, working
 from ui.design.losses.figures import running_mean
 from ui.design.losses.working import quadratic_answer

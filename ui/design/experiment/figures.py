@@ -5,15 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from core import (
-    DESIGN_CRITERIA,
-    AliasMap,
-    CategoricalFactor,
-    ResponseFit,
-    RunPlan,
-    RunsCurve,
-    ScoredDesign,
-)
+from core import DESIGN_CRITERIA, CategoricalFactor
+from core.design import AliasMap, ResponseFit, RunPlan, RunsCurve, ScoredDesign
 from core.types import Floats
 from ui.design.curves.working import CRUMB
 from ui.parts import theme

@@ -4,15 +4,8 @@ import math
 
 import numpy as np
 
-from core import (
-    DESIGN_CRITERIA,
-    Efficiencies,
-    NumericFactor,
-    ResponseFit,
-    RunPlan,
-    ScoredDesign,
-    Study,
-)
+from core import DESIGN_CRITERIA, NumericFactor, Study
+from core.design import Efficiencies, ResponseFit, RunPlan, ScoredDesign
 from core.types import Floats
 from ui.design.curves.working import (
     CRUMB,

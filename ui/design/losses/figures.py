@@ -1,6 +1,6 @@
 """Figures that set simulated losses beside their formulas."""
 
-from core import LossCheck, SimulatedRisk
+from core.design import LossCheck, SimulatedRisk
 from ui.parts import theme
 from ui.parts.figure import Figure
 

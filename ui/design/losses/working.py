@@ -1,6 +1,6 @@
 """The answers and the working of the page on the losses behind the criteria."""
 
-from core import LossCheck, SimulatedRisk
+from core.design import LossCheck, SimulatedRisk
 from ui.parts.blocks import Step
 from ui.parts.text import near, num
 

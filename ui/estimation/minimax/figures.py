@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from core import Beta, DiscretePrior, Duel, Minimax, RuleComparison, RuleGraph
+from core import Beta, DiscretePrior
+from core.estimation import Duel, Minimax, RuleComparison, RuleGraph
 from ui.estimation.risk_curves import figures as risk_curves
 from ui.parts import theme
 from ui.parts.figure import Figure

@@ -2,16 +2,8 @@
 
 import math
 
-from core import (
-    Beta,
-    DensityPrior,
-    DiscretePrior,
-    Duel,
-    Minimax,
-    RuleComparison,
-    RuleGraph,
-    SquaredLoss,
-)
+from core import Beta, DensityPrior, DiscretePrior, SquaredLoss
+from core.estimation import Duel, Minimax, RuleComparison, RuleGraph
 from ui.estimation.risk_curves.working import law, span, stretches
 from ui.parts.blocks import Step, Table
 from ui.parts.text import near, num, percent, plural

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from core import BayesLimit, RuleComparison
+from core.estimation import BayesLimit, RuleComparison
 from core.types import Floats
 from ui.parts import theme
 from ui.parts.figure import Figure

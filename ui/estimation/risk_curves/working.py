@@ -4,23 +4,19 @@ import math
 from collections.abc import Mapping, Sequence
 
 from core import (
-    BayesLimit,
     BayesRule,
     BinomialModel,
     Constant,
-    Duel,
     ExponentialModel,
     LinearRule,
     NormalModel,
     PoissonModel,
-    RiskTerms,
     Rule,
-    RuleComparison,
     SquaredLoss,
     TableRule,
-    Verdict,
     ZeroOneLoss,
 )
+from core.estimation import BayesLimit, Duel, RiskTerms, RuleComparison, Verdict
 from ui.parts.blocks import Step, Table
 from ui.parts.text import near, num
 

@@ -1,6 +1,6 @@
 """Figures for the page on Stein's effect."""
 
-from core import SteinRisk
+from core.estimation import SteinRisk
 from core.types import Floats
 from ui.parts import theme
 from ui.parts.figure import Figure

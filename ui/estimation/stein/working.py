@@ -1,6 +1,6 @@
 """The answer, the table and the working of the page on Stein's effect."""
 
-from core import SteinRisk
+from core.estimation import SteinRisk
 from ui.parts.blocks import Step, Table
 from ui.parts.text import near, num, percent, plural
 

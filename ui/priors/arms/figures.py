@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from core import ArmComparison, ArmDifference, Model, density_curves
+from core import Model
+from core.priors import ArmComparison, ArmDifference, density_curves
 from ui.parts import theme
 from ui.parts.figure import Figure
 from ui.priors.shrinkage.figures import density_figure, interval_bar, parameter_title

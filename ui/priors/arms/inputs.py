@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any
 
-from core import MODELS, InputError, Model, NormalModel, arm_totals
+from core import InputError, Model, NormalModel
+from core.priors import arm_totals
 from core.priors.limits import MOST_ARMS
+from core.probability import MODELS
 from ui.parts.tables.source import SOURCES, data_from
 from ui.parts.text import plural
 from ui.priors.group_columns import SIZE, likely_columns, name_column

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from core import ArmComparison, ArmDifference, Distribution, Improper, Model
+from core import Distribution, Improper, Model
+from core.priors import ArmComparison, ArmDifference
 from ui.parts.blocks import Step, Table
 from ui.parts.text import literal, near, num, percent
 from ui.priors.wording import chance, digits_for, law_text, prior_text, span_text

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from core import Forecast, Gamma, Loss, Model, PriorSensitivity, SamplePlan
+from core import Gamma, Loss, Model
+from core.priors import Forecast, PriorSensitivity, SamplePlan
 from ui.parts import theme
 from ui.parts.figure import Figure
 from ui.parts.text import num

@@ -14,8 +14,8 @@ from core import (
     Normal,
     QuantileLoss,
     ZeroOneLoss,
-    least_risk,
 )
+from core.priors import least_risk
 from ui.shell import Page
 
 _CONCLUSIONS = {"estimate": "The estimate", "probability": "P(θ > threshold)"}

@@ -2,7 +2,8 @@
 
 import math
 
-from core import Forecast, Loss, PriorSensitivity, SamplePlan, Surprise
+from core import Loss
+from core.priors import Forecast, PriorSensitivity, SamplePlan, Surprise
 from ui.parts.blocks import Table
 from ui.parts.text import near, num, percent, plural
 from ui.priors.wording import NOUNS, chance, span_text

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core import GroupIntervals, GroupSpread, Pooling, PriorDoubt
+from core.priors import GroupIntervals, GroupSpread, Pooling, PriorDoubt
 from core.types import Floats, Ints
 from ui.parts import theme
 from ui.parts.figure import Figure, label

@@ -3,15 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from core import (
-    CompleteRows,
-    InputError,
-    Pooling,
-    complete_rows,
-    pool_counts,
-    pool_means,
-    pool_rates,
-)
+from core import InputError, pool_counts, pool_means, pool_rates
+from core.priors import CompleteRows, Pooling, complete_rows
 from ui.parts.tables.source import Data, data_input
 from ui.parts.text import plural
 from ui.priors.group_columns import ERROR, SIZE, likely_columns

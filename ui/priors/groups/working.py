@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from core import (
-    Beta,
+from core import Beta, Gamma
+from core.priors import (
     CompleteRows,
-    Gamma,
     GroupIntervals,
     GroupRanks,
     GroupScore,

@@ -4,16 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from core import (
-    DensityCurves,
-    Distribution,
-    Mixture,
-    Model,
-    PosteriorPath,
-    Shrinkage,
-    WeightCurve,
-    density_curves,
-)
+from core import Distribution, Mixture, Model
+from core.priors import DensityCurves, PosteriorPath, Shrinkage, WeightCurve, density_curves
 from ui.parts import theme
 from ui.parts.figure import Figure
 from ui.parts.text import percent

@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from core import MODELS, Beta, Model, NormalModel, Observations, observations
+from core import Beta, Model, NormalModel
+from core.priors import Observations, observations
+from core.probability import MODELS
 from ui.parts.model import model_input
 from ui.parts.tables.source import SOURCES, data_from
 from ui.parts.text import num, plural

@@ -3,17 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from core import (
-    Distribution,
-    Improper,
-    Loss,
-    Mixture,
-    NormalModel,
-    PosteriorPath,
-    PosteriorSummary,
-    Shrinkage,
-    Surprise,
-)
+from core import Distribution, Improper, Loss, Mixture, NormalModel
+from core.priors import PosteriorPath, PosteriorSummary, Shrinkage, Surprise
 from ui.parts.blocks import Step, Table
 from ui.parts.text import near, num, percent, plural
 from ui.priors.wording import NOUNS, digits_for, law_text, prior_text, span_text

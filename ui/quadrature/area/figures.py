@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from core import CurvePosterior, KnownCurve, OptimalNodes, Quadrature
+from core.quadrature import CurvePosterior, KnownCurve, OptimalNodes, Quadrature
 from core.types import Floats
 from ui.parts import theme
 from ui.parts.figure import Figure, axis

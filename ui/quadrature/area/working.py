@@ -2,7 +2,13 @@
 
 import math
 
-from core import INTEGRATION_METHODS, CurvePosterior, KnownCurve, OptimalNodes, Quadrature
+from core.quadrature import (
+    INTEGRATION_METHODS,
+    CurvePosterior,
+    KnownCurve,
+    OptimalNodes,
+    Quadrature,
+)
 from core.quadrature.estimate import Smoothness
 from core.types import Floats
 from ui.parts.blocks import Step, Table

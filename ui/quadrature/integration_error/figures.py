@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core import (
+from core.quadrature import (
     INTEGRATION_METHODS,
     ErrorDecay,
     IntervalCoverage,

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from core import (
+from core import Wiener
+from core.quadrature import (
     INTEGRATION_METHODS,
     IntervalCoverage,
     LogScore,
     MethodErrors,
     SimulatedErrors,
-    Wiener,
     normal_moment,
 )
 from core.types import Floats
