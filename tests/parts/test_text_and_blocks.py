@@ -1,12 +1,15 @@
 import csv
+import html
 import io
+import re
 
 import numpy as np
 import pytest
 
 from ui.parts.blocks import Step, Table, steps_html
 from ui.parts.figure import Figure
-from ui.parts.text import inert, literal, near, num, percent, to_html
+from ui.parts.glossary import DEFINITIONS, define
+from ui.parts.text import inert, literal, near, num, percent, rounded, to_html
 
 HOSTILE = '<img src=x onerror="go()"> ![a](b) `c` **d**'
 
@@ -52,3 +55,62 @@ def test_csv_keeps_numbers_whole_and_formulas_as_text():
     rows = list(csv.reader(io.StringIO(table.to_csv().decode("utf-8-sig"))))
     assert [row[0] for row in rows] == ["'=a", "'=1+1", "' @x", "b,c", ""]
     assert [float(row[1]) for row in rows[1:]] == [-0.1, 1 / 3, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "texts"),
+    [
+        ((0.36, 0.188, 0.5532), ("0.36", "0.19", "0.55")),
+        ((0.5, 0.4, 0.61), ("0.50", "0.40", "0.61")),
+        ((51234.5, 48010, 54444), ("51,200", "48,000", "54,400")),
+        ((1e9 + 0.26, 1e9 + 0.2, 1e9 + 0.33), tuple(f"1,000,000,000.{d}" for d in (260, 200, 330))),
+        ((0.25, -0.001, 0.5), ("0.250", "−0.001", "0.500")),
+        ((0.25, -1e-9, 0.5), ("0.25", "0.00", "0.50")),
+        ((3.14e-12, 1.234e-12, 5.06e-12), ("3.1e-12", "1.2e-12", "5.1e-12")),
+        ((2, 2, 2), ("2", "2", "2")),
+        ((2, 0.5, np.inf), ("2", "0.5", "∞")),
+    ],
+)
+def test_an_estimate_and_its_interval_are_rounded_alike(numbers, texts):
+    found = rounded(*numbers)
+    assert (found.estimate, found.lower, found.upper) == texts
+
+
+def test_rounding_moves_no_number_by_more_than_a_twentieth_of_the_half_width():
+    random = np.random.default_rng(0)
+    for _ in range(500):
+        half = 10 ** random.uniform(-14, 14)
+        centre = half * random.normal() * 10 ** random.uniform(0, 6)
+        numbers = centre + half * np.array([random.uniform(-1, 1), -1, 1])
+        texts = vars(rounded(*numbers)).values()
+        shown = [float(text.replace(",", "").replace("−", "-")) for text in texts]
+        assert np.abs(shown - numbers).max() <= 0.0501 * half
+    assert rounded(0.1234, 0.1, 0.15, as_percent=True).interval == "10.0% to 15.0%"
+
+
+def test_mathematics_takes_numbers_as_they_are_printed():
+    markup = to_html(f"$x = {num(-12345)} + {num(2.5e-9)} + {percent(0.5)} + {num(np.inf)}$")
+    assert re.sub(r"<.*?>", "", markup) == "x=−12,345+2.5×10−9+50%+∞"
+    assert markup.count("<math>") == 5  # a line may break at each sign
+    assert to_html(r"$\frac{a + b}{c} \left(d + e\right)$").count("<math>") == 1
+
+
+def test_users_text_is_never_read_as_mathematics():
+    name = literal(r"$\frac{ <b>risk")
+    for markup in (to_html(f"{name} and {name}"), to_html(f"$x_{{{name}}} = 1$")):
+        assert "<b>" not in markup and "rs-term" not in markup
+        assert r"$\frac{ <b>risk" in html.unescape(markup)
+    assert "<math" not in to_html(f"{name} and {name}")
+
+
+def test_a_term_is_defined_once_and_the_longest_wins():
+    markup = to_html("Bayes risks, a Bayes risk, Riskscope, and the MLE's risk. Priors.")
+    assert re.findall(r'">(.*?)</span>', markup) == ["Bayes risks", "MLE", "risk", "Priors"]
+    assert define("MLE") in markup and define("maximum likelihood") == define("MLE")
+    assert max(map(len, DEFINITIONS.values())) <= 140
+
+
+def test_a_long_table_says_how_long_it_is():
+    assert "rs-long" not in Table("t", {"x": range(24)}).to_html()
+    assert "(25 rows)" in Table("t", {"x": range(25)}).to_html()
+    assert "(first 500 of 1,200 rows)" in Table("t", {"x": range(1200)}).to_html()

@@ -8,28 +8,43 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
+from ui.parts.glossary import with_definitions
 from ui.parts.text import num, to_html
+from ui.parts.typeset import escape, mathml
 
 SHOWN_ROWS = 500
+ROWS_WITHOUT_SCROLLING = 24
 
 
 @dataclass(frozen=True)
 class Step:
-    """One step: a title, prose, and formulas in plain Unicode with the user's numbers."""
+    """One step of working: a title and text in prose, then lines with the user's numbers.
+
+    `math` holds lines of LaTeX. `formulas` holds lines of plain text, which follow them.
+    """
 
     title: str
     text: str = ""
     formulas: Sequence[str] = ()
+    math: Sequence[str] = ()
 
 
-def steps_html(steps: Sequence[Step]) -> str:
-    items = (
-        f"<li><strong>{to_html(step.title)}.</strong> {to_html(step.text)}"
-        + "".join(f'<div class="rs-formula">{html.escape(line)}</div>' for line in step.formulas)
-        + "</li>"
-        for step in steps
-    )
-    return f'<ol class="rs-steps">{"".join(items)}</ol>'
+def steps_html(steps: Sequence[Step], reading: Sequence[str] = ()) -> str:
+    """The numbered steps, then where to read more."""
+    defined: set[str] = set()
+    items = []
+    for step in steps:
+        lines = [*(mathml(line, display=True) for line in step.math), *map(escape, step.formulas)]
+        items.append(
+            f"<li><strong>{to_html(step.title, defined)}.</strong> {to_html(step.text, defined)}"
+            + "".join(f'<div class="rs-formula">{line}</div>' for line in lines)
+            + "</li>"
+        )
+    markup = f'<ol class="rs-steps">{"".join(items)}</ol>'
+    if reading:
+        sources = "".join(f"<li>{html.escape(source)}</li>" for source in reading)
+        markup += f'<div class="rs-reading"><strong>Read more</strong><ul>{sources}</ul></div>'
+    return markup
 
 
 @dataclass(frozen=True)
@@ -46,9 +61,13 @@ class Table:
 
     def to_html(self) -> str:
         columns = [list(column[:SHOWN_ROWS]) for column in self.columns.values()]
-        sides = [' class="rs-text"' * any(isinstance(c, str) for c in cells) for cells in columns]
+        sides = [
+            ' class="rs-text"' if any(isinstance(cell, str) for cell in cells) else ""
+            for cells in columns
+        ]
+        defined: set[str] = set()
         head = "".join(
-            f"<th{side}>{html.escape(name)}</th>"
+            f"<th{side}>{with_definitions(name, defined, abbreviations_only=True)}</th>"
             for name, side in zip(self.columns, sides, strict=True)
         )
         body = "".join(
@@ -60,10 +79,13 @@ class Table:
             for row in zip(*columns, strict=True)
         )
         title = html.escape(self.title)
-        cut = f" (first {SHOWN_ROWS} of {self.rows:,} rows)" * (self.rows > SHOWN_ROWS)
+        kind, length = "rs-table", ""
+        if self.rows > ROWS_WITHOUT_SCROLLING:
+            cut = f"first {SHOWN_ROWS} of " if self.rows > SHOWN_ROWS else ""
+            kind, length = "rs-table rs-long", f" <span>({cut}{self.rows:,} rows)</span>"
         return (
-            f'<div class="rs-table" tabindex="0" role="region" aria-label="{title}"><table>'
-            f"<caption>{title}{cut}</caption><thead><tr>{head}</tr></thead>"
+            f'<div class="{kind}" tabindex="0" role="region" aria-label="{title}"><table>'
+            f"<caption>{title}{length}</caption><thead><tr>{head}</tr></thead>"
             f"<tbody>{body}</tbody></table></div>"
         )
 

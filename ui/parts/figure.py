@@ -20,7 +20,14 @@ def label(text: object) -> str:
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
-    return {"title": {"text": label(title), "standoff": 8}, **settings}
+    return {"title": {"text": label(title), "standoff": 8}, **_in_plain_numbers(settings)}
+
+
+def _in_plain_numbers(settings: dict[str, Any]) -> dict[str, Any]:
+    """An axis's settings, with ticks that read 50,000. Powers of ten are for extremes alone."""
+    if settings.get("type") == "log":
+        return {"tickformat": ",.9~g", **settings}
+    return {"minexponent": 7, **settings}
 
 
 class Figure:
@@ -44,10 +51,10 @@ class Figure:
         }
 
     def x_axis(self, **settings: Any) -> None:
-        self.layout["xaxis"].update(settings)
+        self.layout["xaxis"].update(_in_plain_numbers(settings))
 
     def y_axis(self, **settings: Any) -> None:
-        self.layout["yaxis"].update(settings)
+        self.layout["yaxis"].update(_in_plain_numbers(settings))
 
     def trace(self, kind: str, name: str | None, **attributes: Any) -> None:
         """Any Plotly trace. Without a name it stays out of the legend."""

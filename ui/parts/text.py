@@ -1,13 +1,16 @@
-"""Numbers and users' names as text.
+"""Numbers and users' names as text, and prose as HTML.
 
-Prose in Riskscope is Markdown with two marks only: **bold**, and `code` for users' own text.
+Prose has three marks only: **bold**, $LaTeX$, and `code` for users' own text.
 """
 
-import html
 import math
 import re
+from dataclasses import dataclass
 
-_MARKS = re.compile(r"`([^`]*)`|\*\*")
+from ui.parts.glossary import with_definitions
+from ui.parts.typeset import escape, mathml
+
+_MARKS = re.compile(r"(`[^`]*`|\*\*|\$(?:`[^`]*`|[^$`])+\$)")
 
 
 def num(value: float | None, digits: int = 4) -> str:
@@ -39,6 +42,49 @@ def percent(share: float, digits: int = 3) -> str:
     return f"{text}%"
 
 
+@dataclass(frozen=True)
+class Rounded:
+    """An estimate and the ends of its interval, as text with the same decimal places."""
+
+    estimate: str
+    lower: str
+    upper: str
+
+    @property
+    def interval(self) -> str:
+        return f"{self.lower} to {self.upper}"
+
+
+def rounded(estimate: float, lower: float, upper: float, *, as_percent: bool = False) -> Rounded:
+    """All three to the place of the second significant digit of the interval's half-width.
+
+    Up to two more places are kept where an end would otherwise read as 0, or as the estimate.
+
+    >>> rounded(0.36, 0.188, 0.5532)
+    Rounded(estimate='0.36', lower='0.19', upper='0.55')
+    """
+    scale, unit = (100, "%") if as_percent else (1, "")
+    values = [scale * float(value) for value in (estimate, lower, upper)]
+    middle, *ends = values
+    half_width = abs(ends[1] - ends[0]) / 2
+    if not 0 < half_width < math.inf:
+        return Rounded(*(num(value) + unit for value in values))
+    places = 1 - math.floor(math.log10(half_width))
+    gaps = [gap for end in ends for gap in (end, end - middle) if abs(gap) > half_width / 1000]
+    for _ in range(2):
+        if any(round(gap, places) == 0 for gap in gaps):
+            places += 1
+    return Rounded(*(_to_places(value, places) + unit for value in values))
+
+
+def _to_places(value: float, places: int) -> str:
+    value = round(value, places)
+    if not math.isfinite(value) or abs(value) >= 1e12 or (places > 8 and abs(value) < 1e-4):
+        return num(value, 15)
+    text = f"{abs(value):,.{max(places, 0)}f}"
+    return f"−{text}" if value < 0 else text
+
+
 def plural(count: float, noun: str) -> str:
     return f"{num(count)} {noun}{'' if count == 1 else 's'}"
 
@@ -46,7 +92,9 @@ def plural(count: float, noun: str) -> str:
 def literal(text: object, longest: int = 120) -> str:
     """Users' text as a code span, in which Markdown and HTML are not live."""
     plain = " ".join(str(text).replace("`", "'").split())
-    return f"`{plain[:longest]}{'…' * (len(plain) > longest) if plain else ' '}`"
+    if len(plain) > longest:
+        plain = f"{plain[:longest]}…"
+    return f"`{plain or ' '}`"
 
 
 def inert(text: str) -> str:
@@ -59,14 +107,20 @@ def inert(text: str) -> str:
 _LIVE = re.compile(r"[`*_~$<>\[\]\\#@|&]|:\S|www\.", re.IGNORECASE)
 
 
-def to_html(prose: str) -> str:
+def to_html(prose: str, defined: set[str] | None = None) -> str:
+    """`prose` as one line of HTML. Terms in `defined` have had their definition already."""
+    defined = set() if defined is None else defined
+    parts = []
     bold = False
-
-    def tag(mark: re.Match[str]) -> str:
-        nonlocal bold
-        if mark[1] is not None:
-            return f"<code>{mark[1]}</code>"
-        bold = not bold
-        return "<strong>" if bold else "</strong>"
-
-    return _MARKS.sub(tag, html.escape(prose))
+    # Splitting on a pattern with one group gives text and marks by turns.
+    for index, part in enumerate(_MARKS.split(prose)):
+        if index % 2 == 0:
+            parts.append(with_definitions(part, defined).replace("\n\n", "<br>").replace("\n", " "))
+        elif part == "**":
+            bold = not bold
+            parts.append("<strong>" if bold else "</strong>")
+        elif part.startswith("`"):
+            parts.append(f"<code>{escape(part[1:-1])}</code>")
+        else:
+            parts.append(mathml(part[1:-1]))
+    return "".join(parts)

@@ -1,6 +1,7 @@
 """The pages, in menu order. menu.toml lists them, group by group."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,8 @@ class Entry:
     group: str
     title: str
     question: str
+    textbook: str = ""  # what a course calls the topic
+    reading: Sequence[str] = ()  # where to read more, after the working
     summary: str = ""
     example: str = ""  # the label of the home page's link into the opening example
 
