@@ -1,33 +1,62 @@
-"""What each page answers, with a way into its worked example."""
+"""What each page answers, with its picture and a way into its worked example."""
 
+import html
 from itertools import groupby
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from ui.parts.glossary import DEFINITIONS
 from ui.shell import enter
 from ui.shell.links import VERSION
-from ui.shell.menu import TOPICS
+from ui.shell.menu import TOPICS, Entry
 from ui.shell.sharing import open_analysis
+
+PICTURES = "component/ui.shell.browser.assets/pictures"
+
+
+def card(row: DeltaGenerator, entry: Entry) -> DeltaGenerator:
+    place = row.container(border=True, gap="xxsmall", height="stretch", key=f"card-{entry.stem}")
+    place.html(
+        f'<img src="{PICTURES}/{entry.stem}.webp" alt="" loading="lazy">'
+        f"<h3>{html.escape(entry.textbook)}</h3>"
+        f"<p>{html.escape(entry.question)} <span>{html.escape(entry.summary)}</span></p>"
+    )
+    # A link with no values opens the example, whatever the visitor last set on that page.
+    link = {"v": VERSION}
+    place.page_link(
+        entry.path, label=entry.example, icon=":material/arrow_forward:", query_params=link
+    )
+    return place
+
 
 enter("home")
 st.title("Riskscope", anchor=False)
 st.markdown(
     "Which estimator, which prior, which bandwidth, which experiment? Each page answers one "
-    "question, opens on a worked example and takes your own numbers."
+    "question. It opens on a worked example, follows your sliders and takes your own data."
 )
 
-row = st.container(horizontal=True, key="topics")
-for group, entries in groupby(TOPICS, lambda entry: entry.group):
-    column = row.container(gap="xsmall")
-    column.subheader(group, anchor=False)
+first = st.container(key="group-first", gap="xsmall")
+first.header("Start here", anchor=False)
+row = first.container(horizontal=True)
+for entry in TOPICS:
+    if entry.leads:
+        card(row, entry)
+
+groups = st.container(horizontal=True, key="groups")
+for title, entries in groupby((e for e in TOPICS if not e.leads), lambda entry: entry.group):
+    group = groups.container(key=f"group-{title}", gap="xsmall", width="content")
+    has_a_leader = any(entry.leads and entry.group == title for entry in TOPICS)
+    group.header(f"More on {title.lower()}" if has_a_leader else title, anchor=False)
+    row = group.container(horizontal=True)
     for entry in entries:
-        card = column.container(border=True, gap="xsmall")
-        card.markdown(f"**{entry.question}**")
-        card.caption(entry.summary)
-        # A link with no values opens the example, whatever the visitor last set on that page.
-        link = {"v": VERSION}
-        card.page_link(
-            entry.path, label=entry.example, icon=":material/arrow_forward:", query_params=link
-        )
+        card(row, entry)
 
 open_analysis()
+
+terms = "".join(
+    f"<div><dt>{html.escape(term)}</dt><dd>{html.escape(DEFINITIONS[term])}</dd></div>"
+    for term in sorted(DEFINITIONS, key=str.casefold)
+)
+st.expander("Glossary").html(f'<dl class="rs-glossary">{terms}</dl>')

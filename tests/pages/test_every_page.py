@@ -5,6 +5,7 @@ import pytest
 from tests.app import assert_script_reproduces, assert_sound, shown, visit, visit_opened
 from ui.parts.blocks import Table
 from ui.parts.figure import Figure
+from ui.shell.browser import ASSETS
 from ui.shell.menu import PAGES, TOPICS
 from ui.shell.report import report_html
 
@@ -16,7 +17,8 @@ def test_the_menu_lists_every_page():
 
 
 def test_home_links_to_every_page():
-    assert [link.value for link in visit("home").page_link] == [e.example for e in TOPICS]
+    assert {link.value for link in visit("home").page_link} >= {e.example for e in TOPICS}
+    assert all((ASSETS / "pictures" / f"{entry.stem}.webp").exists() for entry in TOPICS)
 
 
 @every_page

@@ -16,6 +16,7 @@ class Entry:
     question: str
     textbook: str = ""  # what a course calls the topic
     reading: Sequence[str] = ()  # where to read more, after the working
+    leads: bool = False  # whether it stands in home's first row
     summary: str = ""
     example: str = ""  # the label of the home page's link into the opening example
 

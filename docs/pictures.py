@@ -1,0 +1,50 @@
+"""Redraw home's small pictures and the README's screenshot: `python -m docs.pictures`.
+
+Each small picture is its page's opening figure, without the words. Needs Chromium.
+"""
+
+import base64
+
+from tests.browser.driver import ROOT, chromium, open_tab, server
+from ui.shell.browser import ASSETS
+from ui.shell.menu import TOPICS
+
+# On a clear background and with grey for ink, one picture serves light and dark.
+WITHOUT_WORDS = """async () => {
+  const plot = document.querySelector(".js-plotly-plot");
+  const { data, layout } = JSON.parse(JSON.stringify(
+    { data: plot.data, layout: plot.layout },
+    (key, value) => key === "_inputArray" ? undefined : value,
+  ));
+  const clear = "rgba(0,0,0,0)", grey = "#8a8f98";
+  const lines = { shapedefaults: { line: { color: grey } } };
+  Object.assign(layout, {
+    template: { layout: { colorway: [grey], ...lines } },
+    paper_bgcolor: clear, plot_bgcolor: clear, font: { color: clear },
+    margin: { l: 4, r: 4, t: 4, b: 4 }, showlegend: false, annotations: [],
+  });
+  for (const name of Object.keys(layout).filter((name) => /^[xy]axis/.test(name))) {
+    layout[name].visible = false;
+  }
+  for (const shape of layout.shapes ?? []) delete shape.label;
+  for (const trace of data) {
+    Object.assign(trace, { showscale: false, text: "" });
+    if (typeof trace.marker?.size === "number") trace.marker.size *= 0.7;
+  }
+  const size = { width: 320, height: 140, scale: 1.5 };
+  return Plotly.toImage({ data, layout }, { format: "webp", ...size });
+}"""
+
+
+def main() -> None:
+    with server() as (url, _), chromium() as browser:
+        for entry in TOPICS:
+            tab = open_tab(browser, f"{url}/{entry.stem}")
+            picture = base64.b64decode(tab.evaluate(WITHOUT_WORDS).partition(",")[2])
+            (ASSETS / "pictures" / f"{entry.stem}.webp").write_bytes(picture)
+            tab.context.close()
+        open_tab(browser, f"{url}/shrinkage").screenshot(path=ROOT / "docs" / "screenshot.png")
+
+
+if __name__ == "__main__":
+    main()
