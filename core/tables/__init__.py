@@ -1,7 +1,32 @@
-"""Read a table from a file or from pasted text, as people save and type them."""
+"""Read a table as people save and type them, and find the columns that an analysis needs."""
 
-from .reader import read_source, read_table
-from .reading import Reading
-from .workbook import sheet_names
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = ["Reading", "read_source", "read_table", "sheet_names"]
+from .roles import Bounds, Role
+
+if TYPE_CHECKING:
+    from .assignment import Assignment, assign_columns
+    from .reader import read_source, read_table
+    from .reading import Reading
+    from .selection import Selection, select
+    from .workbook import sheet_names
+
+__all__ = [
+    "Assignment", "Bounds", "Reading", "Role", "Selection", "assign_columns", "read_source",
+    "read_table", "select", "sheet_names",
+]  # fmt: skip
+
+# These need pandas, which is slow to import. A page can declare its roles without it.
+_MODULES = {
+    "Assignment": "assignment", "assign_columns": "assignment", "read_source": "reader",
+    "read_table": "reader", "Reading": "reading", "Selection": "selection", "select": "selection",
+    "sheet_names": "workbook",
+}  # fmt: skip
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f".{_MODULES[name]}", __name__), name)
+    return globals()[name]

@@ -29,11 +29,12 @@ from .lines import line_ends
 from .separators import NONE, TAB
 from .shapes import read_cells
 
+_FRACTION = r"\d/\d"
 _SIGNS = {
     "%": "percentages were read as fractions (5% is 0.05)",
     CURRENCY: "currency signs were ignored",
     r"\(": "numbers in brackets were read as negative",
-    r"\d/\d": "fractions were divided out",
+    _FRACTION: "fractions were divided out",
 }
 
 
@@ -47,6 +48,10 @@ class Column:
     numeric: bool  # meant as numbers, whatever its faults
     text: pd.Series | None
     remarks: tuple[str, ...] = ()
+
+    @property
+    def has_fractions(self) -> bool:
+        return _SIGNS[_FRACTION] in self.remarks
 
 
 @dataclass
@@ -125,8 +130,8 @@ class _Tally:
 
 def read_columns(
     grid: Grid, decimal: str | None, progress: Progress | None
-) -> tuple[list[Column], int, list[str]]:
-    """The columns, the number of rows, and notes."""
+) -> tuple[list[Column], int, str, list[str]]:
+    """The columns, the number of rows, the decimal mark, and notes."""
     layout, width = grid.layout, len(grid.layout.names)
     samples = [[row[j] for row in layout.sample if j < len(row)] for j in range(width)]
     tallies = [_tally(j, cells, decimal, width) for j, cells in enumerate(samples)]
@@ -180,7 +185,7 @@ def read_columns(
     if example := next((cell for cell in numeric[:500] if other in cell and is_doubtful(cell)), ""):
         kind = MARKS[mark] if assumed else "thousands separator"
         notes.append(f"Numbers such as {example} were read as having a {kind}.")
-    return [tally.column(mark) for tally in tallies], rows, notes + _skipped(grid, left_out)
+    return [tally.column(mark) for tally in tallies], rows, mark, notes + _skipped(grid, left_out)
 
 
 def _customary_marks(grid: Grid, cells: list[str]) -> list[str]:

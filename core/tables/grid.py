@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -132,6 +133,17 @@ class Grid:
         line = Line(line_number(block, match.start()), 0, 0, match[0].decode())
         cell = split(line.text, self.layout.separator)[column]
         return f"{self._place(offset, line)} holds {quoted(cell)}"
+
+    def place_of(self, row: int) -> str:
+        """Such as "line 7", for a row of data counted from 0."""
+        for offset, block in self.blocks(Counter()):
+            count = len(list(filter(None, block.split(b"\n"))))
+            if row < count:
+                return self._place(
+                    offset, next(islice(lines_between(block, 0, len(block)), row, None))
+                )
+            row -= count
+        raise IndexError(row)
 
     def _place(self, offset: int, line: Line) -> str:
         return f"{self.unit} {line_number(self.data, offset) + line.number - 2}"

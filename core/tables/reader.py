@@ -88,5 +88,5 @@ def read_source(
     layout = find_layout(data, lines, separator, header)
     grid = Grid(data, replace(layout, names=[name]) if name else layout, unit)
     limits.within(line_ends(data, layout.start, layout.end) * grid.width, limits.CELLS, "cells")
-    columns, rows, remarks = read_columns(grid, decimal, progress)
-    return assemble(grid, columns, rows, notes + layout.notes + remarks, sheet)
+    columns, rows, mark, remarks = read_columns(grid, decimal, progress)
+    return assemble(grid, columns, rows, notes + layout.notes + remarks, sheet, mark)

@@ -1,16 +1,18 @@
 """A table that has been read, and how."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
 from ..types import Floats
-from .cells import counted, counts_up, quoted
+from .cells import POINT, counted, counts_up, quoted
 from .columns import Column
 from .grid import Grid
+from .profiles import SAMPLE_ROWS, Profile
 
 _MEAN = re.compile(r"mean|average|avg\.?", re.IGNORECASE)
 _SUMMARY = re.compile(rf"|all|overall|total\b.*|{_MEAN.pattern}", re.IGNORECASE)
@@ -25,6 +27,8 @@ class Reading:
     notes: tuple[str, ...]
     grid: Grid
     sheet: str | None = None
+    decimal: str = POINT
+    _texts: dict[int, pd.Series] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         return f"Reading(names={self.names}, rows={self.rows})"
@@ -68,7 +72,7 @@ class Reading:
 
     def numbers(self, name: str) -> Floats:
         """A column as floats, with NaN where a cell is missing."""
-        column = self._column(name)
+        column = self.column(name)
         if column.numbers is None:
             raise InputError(name, column.fault)
         return column.numbers.astype(float, copy=False)
@@ -79,11 +83,11 @@ class Reading:
 
     def labels(self, name: str) -> list[str]:
         """A column as it was written, with "" where a cell is empty."""
-        return self._text(self._column(name)).tolist()
+        return self._text(self.column(name)).tolist()
 
     def preview(self, name: str, rows: int) -> list[str]:
         """A column's first cells as they were understood. Numbers get no thousands separators."""
-        column = self._column(name)
+        column = self.column(name)
         if column.numeric and column.numbers is not None:
             return [
                 "—" if cell != cell else f"{cell:.12g}" for cell in column.numbers[:rows].tolist()
@@ -93,7 +97,30 @@ class Reading:
             return column.text[:rows].tolist()
         return [row[column.index] if column.index < len(row) else "" for row in sample]
 
-    def _column(self, name: str) -> Column:
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        """What each column could be, judged from a sample of its rows."""
+        # A prime step does not fall in with rows that alternate between arms.
+        step = next(s for s in (1, 7, 31, 101, 1009, 10007, 30011) if self.rows <= s * SAMPLE_ROWS)
+        rows, profiles = slice(0, self.rows, step), {}
+        for name, column in self.columns.items():
+            as_written = column.numbers is None or not column.numeric or column.has_fractions
+            cells = self._text(column).iloc[rows].tolist() if as_written else None
+            profiles[name] = Profile(self.grid.layout.names[column.index], column, rows, cells)
+        return profiles
+
+    def text(self, name: str) -> pd.Series:
+        """Like `labels`, as a pandas Series."""
+        return self._text(self.column(name))
+
+    def place(self, row: int, label: str | None = None) -> str:
+        """Where a row stands in the file, with its cell of column `label`: "line 7 ('Oslo')"."""
+        place = self.grid.place_of(row)
+        cell = "" if label is None else self.text(label).iloc[row]
+        return f"{place} ({quoted(cell)})" if cell else place
+
+    def column(self, name: str) -> Column:
+        """The column under a heading."""
         if name not in self.columns:
             known = ", ".join(map(quoted, self.names[:12]))
             raise InputError("column", f"must be one of {known}, got {name!r}")
@@ -102,11 +129,14 @@ class Reading:
     def _text(self, column: Column) -> pd.Series:
         if column.text is not None:
             return column.text
-        return pd.Series(self.grid.written(column.index)[: self.rows], dtype="str")
+        if column.index not in self._texts:
+            written = self.grid.written(column.index)[: self.rows]
+            self._texts[column.index] = pd.Series(written, dtype="str")
+        return self._texts[column.index]
 
 
 def assemble(
-    grid: Grid, columns: list[Column], rows: int, notes: list[str], sheet: str | None
+    grid: Grid, columns: list[Column], rows: int, notes: list[str], sheet: str | None, mark: str
 ) -> Reading:
     """Name the columns, and drop what is no data: nameless empty columns, a last row of sums."""
     written = grid.layout.names
@@ -124,7 +154,7 @@ def assemble(
         named[name] = column
     if renamed := [name for name, c in named.items() if written[c.index] not in ("", name)]:
         notes.append(f"Columns with the same name were numbered, as in {quoted(renamed[0])}.")
-    return Reading(named, rows, (*notes, *_remarks(named)), grid, sheet)
+    return Reading(named, rows, (*notes, *_remarks(named)), grid, sheet, mark)
 
 
 def _missing(column: Column) -> int:

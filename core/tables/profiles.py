@@ -1,0 +1,122 @@
+"""What a column could be, judged from a sample of its cells."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..types import Floats
+from .cells import MISSING, values
+from .columns import Column
+from .headings import names_identifier, suggests_numbering
+from .times import DURATIONS, YEARLESS, time_forms
+
+SAMPLE_ROWS = 1000
+MOSTLY = 0.8  # a few bad rows must not hide what a column is
+_LONG_RUN = 15  # so many consecutive numbers are no data
+_DIE_FACES = 6  # so few that count from 0 or 1 may be
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """`rows` are evenly spread over the table, and `cells` is their text if the column kept it."""
+
+    heading: str  # as written, so "" where there is none
+    column: Column
+    rows: slice
+    cells: list[str] | None
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """NaN where a cell is missing or is text."""
+        if self.column.numbers is not None:
+            return self.column.numbers[self.rows].astype(float)
+        pairs = map(values, self.cells or ())
+        return np.array([comma if point is None else point for point, comma in pairs], float)
+
+    @cached_property
+    def present(self) -> Floats:
+        return self.numbers[~np.isnan(self.numbers)]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The cells that are not missing."""
+        if self.cells is None:
+            return [f"{number:.15g}" for number in self.present.tolist()]
+        return [cell for cell in self.cells if cell not in MISSING]
+
+    @cached_property
+    def levels(self) -> int:
+        return len({cell.casefold() for cell in self.texts})
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.present.size or self.texts)
+
+    @property
+    def repeats(self) -> bool:
+        return self.levels < len(self.texts)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return mostly(self.present == np.floor(self.present))
+
+    @cached_property
+    def time_forms(self) -> list[str]:
+        """The ways to read it as dates or durations."""
+        if self.cells is None and not (self.present.size and mostly(self.present > 15e6)):
+            return []
+        forms = time_forms(self.texts, self.heading)
+        if self.column.numeric and not all(re.fullmatch(r"\d{8}|\d+/\d+", c) for c in self.texts):
+            return []
+        return forms
+
+    @property
+    def is_dates(self) -> bool:
+        """Surely dates or durations, unlike 1/3."""
+        return bool(self.time_forms) and self.time_forms[0] not in YEARLESS
+
+    @property
+    def is_durations(self) -> bool:
+        return bool(self.time_forms) and self.time_forms[0] in DURATIONS
+
+    @cached_property
+    def is_run(self) -> bool:
+        """Consecutive whole numbers: in order, or many of them in any order."""
+        numbers = self.column.numbers
+        if numbers is None or self.present.size < 2 or not self.is_whole:
+            return False
+        first = numbers[:SAMPLE_ROWS]
+        if np.all(np.diff(first) == 1):
+            return len(first) > 2 or first[0] in (0, 1)
+        may_be_shuffled = len(first) >= _LONG_RUN and not self.repeats
+        return may_be_shuffled and bool(np.ptp(numbers) == len(numbers) - 1)
+
+    @cached_property
+    def is_counter(self) -> bool:
+        """A run that is too long, or too plainly headed, to be data."""
+        if not self.is_run:
+            return False
+        count, from_one = self.present.size, self.present[0] in (0, 1)
+        headed = suggests_numbering(self.heading)
+        return headed or count >= _LONG_RUN or (from_one and count > _DIE_FACES)
+
+    @cached_property
+    def is_identifier(self) -> bool:
+        """By its heading, or by codes such as 007."""
+        coded = self.column.numbers is not None and not self.column.numeric
+        whole = self.is_whole or not self.column.numeric
+        headed = names_identifier(self.heading) or (
+            self.is_run and suggests_numbering(self.heading)
+        )
+        return coded or (whole and headed)
+
+    @property
+    def may_be_identifier(self) -> bool:
+        return self.is_run or (self.is_whole and suggests_numbering(self.heading))
+
+
+def mostly(holds: np.ndarray) -> bool:
+    """True of most rows, and of all if there are fewer than five."""
+    return bool(np.count_nonzero(holds) >= MOSTLY * holds.size)

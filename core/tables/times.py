@@ -1,0 +1,157 @@
+"""Text as dates, times of day or durations, in each way that it can be read."""
+
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .headings import words
+
+Times = NDArray[Any]  # datetime64 or timedelta64, with NaT for a cell that does not fit
+_DATE, _DURATION = "datetime64[us]", "timedelta64[us]"
+
+_ISO = r"(?:1[5-9]|2[01])\d\d(?:-\d\d?(?:-\d\d?(?:[T ].*)?)?|\d{4}(?:T\d{4,6}Z?)?)"
+_THREE_PARTS = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)(?:,? +(.+))?$"
+_CLOCK = r"^(\d{1,4}):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?$"
+_MONTH = r"(?i)(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_SPAN = r"(?:\d+(?:\.\d+)? ?(?:days?|d|h(?:ou)?rs?|h|min(?:ute)?s?|m|sec(?:ond)?s?|m?s),? ?)+"
+_SPAN += r"(?:\d\d?:\d\d:\d\d(?:\.\d+)?)?"
+
+
+def _moments(cells: pd.Series, form: str = "ISO8601") -> Times:
+    with warnings.catch_warnings(action="ignore"):  # of time zones that it does not know
+        moments = pd.to_datetime(cells, format=form, errors="coerce", utc=True)
+    return np.array(moments.dt.tz_localize(None), dtype=_DATE)
+
+
+def _year_first(cells: pd.Series) -> Times:
+    cells = cells.str.replace(r"^(\d{4})[/.](\d\d?)[/.]", r"\1-\2-", regex=True)
+    cells = cells.str.removesuffix(" UTC")
+    return _moments(cells.where(cells.str.fullmatch(_ISO)))
+
+
+def _three_parts(order: str, cells: pd.Series) -> Times:
+    """`order` is "dmy" or "mdy". A year of two digits lies between 1969 and 2068."""
+    parts = cells.str.extract(_THREE_PARTS)
+    day, month, year = (parts[order.index(part)] for part in "dmy")
+    century = year.where(year.isna(), "19").mask(year < "69", "20")
+    year = year.where(year.str.len() == 4, century + year)
+    days = _moments(year + "-" + month + "-" + day)
+    return np.asarray(days + _clock(3600, parts[3].fillna("0:00")))
+
+
+def _two_parts(order: str, cells: pd.Series) -> Times:
+    """Dates without a year, which lie within one year unless they run on from December."""
+    parts = cells.str.extract(r"^(\d\d?)/(\d\d?)$")
+    day, month = (parts[order.index(part)] for part in "dm")
+    months, days = month.astype(float), day.astype(float)
+    new_years = ((months.ffill().shift() >= 11) & (months <= 2)).cumsum()
+    leap_days = new_years[(months == 2) & (days == 29)]
+    first = 2000 - leap_days.iloc[0] if len(leap_days) else 2001
+    return _moments((first + new_years).astype("str") + "-" + month + "-" + day)
+
+
+def _month_in_words(cells: pd.Series) -> Times:
+    """With a year of four digits, or with a day and a year."""
+    dated = cells.str.contains(r"\d{4}|\d\D+\d") & cells.str.contains(_MONTH)
+    codes, distinct = pd.factorize(cells.where(dated), use_na_sentinel=False)
+    return np.asarray(_moments(pd.Series(distinct), "mixed")[codes])
+
+
+def _clock(first_unit: int, cells: pd.Series) -> Times:
+    """h:mm and h:mm:ss if `first_unit` is 3600 seconds, and m:ss if it is 60."""
+    parts = cells.str.lower().str.extract(_CLOCK)
+    first, second, third = (parts[index].astype(float) for index in range(3))
+    if first_unit == 60:
+        seconds = (60 * first + second).where(third.isna() & parts[3].isna())
+        seconds = seconds.fillna(3600 * first + 60 * second + third)  # 59:10, then 1:02:45
+    else:
+        hours = first.where(parts[3].isna(), first % 12 + 12 * (parts[3] == "p"))
+        seconds = 3600 * hours + 60 * second + third.fillna(0)
+    return np.asarray(np.round(seconds.to_numpy(float) * 1e6).astype(_DURATION))
+
+
+def _overnight(cells: pd.Series) -> Times:
+    """Times of day in the order in which they came: a step back is a new day."""
+    times = _clock(3600, cells)
+    known = np.flatnonzero(~np.isnat(times))
+    times[known[1:]] += np.cumsum(np.diff(times[known]) < np.timedelta64(0)) * np.timedelta64(
+        1, "D"
+    )
+    return times
+
+
+def _with_units(cells: pd.Series) -> Times:
+    """Such as "90 min", "1h 30m" and pandas' "0 days 01:30:00". "5 m" alone may be metres."""
+    fitting = cells.str.fullmatch(_SPAN) & ~cells.str.fullmatch(r"[\d.]+ ?m")
+    return np.array(pd.to_timedelta(cells.where(fitting), errors="coerce"), dtype=_DURATION)
+
+
+FORMS: dict[str, Callable[[pd.Series], Times]] = {
+    "year-month-day": _year_first,
+    "day/month/year": partial(_three_parts, "dmy"),
+    "month/day/year": partial(_three_parts, "mdy"),
+    "day/month": partial(_two_parts, "dm"),
+    "month/day": partial(_two_parts, "md"),
+    "month in words": _month_in_words,
+    "hours:minutes": partial(_clock, 3600),
+    "minutes:seconds": partial(_clock, 60),
+    "overnight": _overnight,
+    "with units": _with_units,
+}
+YEARLESS = ("day/month", "month/day")
+CLOCKS = ("hours:minutes", "minutes:seconds", "overnight")
+DURATIONS = (*CLOCKS, "with units")
+_HINT = re.compile(r"\d[-/:.].*\d|\d{8}|\d ?[dhms]|" + _MONTH.removeprefix("(?i)"), re.IGNORECASE)
+
+
+def read_times(cells: Sequence[str] | pd.Series, form: str) -> Times:
+    """Cells as dates or durations, by a key of `FORMS`."""
+    return FORMS[form](pd.Series(cells, dtype="str").reset_index(drop=True))
+
+
+def time_forms(cells: Sequence[str], heading: str = "") -> list[str]:
+    """The forms that read the most cells, and over half. Several, if the column cannot settle it."""
+    if not any(_HINT.search(cell) and re.search(r"\d", cell) for cell in cells[:20]):
+        return []
+    first_cells = cells[:20]
+    read = {
+        form: read_times(cells, form)
+        for form in FORMS
+        if not np.isnat(read_times(first_cells, form)).all()
+    }
+    counts = {form: int(np.sum(~np.isnat(times))) for form, times in read.items()}
+    most = max(counts.values(), default=0)
+    forms: list[str] = []
+    for form in read:
+        repeats = any(np.array_equal(read[form], read[other], equal_nan=True) for other in forms)
+        if counts[form] == most > len(cells) / 2 and not repeats:
+            forms.append(form)
+    if "day/month/year" in forms and all("." in cell[:3] for cell in cells):
+        return ["day/month/year"]  # nobody writes the month first with dots
+    if "hours:minutes" in forms:
+        return _clock_forms(forms, read["hours:minutes"], heading)
+    return forms
+
+
+def _clock_forms(forms: list[str], times: Times, heading: str) -> list[str]:
+    hours = times[~np.isnat(times)] / np.timedelta64(1, "h")
+    steps = np.diff(hours)
+    past_midnight = hours.max() < 24 and np.all((steps > 0) | (steps < -12)) and np.any(steps < 0)
+    said = set(words(heading))
+    in_minutes = said & {"ss", "min", "minutes", "pace"} and not said & {"h", "hh"}
+    if "minutes:seconds" in forms and in_minutes:
+        return ["minutes:seconds"]
+    on_the_dial = hours.max() < 24 and np.allclose(hours * 12, np.round(hours * 12))
+    in_hours = said & {"h", "hh", "hour", "hours", "clock", "day"} or (
+        on_the_dial and hours[0] >= 5
+    )
+    ruled_out = set() if past_midnight else {"overnight"}
+    if in_hours or past_midnight:
+        ruled_out.add("minutes:seconds")
+    return [form for form in forms if form not in ruled_out]
