@@ -1,4 +1,4 @@
-"""Dates and durations as numbers in one stated unit. Pandas' own types work without importing it."""
+"""Dates and durations as numbers in one stated unit. Pandas is never imported."""
 
 import datetime
 from dataclasses import dataclass

@@ -185,7 +185,7 @@ class _Search:
     def _by_position(
         self, roles: Sequence[Role], ways: Sequence[dict[str, str]]
     ) -> dict[str, str] | None:
-        """The assignment in the order of the roles, if there is no header and no column to spare."""
+        """The assignment in the roles' order, if there is no header and no column to spare."""
         keys = [role.key for role in roles if role.kind != "label"]
         used = {way[key] for way in ways for key in keys}
         if self.table.has_header or len(used) != len(keys) or len(keys) > 2:

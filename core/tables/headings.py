@@ -10,12 +10,21 @@ SAME, SAME_WORDS, SAME_BUT_FILLERS = 300, 200, 100  # a name among other words s
 _BRACKETS = re.compile(r"(?<=\S)\s*(\(.*?\)|\[.*?\])")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _WORD = re.compile(r"[^\W\d_]+|\d+|[%#]")
-_FILLERS = frozenset("# n no nr num number count total sum of the all unique in".split())
-_IDENTIFIERS = frozenset("id uid uuid guid userid rowid zip postcode".split())
-_RECORDS = frozenset(
-    "row record subject subj participant respondent patient run order unnamed".split()
-)
-_NUMBERINGS = frozenset("# no nr num number index idx code key sample obs case seq".split())
+_FILLERS = {
+    "#", "n", "no", "nr", "num", "number", "count", "total", "sum", "of", "the", "all", "unique",
+    "in",
+}  # fmt: skip
+_IDENTIFIERS = {
+    "id", "uid", "uuid", "guid", "userid", "rowid", "zip", "postcode",
+}  # fmt: skip
+_RECORDS = {
+    "row", "record", "subject", "subj", "participant", "respondent", "patient", "run", "order",
+    "unnamed",
+}  # fmt: skip
+_NUMBERINGS = {
+    "#", "no", "nr", "num", "number", "index", "idx", "code", "key", "sample", "obs", "case",
+    "seq",
+}  # fmt: skip
 
 
 @lru_cache(maxsize=8192)

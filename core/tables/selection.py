@@ -55,7 +55,7 @@ class Selection:
         return self.table.text(name).iloc[self.rows].tolist()
 
     def place(self, index: int, label: str | None = None) -> str:
-        """Where a kept row stands in the file, with its cell of column `label`: "line 7 ('Oslo')"."""
+        """Where a kept row stands in the file. See `Reading.place`."""
         return self.table.place(int(self.rows[index]), label)
 
 

@@ -116,7 +116,7 @@ def read_times(cells: Sequence[str] | pd.Series, form: str) -> Times:
 
 
 def time_forms(cells: Sequence[str], heading: str = "") -> list[str]:
-    """The forms that read the most cells, and over half. Several, if the column cannot settle it."""
+    """The forms that read the most cells, and over half. Several, if nothing settles it."""
     if not any(_HINT.search(cell) and re.search(r"\d", cell) for cell in cells[:20]):
         return []
     first_cells = cells[:20]
