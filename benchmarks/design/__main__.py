@@ -164,7 +164,7 @@ def _time_to(case: Case, rows: Floats, quality: float, seed: int) -> float:
     """Seconds from the start of the default call until its search holds a design this good."""
     search, reached = exact.search, float("inf")
 
-    def watched(*args: Any) -> Iterator[exact.Runs]:
+    def watched(*args: Any) -> Iterator[exact.Incumbent]:
         nonlocal reached
         for found in search(*args):
             if _quality(case, found.value) >= quality - 1e-9:

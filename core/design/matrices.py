@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 from ..checks import vector
 from ..errors import InputError
 from ..probability.gaussian import checked_factor
-from ..types import Floats, Ints, Real
+from ..types import Floats, Ints
 
 RANK_TOLERANCE = 1e-11
 
 
 def weighting_root(weighting: ArrayLike | None, size: int) -> Floats | None:
+    """K with KKᵀ = Λ, from a checked number, diagonal or matrix; None if none is given."""
     if weighting is None:
         return None
     root = checked_factor("weighting", weighting, size).root
@@ -31,6 +32,7 @@ def per_term(field: str, values: ArrayLike, size: int, *, repeat: bool = True) -
 
 
 def contrast(c: ArrayLike | None, size: int) -> Floats | None:
+    """The checked vector of the c criterion; None if none is given."""
     if c is None:
         return None
     numbers = per_term("c", c, size, repeat=False)
@@ -54,6 +56,7 @@ def covariance_root(rows: Floats, names: Sequence[str], field: str) -> Floats:
 
 
 def inverse_root(information: Floats) -> Floats:
+    """T with TTᵀ = information⁻¹, by Cholesky's factoring."""
     return np.linalg.inv(np.linalg.cholesky(information)).swapaxes(-1, -2)
 
 
@@ -68,12 +71,18 @@ def condensed(rows: Floats) -> Floats:
 
 
 def rank(rows: Floats) -> int:
+    """The numerical rank, once each column has been scaled to a largest entry of 1."""
     if not rows.size:
         return 0
     return int(np.linalg.matrix_rank(rows / _column_sizes(rows), rtol=RANK_TOLERANCE))
 
 
-def squared_norms(rows: Real) -> Floats:
+def unit_trace(matrix: Floats) -> Floats:
+    return matrix / np.trace(matrix)
+
+
+def squared_norms(rows: Floats) -> Floats:
+    """The squared length of each vector along the last axis."""
     return np.einsum("...i,...i->...", rows, rows)
 
 
@@ -104,6 +113,7 @@ def _column_sizes(rows: Floats) -> Floats:
 
 
 def _confounding(triangle: Floats, scale: Floats, names: Sequence[str]) -> str:
+    """A message that names the first few columns that are combinations of earlier ones."""
     kept: list[int] = []
     faults: list[str] = []
     basis = np.zeros((len(triangle), 0))
@@ -117,7 +127,9 @@ def _confounding(triangle: Floats, scale: Floats, names: Sequence[str]) -> str:
             mix = np.linalg.lstsq(triangle[:, kept], column)[0]
             used = {j: m for j, m in zip(kept, mix, strict=True) if abs(m) > 1e-7}
             others = [names[j] if names[j] != "intercept" else "the intercept" for j in used]
-            listed = ", ".join(others[:6]) + " and others" * (len(others) > 6)
+            listed = ", ".join(others[:6])
+            if len(others) > 6:
+                listed += " and others"
             if not used:
                 faults.append(f"{names[index]} is zero throughout")
             elif len(used) > 1:

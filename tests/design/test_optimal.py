@@ -186,5 +186,5 @@ def test_worst_prediction_moves_are_ranked_by_the_norm_of_the_variances():
     after = np.eye(3) + np.einsum("mi,mj->mij", lost[0], lost[0])
     after -= np.einsum("mi,mj->mij", gained[0], gained[0])
     norms = np.linalg.norm(np.einsum("ik,mij,jk->mk", contrasts, after, contrasts), 16, axis=1)
-    ranks = WorstVariance(contrasts).after_swaps(np.eye(3)[None], gained, lost)[0]
+    ranks = WorstVariance(contrasts).after_exchanges(np.eye(3)[None], gained, lost)[0]
     assert ranks / ranks[0] == pytest.approx(norms / norms[0])

@@ -112,7 +112,7 @@ def interval_designs(
     )
     weights = design(curve.place(support), found.counts)
     own, along = (
-        squared_norms(_at(whole, curve, at).rows @ found.proof) for at in (weights.points, x)
+        squared_norms(_at(whole, curve, at).rows @ found.certificate) for at in (weights.points, x)
     )
     return IntervalDesigns(
         curve,
@@ -164,8 +164,8 @@ def _weights(
         beside = np.clip(support[:, None] + np.linspace(-1.5e-3, 1.5e-3, 101), 0, 1)
         places = np.concatenate([fine, grid, beside.ravel()])
         everywhere = _at(whole, curve, curve.place(places))
-        sensitivities = everywhere.sensitivities(found.proof)
-        bound = max(bound, everywhere.bound(found.proof, found.at, sensitivities))
+        sensitivities = everywhere.sensitivities(found.certificate)
+        bound = max(bound, everywhere.bound(found.certificate, found.at, sensitivities))
         few = _at(whole, curve, curve.place(support))
         proved = objective.efficiency(listed.value(found.counts), bound) > wanted
         if np.isfinite(few.value(counts)):

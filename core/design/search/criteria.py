@@ -1,27 +1,37 @@
-"""The six criteria, as convex functions of a design with their derivatives and dual bounds.
+"""The six criteria, as convex functions of a design, with their derivatives and dual bounds.
 
-A covariance Σ is often given by a `root`, with Σ = root rootᵀ.
+They take four forms. D is a log determinant. A, I and c are sums of variances, G is the largest
+of many variances, and E is a largest eigenvalue. Each form is one class, which holds all that the
+solvers need to know about it. A covariance Σ is often given by a `root`, with Σ = root rootᵀ.
+
+References
+----------
+Pukelsheim (1993), Optimal Design of Experiments, chapters 6 and 7.
+Chaloner and Verdinelli (1995), Bayesian experimental design: a review. Statistical Science 10.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from ...errors import InputError
-from ...types import Floats, Real
-from ..matrices import narrowed, squared_norms
+from ...types import Floats
+from ..matrices import narrowed, squared_norms, unit_trace
 
 
 @dataclass(frozen=True, eq=False)
 class Tangent:
-    """A criterion near one design. A run f has the sensitivity ‖fᵀ root loading‖²."""
+    """A criterion to first order at one design.
+
+    A further run with regressors f lowers it at the rate ‖fᵀ root loading‖², its sensitivity.
+    """
 
     value: float
-    smoothed: float
+    smoothed: float  # the value, with the corners of a maximum rounded off
     loading: Floats
-    shares: Floats  # the weight of each piece of a maximum
+    shares: Floats  # the Lagrange multiplier of each variance in a maximum
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +40,38 @@ class LogDeterminant:
 
     terms: int
     offset: float = 0.0
+    smooth: ClassVar[bool] = True  # differentiable at every design
 
-    def value(self, covariance: Floats) -> Real:
+    def value(self, covariance: Floats) -> Floats:
+        """The criterion of each matrix in a stack."""
         return np.linalg.slogdet(covariance)[1] + self.offset
 
     def efficiency(self, value: float, best: float) -> float:
+        """The share of its runs with which a design of value `best` would match `value`."""
         return float(np.exp(min((best - value) / self.terms, 0.0)))
+
+    def unit(self, value: float) -> float:
+        """The change in the criterion near `value` that changes the log efficiency by 1."""
+        return self.terms
+
+    def weighting(self) -> Floats | None:
+        """The Λ, of unit trace, for which tr(ΛΣ) is or resembles the criterion. D has none."""
+        return None
+
+    def smoothed(self) -> "Objective":
+        """A smooth criterion that resembles this one."""
+        return self
+
+    def scoring_work(self) -> tuple[float, float]:
+        """The work of `after_exchanges` for each exchange and for each call, if it is needed."""
+        return 0, 0
 
     def transformed(self, transform: Floats) -> Self:
         """The same criterion of S, where Σ = transform S transformᵀ."""
         return replace(self, offset=self.offset + 2 * float(np.linalg.slogdet(transform)[1]))
 
     def tangent(self, root: Floats, softness: float) -> Tangent:
+        """`softness` is the size of the barrier that rounds off a maximum, for E and G."""
         value = 2 * float(np.linalg.slogdet(root)[1]) + self.offset
         return Tangent(value, value, np.eye(self.terms), np.ones(1))
 
@@ -59,8 +89,9 @@ class Trace:
     """tr(KᵀΣK): the summed variances of the contrasts in the columns of K."""
 
     contrasts: Floats
+    smooth: ClassVar[bool] = True
 
-    def value(self, covariance: Floats) -> Real:
+    def value(self, covariance: Floats) -> Floats:
         return self.variances(covariance).sum(axis=-1)
 
     def variances(self, covariance: Floats) -> Floats:
@@ -68,6 +99,18 @@ class Trace:
 
     def efficiency(self, value: float, best: float) -> float:
         return min(best / value, 1.0)
+
+    def unit(self, value: float) -> float:
+        return value
+
+    def weighting(self) -> Floats | None:
+        return unit_trace(self.contrasts @ self.contrasts.T)
+
+    def smoothed(self) -> "Objective":
+        return Trace(narrowed(self.contrasts))
+
+    def scoring_work(self) -> tuple[float, float]:
+        return 0, 0
 
     def transformed(self, transform: Floats) -> Self:
         return replace(self, contrasts=transform.T @ self.contrasts)
@@ -93,13 +136,17 @@ class WorstVariance(Trace):
     define a Trace that is nowhere larger, and whose bound therefore holds here too.
     """
 
-    def value(self, covariance: Floats) -> Real:
+    smooth: ClassVar[bool] = False
+
+    def value(self, covariance: Floats) -> Floats:
         return self.variances(covariance).max(axis=-1)
 
     def tangent(self, root: Floats, softness: float) -> Tangent:
-        pieces = self._pieces(root.T @ self.contrasts)
-        variances = np.einsum("ij,ij->j", pieces, pieces)
+        competing = self._competing(root.T @ self.contrasts)
+        variances = np.einsum("ij,ij->j", competing, competing)
         value = float(variances.max())
+        # The barrier puts a ceiling `lead` softnesses above the maximum. Newton's method finds
+        # the height at which the multipliers 1/(ceiling − variance) sum to one.
         behind, lead = (value - variances) / softness, 1.0
         for _ in range(50):
             shares = 1 / (lead + behind)
@@ -109,14 +156,18 @@ class WorstVariance(Trace):
             lead += total * (total - 1) / (shares @ shares)
         smoothed = value + softness * (lead + np.log(shares / softness).sum())
         shares /= total
-        return Tangent(value, smoothed, pieces * np.sqrt(shares), shares)
+        return Tangent(value, smoothed, competing * np.sqrt(shares), shares)
 
     def curvature(self, rows: Floats, loaded: Floats, at: Tangent, softness: float) -> Floats:
         level = np.square(loaded) @ at.shares / np.linalg.norm(at.shares)
         bend = (self._coupling(loaded) - np.outer(level, level)) / softness
         return super().curvature(rows, loaded, at, softness) + bend
 
-    def after_swaps(self, covariance: Floats, gained: Floats, lost: Floats) -> Floats:
+    def scoring_work(self) -> tuple[float, float]:
+        terms, variances = self.contrasts.shape
+        return variances * (2 + terms / 25) + 150, variances * terms * (1 + terms / 12)
+
+    def after_exchanges(self, covariance: Floats, gained: Floats, lost: Floats) -> Floats:
         """Ranks each Σ − gained gainedᵀ + lost lostᵀ nearly as its value does, without ties."""
         contrasts = self._unit_contrasts(gained)
         variances = np.square(lost @ contrasts)
@@ -132,10 +183,12 @@ class WorstVariance(Trace):
     def _unit_contrasts(self, like: Floats) -> Floats:
         return (self.contrasts / np.abs(self.contrasts).max()).astype(like.dtype)
 
-    def _pieces(self, loading: Floats) -> Floats:
+    def _competing(self, loading: Floats) -> Floats:
+        """Columns whose squared lengths are the variances that compete for the maximum."""
         return loading
 
     def _coupling(self, loaded: Floats) -> Floats:
+        """The part of the barrier's Hessian that comes from changes in those variances."""
         squares = np.square(loaded)
         return squares @ squares.T
 
@@ -144,10 +197,14 @@ class WorstVariance(Trace):
 class WorstDirection(WorstVariance):
     """The largest eigenvalue of KᵀΣK."""
 
-    def value(self, covariance: Floats) -> Real:
+    def value(self, covariance: Floats) -> Floats:
         return np.linalg.eigvalsh(self.contrasts.T @ covariance @ self.contrasts)[..., -1]
 
-    def after_swaps(self, covariance: Floats, gained: Floats, lost: Floats) -> Floats:
+    def scoring_work(self) -> tuple[float, float]:
+        terms = len(self.contrasts)
+        return 700 + 2 * terms**2 + terms**3 / 12, 60 * terms**2
+
+    def after_exchanges(self, covariance: Floats, gained: Floats, lost: Floats) -> Floats:
         # The 8-norm of the eigenvalues, by repeated squaring: far cheaper than finding them.
         contrasts = self._unit_contrasts(gained)
         pair = np.stack([gained, lost], axis=-2) @ contrasts
@@ -159,7 +216,7 @@ class WorstDirection(WorstVariance):
             power = power @ power
         return size * np.einsum("...ij,...ij->...", power, power) ** (1 / 8)
 
-    def _pieces(self, loading: Floats) -> Floats:
+    def _competing(self, loading: Floats) -> Floats:
         return loading @ np.linalg.eigh(loading.T @ loading)[1]
 
     def _coupling(self, loaded: Floats) -> Floats:
@@ -203,7 +260,19 @@ def _average(aims: Aims) -> Objective:
 
 @dataclass(frozen=True)
 class DesignCriterion:
-    """A criterion in words, and how to build it."""
+    """A design criterion: an entry of DESIGN_CRITERIA.
+
+    Attributes
+    ----------
+    aim : str
+        What it is good for, in a few words.
+    formula : str
+        The function of the posterior covariance Σ that it minimises.
+    loss : str
+        The loss function that it stands for.
+    objective : callable
+        Builds the function that the solvers minimise.
+    """
 
     aim: str
     formula: str

@@ -1,4 +1,4 @@
-"""Search and proof on a grid that is too large to list."""
+"""Search and certificate on a grid that is too large to list."""
 
 import math
 
@@ -18,13 +18,13 @@ LARGEST_FOLD = 2**21
 DOUBLING = np.array([[1.0, 1.0], [1.0, -1.0]])
 
 
-class GridMoves:
+class GridNeighbourhood:
     """A point holds each factor's level. A run changes one factor, or jumps to a sampled point."""
 
     def __init__(
-        self, terms: Terms, region: Region, coded: Floats, transform: Floats, barred: Floats
+        self, terms: Terms, region: Region, coded: Floats, transform: Floats, forbidden: Floats
     ) -> None:
-        """`coded` are the problem's candidates, and `barred` the settings that no run may take."""
+        """`coded` are the problem's candidates, and no run may take a `forbidden` setting."""
         self._terms, self._region, self._transform = terms, region, transform
         self._free = len(region.levels)  # a further column is the block
         levels = [*region.levels, *(np.arange(c.max() + 1) for c in coded.T[self._free :])]
@@ -39,8 +39,10 @@ class GridMoves:
         self._axes = np.repeat(np.arange(self._free), self._counts[: self._free] - 1)
         self._shifts = np.concatenate([np.arange(1, n) for n in self._counts[: self._free]])
         self._keys = np.random.default_rng(0).integers(2**50, size=self._free)
-        on_grid = level_indices(region.levels, barred)
-        self._barred = self.settings(on_grid[np.isclose(self.coded(on_grid), barred).all(axis=1)])
+        on_grid = level_indices(region.levels, forbidden)
+        self._forbidden = self.settings(
+            on_grid[np.isclose(self.coded(on_grid), forbidden).all(axis=1)]
+        )
         self.width = 1 + min(len(self._axes), MOST_MOVES) + JUMPS
         self.work = 0.0
 
@@ -55,9 +57,9 @@ class GridMoves:
         options[where] = (options[where] + self._shifts[changes]) % self._counts[axes]
         jumps = rng.integers(len(self.points), size=(len(flat), JUMPS))
         options[:, -JUMPS:, : self._free] = self.points[jumps, : self._free]
-        if len(self._region.room) or len(self._barred):
+        if len(self._region.room) or len(self._forbidden):
             allowed = self._region.allows(self.coded(options[..., : self._free]))
-            allowed &= ~np.isin(self.settings(options), self._barred)
+            allowed &= ~np.isin(self.settings(options), self._forbidden)
             options = np.where(allowed[..., None], options, flat[:, None])
         return options.reshape(*points.shape[:-1], self.width, -1)
 
@@ -69,11 +71,14 @@ class GridMoves:
     def settings(self, points: Ints) -> Ints:
         return points[..., : self._free] @ self._keys
 
-    def classics(self, runs: int) -> Ints:
+    def favour(self, weights: Floats) -> None:
+        """Jumps stay uniform: weights on a sample say little about the rest of the grid."""
+
+    def known_designs(self, runs: int) -> Ints:
         """The Plackett-Burman design nearest in size, which exchanges seldom find past 16 runs."""
         width = len(self._counts)
         signs = _hadamard(4 * max((runs + 1) // 4, width // 4 + 1))
-        if signs is None or width > self._free or len(self._region.room) or len(self._barred):
+        if signs is None or width > self._free or len(self._region.room) or len(self._forbidden):
             return np.zeros((0, runs, width), dtype=np.int64)
         high = (signs * signs[:, :1])[np.arange(runs) % len(signs), 1 : width + 1] > 0
         return (high * (self._counts - 1))[None]
@@ -98,14 +103,16 @@ def _hadamard(order: int) -> Floats | None:
     return None if half is None else np.kron(DOUBLING, half)
 
 
-def grid_bound(problem: Problem, terms: Terms, levels: list[Floats], guide: Floats | None) -> float:
+def grid_bound(
+    problem: Problem, terms: Terms, levels: list[Floats], contrasts: Floats | None
+) -> float:
     """A value that no design on the whole grid beats, whatever its constraints.
 
     Any positive semi-definite B proves a bound, given the largest fᵀBf on the grid. This takes B
     from the best symmetric design, for which that maximum can be found. For every criterion but D,
-    `guide` holds the contrasts of a Trace that is nowhere above it.
+    `contrasts` holds the contrasts of a Trace that is nowhere above it.
     """
-    objective = problem.objective if guide is None else Trace(guide)
+    objective = problem.objective if contrasts is None else Trace(contrasts)
     transform = problem.transform
     shapes = [
         terms.moments([_symmetric(terms, i, own, outward) for i, own in enumerate(levels)])
@@ -115,20 +122,20 @@ def grid_bound(problem: Problem, terms: Terms, levels: list[Floats], guide: Floa
     shares = np.full(len(shapes), 1 / len(shapes))
     for _ in range(60):
         root = inverse_root(problem.base + np.tensordot(shares, informations, 1))
-        proof = root @ objective.tangent(root, 1.0).loading
-        gains = np.maximum(np.tensordot(informations, proof @ proof.T), 1e-300)
-        shares *= (gains / gains.max()) ** (1 if guide is None else 0.5)
+        certificate = root @ objective.tangent(root, 1.0).loading
+        gains = np.maximum(np.tensordot(informations, certificate @ certificate.T), 1e-300)
+        shares *= (gains / gains.max()) ** (1 if contrasts is None else 0.5)
         shares /= shares.sum()
-    form = transform @ proof @ (transform @ proof).T
+    form = transform @ certificate @ (transform @ certificate).T
     kinds = _symmetry_classes(terms)
     form *= kinds[:, None] == kinds
     return _proved(problem, objective, form, _largest_symmetric(terms, levels, form, kinds))
 
 
-def crude_bound(problem: Problem, proof: Floats, guide: Floats | None) -> float:
-    """The bound from any B = proof proofᵀ, using only that no regressor passes 1."""
-    form = problem.transform @ proof @ (problem.transform @ proof).T
-    objective = problem.objective if guide is None else Trace(guide)
+def crude_bound(problem: Problem, certificate: Floats, contrasts: Floats | None) -> float:
+    """The bound from any B = certificate proofᵀ, using only that no regressor passes 1."""
+    form = problem.transform @ certificate @ (problem.transform @ certificate).T
+    objective = problem.objective if contrasts is None else Trace(contrasts)
     return _proved(problem, objective, form, largest_possible(form))
 
 

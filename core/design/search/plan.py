@@ -13,10 +13,11 @@ from ..matrices import narrowed, squared_norms
 from ..study.study import Study
 from .approximate import WORK, optimal_weights
 from .criteria import DESIGN_CRITERIA, LogDeterminant, WorstVariance
-from .exact import best_runs, search
-from .grid import GridMoves, crude_bound, grid_bound, largest_possible
+from .exact import search
+from .grid import GridNeighbourhood, crude_bound, grid_bound, largest_possible
 from .optimal import OptimalDesign, certified, checked_runs, checked_search, require_size, solve
 from .problem import Problem, pose, require_enough_runs
+from .progress import holding
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,18 +171,18 @@ def _on_grid(
     ):
         work = WORK / 5 * min(effort, 1) if exact else WORK
         weights = optimal_weights(
-            problem, work=work, tidy=not exact, progress=None if exact else progress
+            problem, work=work, tidy=not exact, progress=holding(progress, 0) if exact else progress
         )
-        guide = None if guide is None else narrowed(weights.guide)
+        guide = None if guide is None else narrowed(weights.contrasts)
     bound = grid_bound(problem, study.terms, levels, guide)
     if weights is not None:
-        bound = max(bound, crude_bound(problem, weights.proof, guide))
+        bound = max(bound, crude_bound(problem, weights.certificate, guide))
     if weights is not None and not exact:
         counts: Real = weights.counts
     else:
         barred = study.made_points[: 0 if study.repeats else None, : len(study.region.levels)]
-        moves = GridMoves(study.terms, study.region, points, problem.transform, barred)
-        found = best_runs(search(problem, moves, lambda: (weights, bound), seed, effort), progress)
+        moves = GridNeighbourhood(study.terms, study.region, points, problem.transform, barred)
+        *_, found = search(problem, moves, lambda _: (weights, bound), seed, effort, progress)
         chosen, counts = np.unique(found.points, axis=0, return_counts=True)
         problem, points = replace(problem, rows=moves.rows(chosen)), moves.coded(chosen)
     design = certified(problem, counts, bound)

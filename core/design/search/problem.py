@@ -16,7 +16,8 @@ class Problem:
     """Minimise the objective at (base + Σ countᵢ rowᵢ rowᵢᵀ)⁻¹, with `sizes` runs in each block.
 
     Regressors become rows through `transform`, which makes an even spread of the runs carry the
-    information I. The noise sd is part of it.
+    information I. The noise sd is part of it. `base` is the precision before the runs, from the
+    prior and any runs made, and `blocks` holds the block of each row.
     """
 
     rows: Floats
@@ -37,6 +38,7 @@ class Problem:
         return float(self.sizes.sum())
 
     def among(self, chosen: Ints) -> "Problem":
+        """The same problem on some of the candidates."""
         return replace(self, rows=self.rows[chosen], blocks=self.blocks[chosen])
 
     def information(self, counts: Floats) -> Floats:
@@ -45,6 +47,7 @@ class Problem:
         return self.base + (rows.T * counts[used]) @ rows
 
     def root(self, counts: Floats) -> Floats:
+        """T with TTᵀ = Σ, the covariance after these runs."""
         return inverse_root(self.information(counts))
 
     def is_kiefer_wolfowitz(self) -> bool:
@@ -67,16 +70,27 @@ class Problem:
             return np.inf
         return self.value_at(root) if np.abs(root).max() < 3e6 else np.inf
 
+    def value_of(self, rows: Floats) -> float:
+        """The value of a design given by its runs' rows, which need not be candidates."""
+        return replace(self, rows=rows).value(np.ones(len(rows)))
+
     def value_at(self, root: Floats) -> float:
         return self.objective.tangent(root, 1.0).value
 
-    def sensitivities(self, proof: Floats) -> Floats:
-        """`proof` is the root of a design's covariance times its tangent's loading."""
-        return squared_norms(self.rows @ narrowed(proof))
+    def sensitivities(self, certificate: Floats) -> Floats:
+        """The rate at which a run at each candidate lowers the criterion.
 
-    def bound(self, proof: Floats, at: Tangent, sensitivities: Floats) -> float:
-        """A value that no design on the candidates beats, by the equivalence theorem."""
-        most = float(np.vdot(proof, self.base @ proof))
+        The dual `certificate` is a design's root times its tangent's loading.
+        """
+        return squared_norms(self.rows @ narrowed(certificate))
+
+    def bound(self, certificate: Floats, at: Tangent, sensitivities: Floats) -> float:
+        """A value that no design on the candidates beats, by the equivalence theorem.
+
+        The criterion is convex, so it lies above its tangent, and the tangent is lowest when the
+        runs go where the sensitivity is largest (Kiefer and Wolfowitz, 1960; Whittle, 1973).
+        """
+        most = float(np.vdot(certificate, self.base @ certificate))
         for block, size in enumerate(self.sizes):
             own = sensitivities if len(self.sizes) == 1 else sensitivities[self.blocks == block]
             if self.repeats:
@@ -84,6 +98,13 @@ class Problem:
             else:
                 most += np.sort(own)[::-1] @ np.clip(size - np.arange(len(own)), 0, 1)
         return self.objective.bound(at, most)
+
+    def own_bound(self, counts: Floats) -> float:
+        """The bound that a design's own tangent gives. It is sharp if the design is optimal."""
+        root = self.root(counts)
+        at = self.objective.tangent(root, abs(self.value_at(root)) * 1e-9 + 1e-300)
+        certificate = root @ at.loading
+        return self.bound(certificate, at, self.sensitivities(certificate))
 
 
 def pose(
