@@ -52,7 +52,7 @@ class Tabular(Result):
     with `data_frame`.
     """
 
-    _columns: ClassVar[Mapping[str, str]] = {}
+    column_paths: ClassVar[Mapping[str, str]] = {}
     _index: ClassVar[str] = ""
 
     def __init_subclass__(
@@ -64,11 +64,11 @@ class Tabular(Result):
         super().__init_subclass__(shown)
         if not isinstance(columns, Mapping):
             columns = {path.rpartition(".")[2]: path for path in columns}
-        cls._columns, cls._index = columns or cls._columns, index or cls._index
+        cls.column_paths, cls._index = columns or cls.column_paths, index or cls._index
 
     def to_frame(self) -> Frame:
         """The result as a pandas DataFrame, whose rows keep the caller's labels."""
-        columns = {heading: attrgetter(path)(self) for heading, path in self._columns.items()}
+        columns = {heading: attrgetter(path)(self) for heading, path in self.column_paths.items()}
         return data_frame(columns, attrgetter(self._index)(self) if self._index else None)
 
 

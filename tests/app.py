@@ -13,6 +13,7 @@ from streamlit.testing.v1 import AppTest
 from ui.parts.blocks import Table
 from ui.parts.figure import Figure
 from ui.shell.links import Saved, Upload
+from ui.shell.scripts.writer import Writer
 from ui.shell.state import View
 
 ROOT = Path(__file__).parents[1]
@@ -82,15 +83,14 @@ def assert_sound(app):
 
 
 def assert_script_reproduces(app):
-    """Run the page's script afresh, and compare what it prints with the page's own results."""
+    """Run the page's script afresh, and compare what it shows with the page's own results."""
     page = shown(app)
-    expected, printed = io.StringIO(), io.StringIO()
-    results = {call.name: call.result for call in page.script.calls}
-    for call in page.script.calls:
+    writer, names = Writer(page.script.calls), {}
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        exec(writer.text, names)
+    assert printed.getvalue(), "the script prints nothing"
+    for call, variable in zip(page.script.calls, writer.variables, strict=True):
         for path in call.shown:
-            target = f"{call.name}.{path}" if path else call.name
-            print(target, "=", eval(target, results), file=expected)
-    with contextlib.redirect_stdout(printed):
-        exec(page.script.text(), {})
-    assert expected.getvalue(), "the script prints nothing"
-    assert printed.getvalue() == expected.getvalue()
+            target = f"{variable}.{path}" if path else variable
+            afresh, on_page = eval(target, names), eval(target, {variable: call.result})
+            assert str(afresh) == str(on_page), target

@@ -76,7 +76,9 @@ def test_minimax_gives_its_bounds_and_what_they_rest_on():
     assert "**0.07364**" in shown(app).sentence
     assert all(part in prose(app) for part in ("between 0.0736401", "duality"))
     # Least favourable priors are not unique, so the count is checked against the one found.
-    prior = next(c.result.prior for c in shown(app).script.calls if c.expression[:8] == "minimax(")
+    prior = next(
+        c.result.prior for c in shown(app).script.calls if c.function.__name__ == "minimax"
+    )
     assert f"weights on {len(prior.support)} points" in prose(app)
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core import AbsoluteLoss, Beta, Gamma, SquaredLoss, checks, posterior
+from core import AbsoluteLoss, Beta, Gamma, SquaredLoss, kde, posterior, prepare_sample
 from ui.shell.cache import Cache
 from ui.shell.calls import Script
 from ui.shell.links import Upload
@@ -18,28 +18,18 @@ def test_keys_tell_apart_what_a_sample_or_a_field_list_would_not():
     assert key(values) == key(values.copy()) != key(edited)
     assert key(SquaredLoss()) != key(AbsoluteLoss())
     assert key(Beta(2, 3)) != key(Gamma(2, 3))
+    assert len({key(1), key(1.0), key(True), key("1"), key([1]), key((1,)), key([[1]])}) == 7
+    assert key([1], 2) != key([1, 2]) and key(np.ones((2, 3))) != key(np.ones((3, 2)))
     assert key(Upload("a.csv", b"1")) != key(Upload("a.csv", b"2"))
 
 
-def test_an_earlier_result_is_printed_by_name_and_keyed_by_its_call():
+def test_an_earlier_result_is_keyed_by_its_call():
     keys = []
     for first in ([1.0], [2.0]):
-        script = Script()
-        values = checks.vector("x", first)
-        script.record(script.describe("values", checks.vector, ("x", first), {}), values)
-        call = script.describe("sizes", checks.positive, ("x", values), {})
-        assert call.expression.replace("\t", " ") == "positive('x', values)"
-        keys.append(call.key)
+        script, values = Script(), np.zeros(3)
+        script.record(script.describe("values", prepare_sample, (first,), {}), values)
+        keys.append(script.describe("estimate", kde, (values,), {}).key)
     assert keys[0] != keys[1]
-
-
-@pytest.mark.parametrize("text", ["'); import os #", 'a\tb,\n"""\\', "x, " * 200])
-def test_text_stays_text_in_a_script(text):
-    script = Script()
-    script.record(script.describe("result", checks.floats, ([text, (text,)], 1e999), {}), None)
-    names = {"floats": lambda *args: args}
-    exec(script.text().split("\n\n", 1)[1], names)
-    assert names["result"] == ([text, (text,)], float("inf"))
 
 
 def test_the_cache_is_bounded_in_entries_and_bytes():

@@ -47,7 +47,7 @@ def test_a_doubt_is_a_control_and_then_part_of_the_link_and_the_script():
     choose(app, "Decimal mark", "comma")
     page = app.session_state.page
     assert not errors(app) and app.session_state.numbers == [1.234, 5]
-    assert page.used["data.decimal"] == "comma" and "decimal=','" in page.script.text()
+    assert page.used["data.decimal"] == "comma" and 'decimal=","' in page.script.text()
     assert given("x\n1,234\n5", decimal="point").session_state.numbers == [1234, 5]
 
 
@@ -61,7 +61,7 @@ def test_the_sheet_is_a_control():
     app = given(workbook(a=[["x"], [1], [2]], b=[["y"], [3], [4]]))
     assert app.session_state.numbers == [1, 2]
     assert choose(app, "Sheet", "b").session_state.numbers == [3, 4]
-    assert "sheet='b'" in app.session_state.page.script.text()
+    assert 'sheet="b"' in app.session_state.page.script.text()
 
 
 def test_what_was_left_out_is_in_sight_and_the_preview_is_folded():
