@@ -4,7 +4,7 @@ import core
 from ui.parts.model import model_name
 from ui.priors.arms import figures, working
 from ui.priors.arms.inputs import arms_input
-from ui.priors.prior_forms import FORM_CONTROLS, any_prior
+from ui.priors.prior_forms import any_prior
 from ui.shell import Example, open_page
 
 DIRECTIONS = {"higher": "Higher", "lower": "Lower"}
@@ -25,7 +25,7 @@ page.examples(
         "lifetimes": Example("Lifetimes (made up)", {"model": "exponential", "better": "lower"}),
     }
 )
-name = model_name(page, clears=["arm.", "data.", "prior_form", "margin", *FORM_CONTROLS])
+name = model_name(page, owns=["arm.*", "margin"])
 arms = arms_input(page, name)
 kind = core.probability.MODELS[name]
 better = page.choice("better", f"Which {kind.parameter} is better?", DIRECTIONS, buttons=True)

@@ -14,7 +14,6 @@ from ui.density.bandwidth import figures, working
 from ui.density.bandwidth.examples import EXAMPLES
 from ui.density.bandwidth.inputs import settings_input, smoothed_sample, smoothing_input
 from ui.shell import open_page
-from ui.shell.page import Halt
 
 MOST_BUMPS = 30
 
@@ -26,7 +25,7 @@ if not sample.sd:
     page.answer(working.point_mass(scale, sample))
     page.figure(figures.point_mass(scale, sample))
     page.note(" ".join(working.remarks(settings.samples, settings.missing)))
-    raise Halt
+    page.end()
 
 smoothing = smoothing_input(page, settings)
 estimate, estimates, choice = smoothing.estimate, smoothing.estimates, smoothing.choice
@@ -62,7 +61,7 @@ def _() -> None:
     with page.row():
         width = page.slider(
             "bin_width", "Bin width", usual, usual / 8, usual * 8, log=True, limits=(0, 1e300),
-            automatic="bin_width" not in page.view.values, fields=["width"],
+            automatic=page.entered("bin_width") is None, fields=["width"],
         )  # fmt: skip
         shift = page.slider("bin_origin", "Origin", 0, 0, 1, step=0.01)
     origin = shift * width - sample.rounding_step / 2  # edges fall between rounded values

@@ -31,10 +31,8 @@ names = {
 }
 name = page.choice("density", "True density (Marron and Wand)", names, "bimodal")
 rules = {"best": "The least exact MISE", "asymptotic": "The least AMISE", "manual": "Hand"}
-by_hand = "h" in page.view.values
-rule = page.choice(
-    "smoothing", "Bandwidth chosen by", rules, "manual" if by_hand else "best", clears=["h"]
-)
+by_hand = page.entered("h") is not None
+rule = page.choice("smoothing", "Bandwidth chosen by", rules, "manual" if by_hand else "best")
 with page.row():
     repeats = page.integer("repeats", "Samples", 20, 1, limits.REPEATS)
     seed = page.integer("seed", "Seed", 0)

@@ -16,11 +16,13 @@ in_view = page.choice("experiment", "Show the rules for", shown) if experiments 
 
 table = written
 if len(written.states) > 1:
+    page.context("table", f"{written.states} {written.prior.tolist()}", ["prior.*"])
     with page.more():
+        states = {str(i): state for i, state in enumerate(written.states, 1)}
+        moved = ["prior.from", "prior.probability"]
+        state = int(page.choice("prior.state", "The slider's state", states, owns=moved))
         origins = {"table": "The table", "slider": "The slider"}
         origin = page.choice("prior.from", "Prior from", origins, buttons=True)
-        states = {str(i): state for i, state in enumerate(written.states, 1)}
-        state = int(page.choice("prior.state", "The slider's state", states, clears=["prior.from"]))
     probability = page.slider(
         "prior.probability",
         f"Prior probability of “{written.states[state - 1][:40]}”",

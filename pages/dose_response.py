@@ -23,7 +23,7 @@ page.examples(
         "yes_or_no": Example("A yes-or-no response", {"curve": "logistic", "runs": "40"}),
     }
 )
-kind = page.choice("curve", "Curve", CURVES, clears=["low", "high", "top", "half", "prior_sd"])
+kind = page.choice("curve", "Curve", CURVES, owns=["low", "high", "top", "half", "prior_sd"])
 with page.row():
     low = page.number("low", "From dose", RANGES[kind][0])
     high = page.number("high", "to dose", RANGES[kind][1])

@@ -7,10 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ui.parts.glossary import DEFINITIONS
-from ui.shell import enter
-from ui.shell.links import VERSION
-from ui.shell.menu import TOPICS, Entry
-from ui.shell.sharing import open_analysis
+from ui.shell import TOPICS, Entry, enter, link_to, open_analysis
 
 PICTURES = "component/ui.shell.browser.assets/pictures"
 
@@ -23,7 +20,7 @@ def card(row: DeltaGenerator, entry: Entry) -> DeltaGenerator:
         f"<p>{html.escape(entry.question)} <span>{html.escape(entry.summary)}</span></p>"
     )
     # A link with no values opens the example, whatever the visitor last set on that page.
-    link = {"v": VERSION}
+    link = link_to({})
     place.page_link(
         entry.path, label=entry.example, icon=":material/arrow_forward:", query_params=link
     )

@@ -25,7 +25,7 @@ page.examples(
         ),
     }
 )
-name = model_name(page, clears=THETA_CONTROLS)
+name = model_name(page, owns=THETA_CONTROLS)
 model = model_input(page, name, sample_size(page, 100))
 loss = loss_input(page, ["squared", "absolute"])
 with page.row():

@@ -32,7 +32,7 @@ page = open_page("quadrature")
 page.examples(EXAMPLES)
 curves = {key: formula.title for key, formula in EXAMPLE_CURVES.items()}
 curves |= {"draw": "A draw from the prior"} | SOURCES
-source = page.choice("curve", "Curve", curves, clears=["data.column.", "length.from"])
+source = page.choice("curve", "Curve", curves, owns=["length", "length.from"])
 own = source in SOURCES
 data_place = page.place.container() if own else page.place
 prior = curve_prior_input(page, "prior", "Prior on the curve", "auto")

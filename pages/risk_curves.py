@@ -12,7 +12,7 @@ from ui.estimation.inputs import RULES, THETA_CONTROLS, range_input, rules_input
 from ui.estimation.risk_curves import figures, working
 from ui.parts.loss import loss_input
 from ui.parts.model import model_input, model_name
-from ui.parts.prior import FORMS, prior_by_mean, prior_by_parameters
+from ui.parts.prior import FORMS, conjugate_forms, convert_prior, prior_by_mean, prior_by_parameters
 from ui.shell import Example, open_page
 
 ONE_NORMAL = {"model": "normal", "n": "1", "sd": "1", "prior_mean": "0", "prior_strength": "1"}
@@ -46,7 +46,7 @@ page.examples(
         ),
     }
 )
-model = model_input(page, model_name(page, clears=THETA_CONTROLS), sample_size(page, 20))
+model = model_input(page, model_name(page, owns=THETA_CONTROLS), sample_size(page, 20))
 loss = loss_input(page)
 chosen = page.choices("rules", "Rules", RULES, ["mle", "bayes", "minimax", "constant"])
 rule_place = page.place.container()
@@ -54,6 +54,7 @@ with page.more("Range of θ, prior and axis"):
     bounds = range_input(page, model, loss)
     log = page.toggle("log", "Logarithmic risk axis")
     by_parameters = page.choice("prior_form", "Prior given by", FORMS) == "parameters"
+    convert_prior(page, conjugate_forms(model))
     typed_prior = prior_by_parameters(page, model) if by_parameters else None
 prior = typed_prior or prior_by_mean(page, model)
 with page.within(rule_place):

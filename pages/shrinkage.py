@@ -8,7 +8,7 @@ from ui.parts.model import model_name
 from ui.priors.checks import figures as check_figures
 from ui.priors.checks import working as checks
 from ui.priors.checks.inputs import conclusion_input, plan_input, suited_losses
-from ui.priors.prior_forms import FORM_CONTROLS, any_prior, with_doubt
+from ui.priors.prior_forms import any_prior, with_doubt
 from ui.priors.shrinkage import figures, working
 from ui.priors.shrinkage.inputs import EVIDENCE_CONTROLS, evidence_input
 from ui.shell import Example, open_page
@@ -30,7 +30,7 @@ page.examples(
         "waiting": Example("Five waiting times (made up)", {"model": "exponential"}),
     }
 )
-name = model_name(page, clears=[*EVIDENCE_CONTROLS, *FORM_CONTROLS, "threshold", "cost"])
+name = model_name(page, owns=[*EVIDENCE_CONTROLS, "threshold", "cost"])
 evidence = evidence_input(page, name)
 model, total = evidence.model, evidence.total
 prior = any_prior(page, model, track=evidence.track())

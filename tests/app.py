@@ -12,7 +12,7 @@ from streamlit.testing.v1 import AppTest
 
 from ui.parts.blocks import Table
 from ui.parts.figure import Figure
-from ui.shell.links import Saved, Upload
+from ui.shell.links import Saved, Upload, from_query, link_to
 from ui.shell.scripts.writer import Writer
 from ui.shell.state import View
 
@@ -44,6 +44,11 @@ def shown(app):
     return app.session_state["page"]
 
 
+def entries(app):
+    """The values in the app's address, unpacked."""
+    return from_query(dict(app.query_params)).values
+
+
 def errors(app):
     """The messages that stand beside fields."""
     assert not app.exception, app.exception[0].stack_trace
@@ -58,7 +63,7 @@ def section_names(app, stem):
 def visit_opened(stem, link=None, **values):
     """Like `visit`, with every section of this view open."""
     app = visit(stem, link, **values)
-    app.query_params["open"] = ",".join(section_names(app, stem))
+    app.query_params = link_to(entries(app) | {"open": ",".join(section_names(app, stem))})
     return app.run()
 
 

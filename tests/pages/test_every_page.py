@@ -44,7 +44,7 @@ def test_every_example_is_sound_and_its_script_reproduces_it(stem):
 def test_the_address_reproduces_the_view(stem):
     for example in shown(visit(stem)).example_names or [None]:
         first = visit(stem, {"example": example} if example else {})
-        assert first.query_params["v"] == "1" and "example" not in first.query_params
+        assert first.query_params["v"] == "2" and "example" not in first.query_params
         second = visit(stem, dict(first.query_params))
         assert not second.warning, (example, second.warning[0].value)
         assert shown(second).sentence == shown(first).sentence

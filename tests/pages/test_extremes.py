@@ -9,7 +9,7 @@ import random
 
 import pytest
 
-from tests.app import assert_sound, section_names, shown, visit
+from tests.app import assert_sound, entries, section_names, shown, visit
 from ui.shell.controls import Controls
 from ui.shell.menu import TOPICS
 
@@ -77,7 +77,7 @@ def test_no_exception_and_no_nan(stem, seed, controls):
     examples = shown(visit(stem)).example_names
     controls.clear()
     app = visit(stem, {"example": rng.choice(examples)} if examples else {})
-    link, available = dict(app.query_params), dict(controls)
+    link, available = entries(app), dict(controls)
     for _ in range(STEPS):
         trial = dict(link)
         for name in rng.sample(sorted(available), rng.randint(1, min(2, len(available)))):
@@ -93,4 +93,4 @@ def test_no_exception_and_no_nan(stem, seed, controls):
         page = shown(app)
         assert page.sentence or app.warning or app.info, "neither an answer nor a message"
         if page.sentence:
-            link, available = dict(app.query_params), dict(controls)
+            link, available = entries(app), dict(controls)

@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 from core import plan_runs
 from tests.app import ROOT, errors, load, shown, visit
-from ui.shell import cache, page
+from ui.shell import cache, calculations, page
 from ui.shell.preview import Preview
 
 
@@ -57,7 +57,7 @@ def test_a_visitors_data_stay_out_of_the_shared_cache(source):
 
 
 def test_slow_work_reports_progress_and_a_drag_does_not_wait_for_it(monkeypatch):
-    monkeypatch.setattr(page, "PROGRESS_SECONDS", 0)
+    monkeypatch.setattr(calculations, "PROGRESS_SECONDS", 0)
     reports = []
     monkeypatch.setattr(page.Page, "_bar", lambda *_: reports.append)
     full = shown(visit("experiment", runs=23, seed=77))

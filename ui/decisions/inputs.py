@@ -97,7 +97,7 @@ def _table(
     if source == UPLOAD:
         return data_from(page, source, name, fields=fields, help=help).reading
     grid = page.place.container() if source == "grid" else None
-    lines = page.view.values.get(f"{name}.text", default).count("\n") + 1
+    lines = (page.entered(f"{name}.text") or default).count("\n") + 1
     height = 52 + 21 * min(max(lines, 3), 10)
     with page.more(f"{label}, as text") if grid else page.within(page.place):
         named = ("table", *fields)
@@ -126,7 +126,7 @@ def _grid(
 
     def edited() -> None:
         held["text"] = edited_text(held["columns"], st.session_state[widget])
-        view.edit({f"{name}.text": held["text"]}, [f"{name}.separator", f"{name}.header"])
+        view.edit({f"{name}.text": held["text"]})
 
     slot = page.slot(name, label, fields)
     slot.caption(f"{label}. To add or rename a column, edit the text.")

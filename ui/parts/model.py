@@ -5,7 +5,6 @@ from typing import Any
 
 from core import Model, NormalModel
 from core.probability import MODELS
-from ui.parts.prior import PRIOR_CONTROLS
 from ui.shell import Page
 
 TITLES = {
@@ -16,10 +15,10 @@ TITLES = {
 }
 
 
-def model_name(page: Page, names: Sequence[str] = tuple(MODELS), clears: Sequence[str] = ()) -> str:
-    """A key of MODELS. A change forgets the prior, and the page's own controls in `clears`."""
+def model_name(page: Page, names: Sequence[str] = tuple(MODELS), owns: Sequence[str] = ()) -> str:
+    """A key of MODELS. Each model keeps its own prior, and its own entries for `owns`."""
     options = {name: TITLES[name] for name in names}
-    return page.choice("model", "Model", options, clears=[*PRIOR_CONTROLS, *clears])
+    return page.choice("model", "Model", options, owns=["prior_*", "mix_*", *owns])
 
 
 def model_input(page: Page, name: str, n: int, sd: float = 2) -> Model[Any]:

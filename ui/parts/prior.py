@@ -1,6 +1,7 @@
 """The widgets for a proper conjugate prior."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from core import (
@@ -18,15 +19,6 @@ from core import (
 from ui.shell import Page
 
 FORMS = {"mean": "Mean and strength", "parameters": "Parameters"}
-PRIOR_CONTROLS = (
-    "prior_mean",
-    "prior_strength",
-    "prior_a",
-    "prior_b",
-    "prior_shape",
-    "prior_rate",
-    "prior_sd",
-)
 SMALLEST, LARGEST = 1e-15, 1e15
 
 # The opening mean and strength, and the track of the mean's slider.
@@ -91,3 +83,52 @@ def prior_by_parameters(page: Page, model: Model[Any]) -> Distribution:
             return Gamma(positive("shape", "Prior shape"), positive("rate", "Prior rate"))
         mean = page.number("prior_mean", "Prior mean", opening.mean, step=0.5)
         return Normal(mean, positive("sd", "Prior sd"))
+
+
+@dataclass(frozen=True)
+class Form:
+    """A way to enter a prior: its controls, and the entries that make them give a certain prior."""
+
+    read: Callable[[Page], Distribution]
+    entries: Callable[[Distribution], Mapping[str, float]]
+
+
+def conjugate_forms(model: Model[Any], **sliders: Any) -> dict[str, Form]:
+    """The forms in FORMS. `sliders` are options of `prior_by_mean`."""
+    return {
+        "mean": Form(
+            lambda page: prior_by_mean(page, model, **sliders),
+            lambda prior: {"prior_mean": prior.mean, "prior_strength": model.prior_worth(prior)},
+        ),
+        "parameters": Form(
+            lambda page: prior_by_parameters(page, model),
+            lambda prior: {f"prior_{name}": value for name, value in vars(prior).items()},
+        ),
+    }
+
+
+def convert_prior(page: Page, forms: Mapping[str, Form]) -> None:
+    """When the visitor leaves one of `forms`, the others take on the prior that it held."""
+    left = forms.get(page.previous("prior_form") or "")
+    prior = _held(page, left) if left else None
+    if prior is None:
+        return
+    for form in forms.values():
+        # A form that already holds this prior keeps the numbers that were typed in it.
+        held = _held(page, form)
+        if held is None or not _alike(held, prior):
+            page.enter({name: f"{value:.10g}" for name, value in form.entries(prior).items()})
+
+
+def _held(page: Page, form: Form) -> Distribution | None:
+    trial = page.offscreen()
+    with trial.attempt():
+        prior = form.read(trial)
+        trial.check()
+        return prior
+    return None
+
+
+def _alike(first: Distribution, second: Distribution) -> bool:
+    gaps = abs(first.mean - second.mean), abs(first.sd - second.sd)
+    return max(gaps) <= 1e-4 * second.sd

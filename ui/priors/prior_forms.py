@@ -4,7 +4,7 @@ from typing import Any
 
 from core import Beta, Distribution, Improper, Model, prior_from_quantiles, robust_prior
 from core.priors import preset_prior
-from ui.parts.prior import FORMS, LARGEST, SMALLEST, prior_by_mean, prior_by_parameters
+from ui.parts.prior import FORMS, LARGEST, SMALLEST, Form, conjugate_forms, convert_prior
 from ui.shell import Page
 
 Prior = Distribution | Improper
@@ -15,19 +15,26 @@ ALL_FORMS = FORMS | {
     "jeffreys": "Jeffreys",
     "haldane": "Haldane (worth nothing)",
 }
-FORM_CONTROLS = ("prior_low", "prior_high", "mix_mean", "mix_strength")
 _RANGES = {"Binomial": (0.1, 0.4), "Poisson": (0.5, 5), "Normal": (0, 2), "Exponential": (0.5, 3)}
 
 
 def any_prior(page: Page, model: Model[Any], form: str = "mean", **sliders: Any) -> Prior:
     """`form` is the default one, and `sliders` are options of `prior_by_mean`."""
     form = page.choice("prior_form", "Prior", ALL_FORMS, form, fields=["prior"])
-    if form == "mean":
-        return prior_by_mean(page, model, **sliders)
-    if form == "parameters":
-        return prior_by_parameters(page, model)
-    if form != "quantiles":
-        return page.run("prior", preset_prior, model, form)
+    forms = conjugate_forms(model, **sliders)
+    forms["quantiles"] = Form(lambda page: _by_quantiles(page, model), _quantile_entries)
+    convert_prior(page, forms)
+    if form in forms:
+        return forms[form].read(page)
+    return page.run("prior", preset_prior, model, form)
+
+
+def _quantile_entries(prior: Distribution) -> dict[str, float]:
+    low, high = float(prior.quantile(0.05)), float(prior.quantile(0.95))
+    return {"prior_low": low, "prior_high": high, "prior_sure": 90}
+
+
+def _by_quantiles(page: Page, model: Model[Any]) -> Distribution:
     first, second = _RANGES[model.title]
     with page.row():
         low = page.number("prior_low", "θ is between", first, step=0.05, fields=["low"])

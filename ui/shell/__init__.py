@@ -1,8 +1,23 @@
 """The frame that every page runs in. Topics import from here, and not from the modules inside."""
 
 from ui.shell.controls import Mark
-from ui.shell.links import Upload
+from ui.shell.examples import Example
+from ui.shell.links import Upload, link_to
+from ui.shell.menu import TOPICS, Entry
 from ui.shell.navigation import enter, open_page, serve
-from ui.shell.page import Example, Page
+from ui.shell.page import Page
+from ui.shell.sharing import open_analysis
 
-__all__ = ["Example", "Mark", "Page", "Upload", "enter", "open_page", "serve"]
+__all__ = [
+    "TOPICS",
+    "Entry",
+    "Example",
+    "Mark",
+    "Page",
+    "Upload",
+    "enter",
+    "link_to",
+    "open_analysis",
+    "open_page",
+    "serve",
+]

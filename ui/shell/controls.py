@@ -7,25 +7,26 @@ and the page stops before it computes.
 """
 
 import math
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.errors import InputError
-from ui.parts.text import inert, num
+from core.limits import PASTED_CHARACTERS
+from ui.parts.text import inert, literal
 from ui.shell import browser
-from ui.shell.links import check_length
-from ui.shell.nowhere import nowhere, on_screen
+from ui.shell.entries import Entries
+from ui.shell.links import Upload
+from ui.shell.nowhere import on_screen
+from ui.shell.parsing import NUMBER, known, number_parser, written
 from ui.shell.state import View
 
-Value = TypeVar("Value")
 LARGEST = 1e15
-_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
+_SWITCH = {"0": "0 for off", "1": "1 for on"}
 
 
 @dataclass(frozen=True)
@@ -45,64 +46,12 @@ class LiveSlider:
     section: str | None
 
 
-class Controls:
+class Controls(Entries):
     def __init__(self, stem: str, view: View, place: DeltaGenerator) -> None:
-        self.stem, self.view, self.place = stem, view, place
-        self.slider_place: DeltaGenerator | None = None
-        self.closed_fold = ""
-        self.in_section: str | None = None
+        super().__init__(stem, view, place)
         self.live_sliders: dict[str, LiveSlider] = {}
-        self.used: dict[str, str] = {}
-        self.inputs: list[tuple[str, str]] = []
-        self.problems: list[str] = []
-        self._slots: dict[str, tuple[str, DeltaGenerator]] = {}
-
-    @contextmanager
-    def within(self, place: DeltaGenerator) -> Iterator[None]:
-        """Put controls, sliders too, in another container."""
-        before = self.place, self.slider_place
-        self.place, self.slider_place = place, None
-        try:
-            yield
-        finally:
-            self.place, self.slider_place = before
-
-    def row(self) -> Any:
-        """`with page.row():` sets controls side by side."""
-        return self.within(self.place.container(horizontal=True, gap="xsmall"))
-
-    @contextmanager
-    def more(self, label: str = "More options") -> Iterator[None]:
-        """`with page.more():` folds controls away. They are drawn only once it is open."""
-        key = f"{self.stem}.fold.{label}"
-        fold = self.place.expander(label, key=key, on_change=self.view.touch)
-        is_open, outer = fold.open is True, self.closed_fold
-        self.closed_fold = outer or ("" if is_open else label)
-        try:
-            with self.within(fold if is_open else nowhere(errors=self.place)):
-                yield
-        finally:
-            self.closed_fold = outer
-
-    def complain(self, error: InputError) -> None:
-        """Show the error beside its control, if it has one, and keep the page from computing."""
-        label, slot = self._slots.get(error.field, (error.field, None))
-        message = f"**{inert(label)}**: {inert(error.detail).rstrip('.')}."
-        if slot is not None:
-            slot.error(message)
-        self.problems.append(message)
-
-    def slot(
-        self, name: str, label: str, fields: Sequence[str] = (), place: DeltaGenerator | None = None
-    ) -> DeltaGenerator:
-        """A container for one control and the errors that name it."""
-        slot = (place or self.place).container(gap="xsmall")
-        self._slots.update(dict.fromkeys((name, *fields), (label, slot)))
-        return slot
-
-    def alias(self, name: str, *fields: str) -> None:
-        """Show the errors that name `fields` beside the control `name`."""
-        self._slots.update(dict.fromkeys(fields, self._slots[name]))
+        self.used_files: dict[str, Upload] = {}
+        self.boxes: list[str] = []  # controls that are typed in, whose drafts the browser keeps
 
     def number(
         self,
@@ -116,7 +65,7 @@ class Controls:
         **options: Any,
     ) -> float:
         """Options, here and in the next two: `step`, `help`, `fields`."""
-        parse = _number_parser(low, high, positive=positive)
+        parse = number_parser(low, high, positive=positive)
         return self._number_box(name, label, float(default), parse, float, **options)
 
     def optional_number(
@@ -131,7 +80,7 @@ class Controls:
         **options: Any,
     ) -> float | None:
         """A number that may be left empty. `placeholder` says what empty means."""
-        parse = _number_parser(low, high, positive=positive)
+        parse = number_parser(low, high, positive=positive)
         return self._number_box(
             name, label, default, lambda text: parse(text) if text else None, float, **options
         )
@@ -145,7 +94,7 @@ class Controls:
         high: float = LARGEST,
         **options: Any,
     ) -> int:
-        parse = _number_parser(low, high, integer=True)
+        parse = number_parser(low, high, integer=True)
         return int(self._number_box(name, label, default, parse, int, **options))
 
     def choice(
@@ -156,15 +105,21 @@ class Controls:
         default: str | None = None,
         *,
         buttons: bool = False,
-        clears: Sequence[str] = (),
+        owns: Sequence[str] = (),
         fields: Sequence[str] = (),
         help: str | None = None,
     ) -> str:
-        """One key of `options`, a map of stable keys to plain labels. The default is the first."""
+        """One key of `options`, a map of stable keys to plain labels. The default is the first.
+
+        Each option keeps its own entries for the controls in `owns`; see `context`. While the
+        visitor's choice is not among the options, the default stands in for it.
+        """
         slot = self.slot(name, label, fields)
         fallback = next(iter(options)) if default is None else default
         text = self._stored(name, fallback)
-        bound = self._bound(slot, name, text if text in options else None, str, clears)
+        if text not in options and name not in self.view.unaccepted:
+            text = self.used[name] = fallback
+        bound = self._bound(slot, name, text if text in options else None, str)
         if buttons:
             shown = {key: inert(title) for key, title in options.items()}
             slot.segmented_control(
@@ -174,7 +129,10 @@ class Controls:
             bound["index"] = 0 if text in options else None
             slot.selectbox(label, options, format_func=options.__getitem__, help=help, **bound)
         self.inputs.append((label, options.get(text, text)))
-        return self._parsed(name, lambda text: _known(text, options), fallback)
+        chosen = self._parsed(name, lambda text: known(text, options), fallback)
+        if owns:
+            self.context(name, chosen, owns)
+        return chosen
 
     def choices(
         self,
@@ -189,13 +147,15 @@ class Controls:
         """Any of the keys of `options`, which must not hold commas."""
         slot = self.slot(name, label, fields)
         keys = list(dict.fromkeys(filter(None, self._stored(name, ",".join(default)).split(","))))
-        known = [key for key in keys if key in options]
-        bound = self._bound(slot, name, known, ",".join)
+        offered = [key for key in keys if key in options]
+        if name not in self.view.unaccepted:
+            keys, self.used[name] = offered, ",".join(offered)
+        bound = self._bound(slot, name, offered, ",".join)
         slot.multiselect(
             label, options, format_func=options.__getitem__, help=help, wrap=True, **bound
         )
-        self.inputs.append((label, ", ".join(options[key] for key in known)))
-        return self._parsed(name, lambda _: [_known(key, options) for key in keys], list(default))
+        self.inputs.append((label, ", ".join(options[key] for key in offered)))
+        return self._parsed(name, lambda _: [known(key, options) for key in keys], list(default))
 
     def toggle(self, name: str, label: str, default: bool = False, help: str | None = None) -> bool:
         slot = self.slot(name, label)
@@ -204,7 +164,7 @@ class Controls:
             label, help=help, **self._bound(slot, name, text == "1", lambda on: str(int(on)))
         )
         self.inputs.append((label, "yes" if text == "1" else "no"))
-        return self._parsed(name, lambda text: _known(text, ("0", "1")) == "1", default)
+        return self._parsed(name, lambda text: known(text, _SWITCH) == "1", default)
 
     def text(
         self,
@@ -226,8 +186,44 @@ class Controls:
         else:
             slot.text_area(label, height=height, **options)
         self.inputs.append((label, text))
-        check_length(name, text)
+        self.boxes.append(name)
+        if len(text) > PASTED_CHARACTERS:
+            cause = f"it has {len(text):,} characters; above {PASTED_CHARACTERS:,}, upload a file"
+            raise InputError(name, cause)
         return text
+
+    def upload(
+        self, name: str, label: str = "File", *, fields: Sequence[str] = (), help: str | None = None
+    ) -> Upload | None:
+        """The visitor's file, if there is one.
+
+        The View holds it, and the widget is emptied, so the page names only a file that it has.
+        """
+        slot, view, state = self.slot(name, label, fields), self.view, st.session_state
+        taken = f"{self.stem}.{name}.uploads"
+        key = f"{taken}.{state.get(taken, 0)}" if on_screen(slot) else ""
+
+        def chosen() -> None:
+            if (file := state[key]) is not None:
+                view.attach(name, Upload(file.name, file.getvalue()))
+                state[taken] = state.get(taken, 0) + 1
+                # Streamlit would hold every replaced file until the session ends.
+                if run := get_script_run_ctx():
+                    run.uploaded_file_mgr.remove_session_files(run.session_id)
+
+        slot.file_uploader(label, key=key, on_change=chosen, help=help)
+        if name in view.missing:
+            self.omitted.append(name)
+            slot.warning(f"The file {view.missing[name]}. Choose it again; its settings are kept.")
+        if name not in view.files:
+            return None
+        upload = self.used_files[name] = view.files[name]
+        row = slot.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+        row.caption(f"Using {literal(upload.name)}.")
+        removal: dict[str, Any] = {"key": f"{self.stem}.{name}.remove", "args": (name, None)}
+        row.button("Remove", on_click=view.attach, type="tertiary", **removal)
+        self.inputs.append((label, upload.name))
+        return upload
 
     def slider(
         self,
@@ -259,8 +255,8 @@ class Controls:
         marks = sorted(marks, key=lambda mark: mark.value)
         value, text = float(default), f"{default:.4g}"
         if not automatic:
-            text = self._stored(name, _written(default))
-            parse = _number_parser(*(limits or (low, high)), integer=integer, positive=log)
+            text = self._stored(name, written(default))
+            parse = number_parser(*(limits or (low, high)), integer=integer, positive=log)
             value = self._parsed(name, parse, value)
         self.inputs.append((label, text))
 
@@ -275,7 +271,7 @@ class Controls:
             "name": name, "label": label, "help": help, "value": value, "text": text, "live": live,
             "low": min(reach), "high": max(reach), "log": log, "integer": integer,
             "step": step or (1 if integer else fine),
-            "marks": [(mark.label, mark.value) for mark in marks],
+            "marks": [(mark.label, mark.value) for mark in marks], "sets": dict(sets or {}),
             "stamp": (st.session_state.get(key, {}).get("move") or {}).get("stamp"),
         }  # fmt: skip
         self._mount(slot, "slider", key, data, on_move_change=moved)
@@ -295,39 +291,29 @@ class Controls:
         **options: Any,
     ) -> Any:
         slot = self.slot(name, label, fields)
-        text = self._stored(name, _written(default))
+        text = self._stored(name, written(default))
         # The box takes what it can show, in range or not, so that the entry stays.
-        showable = _NUMBER.fullmatch(text) and abs(float(text)) < (2**53 if kind is int else 1e300)
+        showable = NUMBER.fullmatch(text) and abs(float(text)) < (2**53 if kind is int else 1e300)
         shown = kind(float(text)) if showable and kind(float(text)) == float(text) else None
-        options |= self._bound(slot, name, shown, _written)
+        options |= self._bound(slot, name, shown, written)
         style = "%d" if kind is int else "%.12g"
         slot.number_input(label, value=None, step=kind(step), format=style, **options)
         self.inputs.append((label, text))
+        self.boxes.append(name)
         return self._parsed(name, parse, default)
 
-    def _stored(self, name: str, default: str) -> str:
-        self.used[name] = self.view.values.get(name, default)
-        return self.used[name]
-
-    def _parsed(self, name: str, parse: Callable[[str], Value], default: Value) -> Value:
-        try:
-            return parse(self.used[name])
-        except ValueError as error:
-            self.complain(InputError(name, str(error)))
-            return default
-
     def _bound(
-        self,
-        slot: DeltaGenerator,
-        name: str,
-        shown: Any,
-        write: Callable[[Any], str],
-        clears: Sequence[str] = (),
+        self, slot: DeltaGenerator, name: str, shown: Any, write: Callable[[Any], str]
     ) -> dict[str, Any]:
         """A widget's key and callback, with its state brought into line with the View."""
-        key, view, state = f"{self.stem}.{name}", self.view, st.session_state
+        key, view, before = f"{self.stem}.{name}", self.view, self.used[name]
+
+        def changed() -> None:
+            view.previous.setdefault(name, before)
+            view.edit({name: write(st.session_state[key])})
+
         self._show(slot, key, shown)
-        return {"key": key, "on_change": lambda: view.edit({name: write(state[key])}, clears)}
+        return {"key": key, "on_change": changed}
 
     def _show(self, place: DeltaGenerator, key: str, value: Any) -> None:
         # Writing an unchanged value would overwrite what the visitor is typing.
@@ -340,36 +326,3 @@ class Controls:
         if on_screen(place):
             with place:
                 browser.mount(kind, key, data, **options)
-
-
-def _written(number: float | None) -> str:
-    return "" if number is None else repr(float(number)).removesuffix(".0").replace("e+", "e")
-
-
-def _known(text: str, options: Sequence[str] | Mapping[str, str]) -> str:
-    if text not in options:
-        listed = ", ".join(list(options)[:12])
-        raise ValueError(f"{text[:60]!r} is not one of the choices ({listed})")
-    return text
-
-
-def _number_parser(
-    low: float, high: float, *, integer: bool = False, positive: bool = False
-) -> Callable[[str], float]:
-    def parse(text: str) -> float:
-        if not _NUMBER.fullmatch(text):
-            raise ValueError(f"must be a number, got {text[:60]!r}" if text else "needs a number")
-        value = float(text)
-        if positive and value <= 0:
-            need = "positive"
-        elif value < low:
-            need = f"at least {num(low)}"
-        elif value > high:
-            need = f"at most {num(high)}"
-        elif integer and not value.is_integer():
-            need = "a whole number"
-        else:
-            return value
-        raise ValueError(f"must be {need}, got {text[:60]}")
-
-    return parse

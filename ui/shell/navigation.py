@@ -6,15 +6,17 @@ from functools import cache
 from pathlib import Path
 from types import CodeType
 from typing import Any
-from urllib.parse import parse_qsl
 
 import streamlit as st
 
 from ui.shell import browser, latency, sharing
+from ui.shell.links import VERSION
 from ui.shell.menu import ENTRIES, HOME, TOPICS
 from ui.shell.page import Page
 from ui.shell.preview import Preview
-from ui.shell.state import view_of
+from ui.shell.session import session
+
+Migration = Callable[[dict[str, str]], dict[str, str]]
 
 # None outside the shell, and a page's own Page inside it. The home page has none.
 _running: ContextVar[list[Page] | None] = ContextVar("running", default=None)
@@ -42,19 +44,27 @@ def serve(wanted: str | None = None) -> None:
     browser.serve_files()
     latency.tune()
 
-    first_page = st.session_state.setdefault("first_page", entry.stem)
+    view = session().arrive(entry.stem)
     if entry is HOME:
         _run([], selected.run)
-        return
-    view = view_of(entry.stem)
-    # A reload starts a new session, in which the other pages get their links back from the tab.
-    recall = entry.stem != first_page and view.untouched and not view.runs and not st.query_params
-    view.follow_address()
-    page = Page(entry, view)
-    page.guarded(lambda: _run([page], selected.run))
-    share = sharing.finish(page) | {"recall": recall}
-    with page.share_place:
-        _channel(page, share, iter([True]))
+    elif session().refusal:
+        _refuse(Page(entry, view), session().refusal)
+    else:
+        page = Page(entry, view)
+        page.guarded(lambda: _run([page], selected.run))
+        share = sharing.finish(page)
+        with page.share_place:
+            _channel(page, share, iter([True]))
+    view.previous, view.interacting = {}, False
+    session().runs += 1
+
+
+def _refuse(page: Page, refusal: str) -> None:
+    """Part of a link would give a confident answer to another question, so it gets none."""
+    page.notices.warning(refusal)
+    way_on = "Open this page's example" if page.view.untouched else "Go back to my entries"
+    page.notices.button(way_on, on_click=page.view.touch)
+    st.session_state.page = page
 
 
 @st.fragment
@@ -68,12 +78,7 @@ def _channel(page: Page, share: dict[str, Any], with_page: Iterator[bool]) -> No
         preview.guarded(lambda: _run([preview], lambda: exec(_code(page.entry.path), {})))
         # The stamp makes every reply differ; the browser would not hear of an identical one.
         share = share | {"preview": preview.content(), "stamp": move.get("stamp")}
-    events = dict.fromkeys(["on_move_change", "on_recalled_change"], lambda: None)
-    recalled = browser.mount("share", "share", share, width="content", **events).get("recalled")
-    if recalled and page.view.untouched:
-        page.view.open_link(dict(parse_qsl(str(recalled), keep_blank_values=True)))
-        page.view.touch()
-        st.rerun()
+    browser.mount("share", "share", share, width="content", on_move_change=lambda: None)
 
 
 @cache
@@ -98,6 +103,16 @@ def enter(stem: str) -> list[Page]:
     return running
 
 
-def open_page(stem: str) -> Page:
-    """The first line of every page."""
-    return enter(stem)[0]
+def open_page(stem: str, from_format_1: Migration | None = None) -> Page:
+    """The first line of every page.
+
+    `from_format_1` takes the values of a format 1 link or file, and returns those that mean the
+    same today. Links that people write by hand pass through it too.
+    """
+    page = enter(stem)[0]
+    view = page.view
+    if from_format_1 and view.version == 1:
+        view.values = from_format_1(view.values)
+        view.unread &= view.values.keys()
+    view.version = VERSION
+    return page

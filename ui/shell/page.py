@@ -1,10 +1,8 @@
 """The anatomy of a page: question, controls, answer, main figure, and sections that open."""
 
 import re
-import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -13,31 +11,18 @@ from core.errors import InputError
 from core.types import Progress
 from ui.parts.blocks import Step, Table, steps_html
 from ui.parts.figure import Figure
-from ui.shell import cache, latency
-from ui.shell.calls import Script
-from ui.shell.controls import Controls
-from ui.shell.links import Saved, Upload
+from ui.shell.calculations import Calculations
+from ui.shell.entries import Halt
+from ui.shell.examples import Example, pick_example
+from ui.shell.links import Saved, link_to
 from ui.shell.menu import ENTRIES, Entry
+from ui.shell.nowhere import nowhere
 from ui.shell.state import View
 
-Result = TypeVar("Result")
 Body = Callable[[], None]
-PROGRESS_SECONDS = 0.2
 
 
-class Halt(Exception):
-    """Ends a page early, once its problems have been reported."""
-
-
-@dataclass(frozen=True)
-class Example:
-    """A worked example: the values, as a link holds them, that differ from the defaults."""
-
-    label: str
-    values: Mapping[str, str]
-
-
-class Page(Controls):
+class Page(Calculations):
     def __init__(self, entry: Entry, view: View) -> None:
         self.body = self._body()
         heading = self.body.container(horizontal=True, vertical_alignment="center")
@@ -50,9 +35,6 @@ class Page(Controls):
         self.notices = main.container(key="notices")
         self.main = self.output = main.container()
         self.entry = entry
-        self.script = Script()
-        self.cache = cache.SHARED
-        self.used_files: dict[str, Upload] = {}
         self.sentence = ""
         self.blocks: list[Figure | Table | str] = []
         self.specs: dict[str, str] = {}
@@ -60,95 +42,29 @@ class Page(Controls):
         self.opened: list[str] = []
         self.example_names: list[str] = []
         self.stopped = False
+        self.dragging = False
         self._counts: dict[str, int] = {}
 
     def examples(self, examples: Mapping[str, Example]) -> None:
         """The picker of worked examples, before any control. The first is the defaults."""
-        view, key = self.view, f"{self.stem}.example"
         self.example_names = list(examples)
+        pick_example(self, examples)
 
-        def load(name: str, overrides: Mapping[str, str]) -> None:
-            view.values = {**examples[name].values, **overrides}
-            view.example = name if set(overrides) <= {"open"} else None
+    def offscreen(self) -> "Page":
+        """A page on a copy of the entries that draws nothing, to ask what controls would give."""
+        return Offscreen(self.entry, self.view.changed({}))
 
-        def picked() -> None:
-            view.edit({})
-            if st.session_state[key] is not None:
-                name = st.session_state[key]
-                opened = (values.get("open", "") for values in (view.values, examples[name].values))
-                load(name, {"open": ",".join(opened)})
-
-        slot = self.slot("example", "Example")
-        if (linked := view.values.pop("example", "")) in examples:
-            load(linked, view.values)
-            view.unread.discard("example")
-        elif view.untouched:
-            view.example = next(iter(examples))
-        self._show(slot, key, view.example)
-        slot.selectbox(
-            "Example",
-            examples,
-            index=None,
-            format_func=lambda name: examples[name].label,
-            placeholder="Your own numbers",
-            key=key,
-            on_change=picked,
-        )
-
-    def keep_private(self) -> None:
-        """From here on, cache results for this visitor alone."""
-        if "cache" not in st.session_state:
-            st.session_state.cache = cache.private_cache()
-        self.cache = st.session_state.cache
-
-    def check(self) -> None:
-        """End the page here if a control holds a bad value."""
-        if self.problems:
-            raise Halt
+    def end(self) -> NoReturn:
+        """End the page here: there is nothing more to show."""
+        raise Halt
 
     def wait(self, prose: str) -> NoReturn:
         """End the page, or the section, with a request for something that is still missing."""
         if not self.problems:
-            self.output.info(
-                prose + f" Open **{self.closed_fold}** for it." * bool(self.closed_fold)
-            )
+            if self.closed_fold:
+                prose += f" Open **{self.closed_fold}** for it."
+            self.output.info(prose)
         raise Halt
-
-    def run(
-        self,
-        name: str,
-        function: Callable[..., Result],
-        /,
-        *args: Any,
-        show: Sequence[str] = (),
-        busy: str | None = None,
-        **kwargs: Any,
-    ) -> Result:
-        """Call a function of `core` through the cache, as a line of the page's Python script.
-
-        `name` is the script's variable, and `show` the attributes that it prints ("" for the whole
-        result). With `busy`, the function also gets a `progress` callback, which draws a bar with
-        that text and stops the work when the visitor has moved on.
-        """
-        self.check()
-        call = self.script.describe(name, function, args, kwargs, show)
-
-        def compute() -> Result:
-            if any(isinstance(arg, Upload) and len(arg.data) > 10**7 for arg in args):
-                latency.make_room()
-            given = [arg.data if isinstance(arg, Upload) else arg for arg in args]
-            if busy is None:
-                return function(*given, **kwargs)
-            bars: list[Any] = []
-            try:
-                return function(*given, **kwargs, progress=_throttled(self._bar(busy, bars)))
-            finally:
-                for bar in bars:
-                    bar.empty()
-
-        result = self.cache.fetch(call.key, compute, (args, kwargs))
-        self.script.record(call, result)
-        return result
 
     def answer(self, sentence: str) -> None:
         self.check()
@@ -195,7 +111,7 @@ class Page(Controls):
             ENTRIES[stem].path,
             label=label,
             icon=":material/arrow_forward:",
-            query_params=values,
+            query_params=link_to(values),
         )
 
     def section(self, name: str, title: str) -> Callable[[Body], None]:
@@ -207,7 +123,7 @@ class Page(Controls):
 
             def toggled() -> None:
                 others = [n for n in view.values.get("open", "").split(",") if n not in ("", name)]
-                view.values["open"] = ",".join(others + [name] * st.session_state[key])
+                view.values["open"] = ",".join([*others, name] if st.session_state[key] else others)
                 view.touch()
 
             is_open = name in view.values.get("open", "").split(",")
@@ -245,7 +161,8 @@ class Page(Controls):
         values = (self.view.values if self.stopped else {}) | self.used
         if self.opened:
             values["open"] = ",".join(self.opened)
-        return Saved(values, self.used_files if with_files else {})
+        values = {name: text for name, text in values.items() if name not in self.omitted}
+        return Saved(values, self.used_files if with_files else {}, list(self.omitted))
 
     def _place_name(self) -> str:
         """A key for the next figure or table that lasts while other sections open and close."""
@@ -274,17 +191,9 @@ class Page(Controls):
         return draw
 
 
-def _throttled(report: Progress) -> Progress:
-    """Quick work gets no bar, and slow work spends no time on one."""
-    due = time.monotonic() + PROGRESS_SECONDS
-
-    def now_and_then(done: float) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            report(done)
-            due = time.monotonic() + PROGRESS_SECONDS / 2
-
-    return now_and_then
+class Offscreen(Page):
+    def _body(self) -> DeltaGenerator:
+        return nowhere()
 
 
 def _slug(title: str) -> str:

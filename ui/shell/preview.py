@@ -4,22 +4,19 @@ Redrawing every widget would halve the frame rate. The full page follows on rele
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
-
-from streamlit.delta_generator import DeltaGenerator
 
 from core.types import Progress
 from ui.parts.text import to_html
-from ui.shell.nowhere import nowhere
-from ui.shell.page import Body, Page
+from ui.shell.page import Body, Offscreen, Page
 
 
-class Preview(Page):
+class Preview(Offscreen):
     """`page` with some values changed. Only the section that holds the slider is run."""
 
     def __init__(self, page: Page, changes: Mapping[str, str], section: str | None) -> None:
-        super().__init__(page.entry, replace(page.view, values=page.view.values | dict(changes)))
+        super().__init__(page.entry, page.view.changed(changes))
+        self.dragging = True
         self.live_section = section
 
     def content(self) -> dict[str, Any]:
@@ -29,9 +26,6 @@ class Preview(Page):
         if name == self.live_section:
             return lambda body: self._fill(name, self.main, body)
         return lambda body: None
-
-    def _body(self) -> DeltaGenerator:
-        return nowhere()
 
     def _bar(self, text: str, bars: list[Any]) -> Progress:
         def give_up(done: float) -> None:

@@ -11,7 +11,7 @@ from ui.shell import links
 from ui.shell.menu import ENTRIES, TOPICS
 from ui.shell.page import Page
 from ui.shell.report import report_html
-from ui.shell.state import view_of
+from ui.shell.session import open_view, session
 
 SHOWN_SCRIPT_CHARACTERS = 20_000
 
@@ -22,7 +22,7 @@ def finish(page: Page) -> dict[str, Any]:
     if page.sentence and not page.problems:
         page.section("python", "Python")(lambda: _script(page))
     if view.unread and not page.stopped:
-        unknown = view.unread - page.used.keys() - {"open"}
+        unknown = view.unread - {"open"}
         unknown |= set(view.values.get("open", "").split(",")) - {"", *page.opened}
         if unknown:
             names = ", ".join(map(literal, sorted(unknown)[:12]))
@@ -31,7 +31,7 @@ def finish(page: Page) -> dict[str, Any]:
     for notice in view.notices:
         page.notices.warning(notice)
     query = links.to_query(page.saved(view.link_files))
-    view.write_address(query)
+    session().write_address(query)
     _export(page)
     st.session_state.page = page  # for the tests and benchmarks, which compare what was shown
     return _share(page, query)
@@ -47,15 +47,12 @@ def open_analysis() -> None:
     try:
         stem, saved = links.from_analysis(file.getvalue())
         if ENTRIES.get(stem) not in TOPICS:
-            raise InputError("page", f"there is none called {stem[:60]!r}")
+            raise InputError("file", f"is for a page, {stem[:60]!r}, that does not exist")
     except InputError as error:
-        st.error(f"The file was not opened. {inert(str(error))}.")
+        st.error(f"This file {inert(error.cause)}.")
         return
-    view = view_of(stem)
-    view.load(saved)
-    view.link_files = False
     st.session_state.analyses_opened += 1
-    st.switch_page(ENTRIES[stem].path)
+    open_view(stem, saved)
 
 
 def _script(page: Page) -> None:
@@ -73,14 +70,13 @@ def _share(page: Page, query: dict[str, str]) -> dict[str, Any]:
         caveat = "These data are too large for a link. Send the analysis file, under Export."
     elif page.used_files and not page.view.link_files:
         caveat = "It leaves out your uploaded file. To include that, see Export."
-    page.view.runs += 1
     return {
         "link": f"{st.context.url or page.stem}?{urlencode(query)}",
         "caveat": caveat,
         "tooLarge": "omitted" in query,
         "page": page.stem,
         "edited": not page.view.untouched,
-        "run": f"{page.stem}.{page.view.runs}",
+        "run": f"{page.stem}.{session().runs}",
     }
 
 

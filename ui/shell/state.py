@@ -1,78 +1,137 @@
-"""What a visitor has set on each page, and its exchange with the address bar.
+"""The one value for what a visitor has entered on a page.
 
-Values are kept as the text that a link holds. They outlive widgets, which Streamlit forgets on a
-page switch, and a bad one stays as it came until the visitor changes it.
+The address, Share, Back, a reload and the analysis file all read a `View`. Entries are kept as the
+text that a link holds, so a bad one stays as it came until the visitor changes it.
+
+An entry may belong to a context, such as the model or the data that it was typed for. When that
+context changes the entry is set aside, and when the context returns so does the entry.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from typing import NamedTuple, Self
 
-import streamlit as st
+from ui.shell.links import VERSION, Saved, Upload
 
-from core.errors import InputError
-from ui.parts.text import inert, literal
-from ui.shell import links
-from ui.shell.links import Saved, Upload
+MOST_SET_ASIDE = 300  # the oldest go first; every edit of a paste makes a new context
+
+
+class Context(NamedTuple):
+    """`key` says which model or data are in force. `owns` holds names, with * for any text."""
+
+    key: str
+    owns: Sequence[str]
+
+    def holds(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in self.owns)
+
+
+class SetAside(NamedTuple):
+    """An entry that waits until each context in `keys` has that key again."""
+
+    name: str
+    text: str
+    keys: dict[str, str]
 
 
 @dataclass
 class View:
+    # What was entered. A control without an entry follows its default.
     values: dict[str, str] = field(default_factory=dict)
     files: dict[str, Upload] = field(default_factory=dict)
+    contexts: dict[str, Context] = field(default_factory=dict)
+    set_aside: list[SetAside] = field(default_factory=list)
+    # Pastes and uploads that did not come with the view: a control's name, and why not.
+    missing: dict[str, str] = field(default_factory=dict)
     link_files: bool = False
     example: str | None = None
     untouched: bool = True
+
+    # What a link or file brought, and how the page has received it.
+    version: int = VERSION  # of their format, until the page has migrated them
+    unread: set[str] = field(default_factory=set)
+    unaccepted: set[str] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
-    unread: set[str] = field(default_factory=set)  # loaded, and not yet claimed by a control
-    address: dict[str, str] = field(default_factory=dict)
+
+    # What the visitor has done in this session.
+    previous: dict[str, str] = field(default_factory=dict)  # until the end of the next run
+    edited_at: dict[str, int] = field(default_factory=dict)
+    edits: int = 0
+    openings: int = 0  # links, files and examples that replaced the entries
     interacting: bool = False
-    runs: int = 0
 
     def touch(self) -> None:
         """Note that a widget caused this run, whose query string may lag behind our own."""
         self.interacting = True
 
-    def edit(self, changes: Mapping[str, str], clears: Iterable[str] = ()) -> None:
-        """Set values. `clears` names values to forget; one ending in "." is a prefix."""
-        for pattern in clears:
-            for name in list(self.values):
-                if name == pattern or (pattern.endswith(".") and name.startswith(pattern)):
-                    del self.values[name]
+    def edit(self, changes: Mapping[str, str]) -> None:
+        """Take the visitor's new entries."""
         self.values.update(changes)
+        self.edits += 1
+        for name in changes:
+            self.edited_at[name] = self.edits
+            self.missing.pop(name, None)
+        # A link's value that has been refused stays refused. One not yet read now counts as typed.
+        self.unaccepted -= self.unread | changes.keys()
+        self.unread = set()
         self.example, self.untouched, self.notices = None, False, []
         self.touch()
 
+    def attach(self, name: str, upload: Upload | None) -> None:
+        """Take a new file for the uploader `name`, or with None remove its file."""
+        self.files.pop(name, None)
+        self.missing.pop(name, None)
+        if upload is not None:
+            self.files[name] = upload
+        self.link_files = False
+        self.edit({})
+
     def load(self, saved: Saved) -> None:
-        self.values = dict.fromkeys(saved.omitted, "") | saved.values
-        self.files.update(saved.files)
+        """Replace the entries by those of a link, an analysis file or an example."""
+        self.values, self.files = dict(saved.values), dict(saved.files)
+        self.contexts, self.set_aside = {}, []
+        self.missing = dict.fromkeys(saved.omitted, "was too large for the link")
+        self.version, self.link_files = saved.version, False
         self.example, self.untouched = None, not saved.values
-        self.unread = set(saved.values)
-        self.notices = [
-            f"{literal(name)} was too large for the link. Enter it again, or open the analysis "
-            "file under Export."
-            for name in saved.omitted
-        ]
+        self.unread, self.unaccepted = set(saved.values), set(saved.values)
+        self.notices, self.previous, self.edited_at = [], {}, {}
+        self.openings += 1
 
-    def follow_address(self) -> None:
-        """Take up a link that was opened, or gone back to."""
-        query = st.query_params.to_dict()
-        if query and query != self.address and not self.interacting:
-            self.open_link(query)
+    def read(self, name: str, default: str) -> str:
+        """The text of a control."""
+        # A link spells out its defaults. They go on following the page, as they did for the sender.
+        if name in self.unread and self.values.get(name) == default:
+            del self.values[name]
+        self.unread.discard(name)
+        return self.values.get(name, default)
 
-    def open_link(self, query: Mapping[str, str]) -> None:
-        try:
-            saved = links.from_query(query)
-        except InputError as error:
-            self.notices = [f"The link was not opened. {inert(str(error))}."]
+    def enter_context(self, context: str, new: Context) -> None:
+        """Swap the entries that `context` owns, if its key has changed."""
+        old = self.contexts.setdefault(context, new)
+        if old.key == new.key:
+            self.contexts[context] = new
             return
-        self.load(saved)
-        self.link_files = bool(saved.files)
+        for name in [name for name in self.values if old.holds(name)]:
+            keys = {title: each.key for title, each in self.contexts.items() if each.holds(name)}
+            self.set_aside.append(SetAside(name, self.values.pop(name), keys))
+        self.contexts[context] = new
+        waiting = []
+        for entry in self.set_aside:
+            if all(self.contexts[title].key == key for title, key in entry.keys.items()):
+                self.values[entry.name] = entry.text
+            else:
+                waiting.append(entry)
+        self.set_aside = waiting[-MOST_SET_ASIDE:]
 
-    def write_address(self, query: dict[str, str]) -> None:
-        if query != st.query_params.to_dict():
-            st.query_params.from_dict(query)
-        self.address, self.interacting = query, False
-
-
-def view_of(stem: str) -> View:
-    return st.session_state.setdefault(f"view:{stem}", View())
+    def changed(self, changes: Mapping[str, str]) -> Self:
+        """A copy with other entries, on which a page can be tried without effect on this one."""
+        return replace(
+            self,
+            values=self.values | dict(changes),
+            contexts=dict(self.contexts),
+            set_aside=list(self.set_aside),
+            unread=set(),
+            unaccepted=self.unaccepted - changes.keys(),
+            previous={},
+        )

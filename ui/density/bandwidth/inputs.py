@@ -5,8 +5,6 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-import streamlit as st
-
 from core import KERNELS, InputError, all_bandwidths, bandwidth, kde, prepare_sample
 from core.density import (
     SELECTORS,
@@ -20,15 +18,14 @@ from core.density import (
 from core.examples import DATA_SETS
 from ui.density.bandwidth.figures import SHORT_NAMES
 from ui.density.scale import Scale
-from ui.parts.tables.options import OPTIONS
 from ui.parts.tables.source import SOURCES, data_from
 from ui.shell import Mark, Page
-from ui.shell.preview import Preview
 
 FIVE_POINTS = "2.1\n2.8\n3.3\n4.0\n5.2"
 BY_HAND = "manual"
 _DATA_SETS = ("faithful_eruptions", "faithful_waiting", "galaxies", "rivers")
 _SCALES = {"linear": "Linear", "log": "Smooth the logarithms", "log_axis": "Log axis"}
+_SMOOTHING = ("h", "selector", "bin_width")
 _TRACK = 16  # the slider runs this factor either side of the automatic bandwidth
 
 
@@ -52,23 +49,18 @@ class Settings:
 
 def settings_input(page: Page) -> Settings:
     sources = {key: DATA_SETS[key].title for key in _DATA_SETS} | SOURCES
-    of_data = ["data.column.", *(f"data.{option}" for option in OPTIONS), "group", "bin_width"]
-    of_data += ["h", "selector", "at", "low", "high", "scale", "counts", "bars"]
-    source = page.choice("data.source", "Data", sources, clears=of_data)
+    source = page.choice("data.source", "Data", sources)
     data = data_from(page, source, pasted=FIVE_POINTS, fields=["data"])
     with page.row() if data.reading.names[1:] else nullcontext():
         measured = next(iter(data.reading.measured_names), None)
         column = data.column("values", "Column", measured, fields=["data"], or_all=True)
         groups = data.optional_column("groups", "Groups", fields=["labels"])
+    variable = ["low", "high", "scale", "counts", "bars", "group"]
+    page.context("variable", f"{source} {column}", variable)
+    page.context("sample", f"{data.identity} {column}", [*_SMOOTHING, "at"])
     after_columns = page.place.container()
     kernel = page.choice("kernel", "Kernel", {key: k.title for key, k in KERNELS.items()})
-    method = page.choice(
-        "selector",
-        "Bandwidth chosen by",
-        SELECTORS | {BY_HAND: "Hand"},
-        BY_HAND if "h" in page.view.values else "auto",
-        clears=["h"],
-    )
+    method_place = page.place.container()
     at = page.optional_number("at", "Read the estimate at x", placeholder="Any value", fields=["x"])
     offers = page.place.container()
     with page.more():
@@ -79,7 +71,7 @@ def settings_input(page: Page) -> Settings:
             "scale",
             "Scale",
             _SCALES,
-            clears=["h", "selector", "bin_width"],
+            owns=_SMOOTHING,
             help="For positive data with a long tail. Both log scales smooth the logarithms; the "
             "first shows the result in the original units.",
         )
@@ -87,6 +79,11 @@ def settings_input(page: Page) -> Settings:
         whole_range = page.toggle("whole_range", "Show the whole range")
         weights = data.optional_column("weights", "Weights", fields=["weights"])
         counts = weights is not None and page.toggle("counts", "The weights are counts")
+    with page.within(method_place):
+        usual = "auto" if page.entered("h") is None else BY_HAND
+        method = page.choice(
+            "selector", "Bandwidth chosen by", SELECTORS | {BY_HAND: "Hand"}, usual
+        )
 
     values = data.numbers("values", column)
     weighting: dict[str, Any] = {}
@@ -117,8 +114,6 @@ def settings_input(page: Page) -> Settings:
     if groups is not None:
         with page.within(after_columns):
             named = {sample.name: sample for sample in samples}
-            if page.view.interacting and page.view.values.get("group") not in named:
-                page.view.values.pop("group", None)
             options = {name: name for name in named}
             sample = named[page.choice("group", "Group to examine", options, sample.name)]
     bars = False
@@ -165,7 +160,7 @@ def smoothing_input(page: Page, settings: Settings) -> Smoothing:
         busy="Choosing the bandwidth",
     )
     usual = choices["auto"].h
-    _carry_over(page, kernel, usual)
+    _keep_smoothing(page, kernel)
     choice = choices.get(method)
     marks = [
         Mark(name, choices[key].h, {"selector": key})
@@ -185,9 +180,8 @@ def smoothing_input(page: Page, settings: Settings) -> Smoothing:
         automatic=choice is not None,
         sets={"selector": BY_HAND},
     )
-    st.session_state[f"{page.stem}.h.before"] = page.view.values.get("h"), h, kernel, usual
     extras = {"bounds": settings.bounds, "log": settings.log, "adaptive": settings.adaptive}
-    extras["draft"] = isinstance(page, Preview) and settings.sample.size > limits.DRAFTED
+    extras["draft"] = page.dragging and settings.sample.size > limits.DRAFTED
     options: dict[str, Any] = {"kernel": kernel}
     options |= {name: value for name, value in extras.items() if value}
     estimates = []
@@ -201,15 +195,10 @@ def smoothing_input(page: Page, settings: Settings) -> Smoothing:
     return Smoothing(choices, choice, examined, estimates)
 
 
-def _carry_over(page: Page, kernel: str, usual: float) -> None:
-    """A bandwidth set by hand keeps its smoothing under a new kernel, and lapses on unlike data."""
-    view = page.view
-    before = st.session_state.get(f"{page.stem}.h.before")
-    if before and view.interacting and not view.example:
-        text, h, kernel_before, usual_before = before
-        if text is None or text != view.values.get("h"):
-            return
-        if kernel_before != kernel:
-            view.values["h"] = f"{equivalent_h(h, kernel_before, kernel):.6g}"
-        elif not usual / _TRACK < usual_before < usual * _TRACK:
-            del view.values["h"]
+def _keep_smoothing(page: Page, kernel: str) -> None:
+    """A bandwidth set by hand is converted, so that a new kernel smooths as much as the old."""
+    before = page.previous("kernel")
+    if before in KERNELS and page.entered("h"):
+        h = page.offscreen().number("h", "", 0, 0, limits.MAGNITUDE)
+        if h:
+            page.enter({"h": f"{equivalent_h(h, before, kernel):.6g}"})

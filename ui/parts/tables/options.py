@@ -6,7 +6,6 @@ from core.errors import InputError
 from ui.parts.blocks import Table
 from ui.parts.text import inert, literal, plural
 from ui.shell import Page, Upload
-from ui.shell.nowhere import on_screen
 
 if TYPE_CHECKING:
     from core.tables import Reading
@@ -41,7 +40,8 @@ def read_with_options(page: Page, name: str, content: str | Upload) -> "Reading"
     from core.tables import read_source  # pandas loads only for pages that read a table
 
     offered = _offered(page, content)
-    stored = {option: page.view.values.get(f"{name}.{option}", "") for option in offered}
+    page.context(f"{name} sheet", page.entered(f"{name}.sheet") or "", [f"{name}.header"])
+    stored = {option: page.entered(f"{name}.{option}") or "" for option in offered}
     chosen = {o: offered[o][key][1] for o, key in stored.items() if key in offered[o]}
     in_sight = {option for option, key in stored.items() if key or option == "sheet"}
     try:
@@ -61,7 +61,7 @@ def read_with_options(page: Page, name: str, content: str | Upload) -> "Reading"
     _controls(page, name, offered, in_sight, f"What was read: {size}", reading)
     if reading.notes:
         # What was left out stays in sight when the data's own fold is closed.
-        place = page.place if on_screen(page.place) else page.notices
+        place = page.place if page.on_screen else page.notices
         place.caption(inert(" ".join(reading.notes)))
         page.inputs.append(("As read", " ".join([f"{size}.", *reading.notes])))
     page.check()
@@ -92,11 +92,10 @@ def _controls(
 
     def control(option: str) -> None:
         automatic = "Automatic"
-        if option == "sheet" and reading and not page.view.values.get(f"{name}.sheet"):
+        if option == "sheet" and reading and not page.entered(f"{name}.sheet"):
             automatic = f"{reading.sheet} (automatic)"
         labels = {"": automatic} | {key: label for key, (label, _) in offered[option].items()}
-        clears = [f"{name}.column."] + [f"{name}.header"] * (option == "sheet")
-        page.choice(f"{name}.{option}", OPTIONS[option], labels, clears=clears)
+        page.choice(f"{name}.{option}", OPTIONS[option], labels)
 
     for option in offered:
         if option in in_sight:
@@ -108,7 +107,7 @@ def _controls(
         fold.caption(_summary(reading))
     with page.within(fold):
         for option in offered:
-            if option not in in_sight and (is_open or f"{name}.{option}" in page.view.values):
+            if option not in in_sight and (is_open or page.entered(f"{name}.{option}")):
                 control(option)
 
 

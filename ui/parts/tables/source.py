@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import streamlit as st
-
 from core.errors import InputError
 from core.examples import DATA_SETS, read_example
 from core.types import Floats
 from ui.parts.tables.options import OPTIONS, read_with_options
-from ui.parts.text import literal
 from ui.shell import Page, Upload
 
 if TYPE_CHECKING:
@@ -89,7 +86,7 @@ def data_input(
 ) -> Data:
     """A picker of the source, then the table from it. `examples` are keys of DATA_SETS."""
     sources = {key: DATA_SETS[key].title for key in examples} | SOURCES
-    source = page.choice(f"{name}.source", label, sources, default, clears=_choices(name))
+    source = page.choice(f"{name}.source", label, sources, default)
     return data_from(page, source, name, pasted=pasted, fields=fields, help=help)
 
 
@@ -103,6 +100,8 @@ def data_from(
     help: str | None = None,
 ) -> Data:
     """The table from PASTE, UPLOAD or a key of DATA_SETS. The page ends here if there is none."""
+    # Columns are chosen by name, so a replaced file or an edited paste keeps its roles.
+    page.context(f"{name} source", source, [f"{name}.column.*"])
     if source in DATA_SETS:
         page.slot(name, "Data", fields).caption(f"Data: {DATA_SETS[source].credit}")
         return Data(page, name, page.run("table", read_example, source), source)
@@ -110,51 +109,16 @@ def data_from(
     if source == PASTE:
         named = (name, "table", *fields)
         content = page.text(f"{name}.text", "Values", pasted, height=130, fields=named, help=help)
+    elif upload := page.upload(name, fields=("table", *fields), help=help):
+        content = upload
     else:
-        content = _upload(page, name, ("table", *fields), help)
+        page.wait("Choose a file to see the answer. A link does not hold one unless asked to.")
     if content != pasted:
         page.keep_private()
+        if f"{name}.source" in page.used:
+            # The default source may change with the model. The visitor's data must not.
+            page.enter({f"{name}.source": source})
+    origin = content.name if isinstance(content, Upload) else PASTE
+    page.context(f"{name} origin", origin, [f"{name}.{option}" for option in OPTIONS])
     reading = read_with_options(page, name, content)
-    if isinstance(content, str):
-        _forget_lost_columns(page, name, content, reading.names)
     return Data(page, name, reading, page.script.calls[-1].key)
-
-
-def _forget_lost_columns(page: Page, name: str, text: str, names: list[str]) -> None:
-    """Once the visitor has pasted other data. A link's bad choice stays, and is reported."""
-    key, values = f"{page.stem}.{name}.before", page.view.values
-    before, st.session_state[key] = st.session_state.get(key, text), text
-    if before != text and page.view.interacting:
-        for role in [role for role in values if role.startswith(f"{name}.column.")]:
-            if values[role] not in ("", *names):
-                del values[role]
-
-
-def _choices(name: str) -> list[str]:
-    """The values that belong to one table, and make no sense for another."""
-    return [f"{name}.column.", *(f"{name}.{option}" for option in OPTIONS)]
-
-
-def _upload(page: Page, name: str, fields: Sequence[str], help: str | None) -> Upload:
-    """Streamlit forgets an uploader's file on a page switch, so the View keeps it."""
-    view, key = page.view, f"{page.stem}.{name}.upload"
-
-    def changed() -> None:
-        file = st.session_state[key]
-        view.files.pop(name, None)
-        if file is not None:
-            view.files[name] = Upload(file.name, file.getvalue())
-        view.link_files = False
-        # A link's choices wait for its file; choices made for another file do not.
-        view.edit({}, clears=_choices(name) if had_file else [])
-
-    had_file = name in view.files
-    slot = page.slot(name, "File", fields)
-    in_widget = slot.file_uploader("File", key=key, on_change=changed, help=help)
-    if not had_file:
-        page.wait("Choose a file to see the answer. A link does not hold one unless asked to.")
-    upload = page.used_files[name] = view.files[name]
-    if in_widget is None:
-        slot.caption(f"Using {literal(upload.name)}.")
-    page.inputs.append(("File", upload.name))
-    return upload

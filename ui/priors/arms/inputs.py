@@ -42,7 +42,7 @@ class Arms:
 def arms_input(page: Page, model: str) -> Arms:
     form = _FORMS[model]
     sources = {"typed": "Type the totals"} | SOURCES
-    source = page.choice("data.source", "Data", sources, clears=["data.column.", "data.rows"])
+    source = page.choice("data.source", "Data", sources, owns=["data.rows"])
     if source == "typed":
         return _typed(page, model)
     header = ",".join(["arm", *(title.lower() for title, *_ in form.values())])

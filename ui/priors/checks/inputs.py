@@ -58,7 +58,7 @@ def plan_input(
         belief = prior if prior and from_prior else after
         keys = ["squared"] if isinstance(belief, Mixture) else suited_losses(model)
         titles = {key: LOSSES[key].title for key in keys} | {"information": "Log score"}
-        key = page.choice("plan_loss", "Loss", titles, clears=["cost"], fields=["loss"])
+        key = page.choice("plan_loss", "Loss", titles, owns=["cost"], fields=["loss"])
         loss = None if key == "information" else _plan_loss(page, key, belief)
         page.check()
         at_stake = least_risk(replace(model, n=0), belief, loss) if loss else 1.0

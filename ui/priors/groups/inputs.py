@@ -56,7 +56,7 @@ KINDS = {
 
 def groups_input(page: Page) -> tuple[Kind, Data, CompleteRows]:
     titles = {key: kind.title for key, kind in KINDS.items()}
-    key = page.choice("kind", "Each group has", titles, clears=["data.", "method"])
+    key = page.choice("kind", "Each group has", titles, owns=["method"])
     kind = KINDS[key]
     data = data_input(page, examples=[BATTING] * (key == "rates"), pasted=kind.pasted)
     if len(data.reading.numeric_names) < 2:

@@ -59,7 +59,7 @@ def _rounded(value: float, step: float) -> float:
 
 def evidence_input(page: Page, name: str) -> Evidence:
     sources = {"summary": "A summary"} | SOURCES
-    source = page.choice("data.source", "Data", sources, clears=["data.column.", "sd"])
+    source = page.choice("data.source", "Data", sources, owns=["sd"])
     if source == "summary":
         n, total = _summary(page, name)
         return Evidence(model_input(page, name, n), total, None, f"{name} {n} {total}")

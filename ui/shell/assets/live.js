@@ -178,13 +178,6 @@ function figure(root) {
   };
 }
 
-function keepInTab({ data, setTriggerValue }) {
-  const key = `riskscope.${data.page}`;
-  if (data.edited) sessionStorage.setItem(key, data.link.split("?")[1]);
-  else if (!data.recall) sessionStorage.removeItem(key);
-  else if (sessionStorage.getItem(key)) setTriggerValue("recalled", sessionStorage.getItem(key));
-}
-
 function share(root) {
   let data;
   const message = element("div", { role: "status", hidden: true });
@@ -201,7 +194,6 @@ function share(root) {
   root.onkeydown = (event) => { message.hidden ||= event.key === "Escape"; };
   return (component) => {
     data = component.data;
-    if (root.dataset.run !== data.run) keepInTab(component);
     root.dataset.run = data.run;
     // This part is mounted last in every run, and alone during a drag.
     Object.assign(drag, { send: component.setStateValue, busy: false });

@@ -1,0 +1,70 @@
+"""One visitor's session: a View for each page, and their exchange with the address bar."""
+
+import secrets
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+import streamlit as st
+
+from core.errors import InputError
+from ui.parts.text import inert
+from ui.shell import links
+from ui.shell.links import Saved
+from ui.shell.menu import ENTRIES
+from ui.shell.state import View
+
+# Parameters that stay in the address from page to page, and belong to no view.
+CARRIED = ("lesson", "step")
+
+
+@dataclass
+class Session:
+    name: str = field(default_factory=lambda: secrets.token_hex(8))
+    runs: int = 0
+    stem: str = ""
+    addresses: list[dict[str, str]] = field(default_factory=list)  # that stand for the view
+    carried: dict[str, str] = field(default_factory=dict)  # the address's values for CARRIED
+    refusal: str = ""  # why the link in the address was not opened
+
+    def arrive(self, stem: str) -> View:
+        """The page's View, after taking up any link that was opened or gone back to."""
+        view, query = view_of(stem), st.query_params.to_dict()
+        if stem != self.stem:
+            self.stem, self.addresses, view.interacting = stem, [], False
+        if view.interacting or not query:
+            self.refusal = ""
+        elif query not in self.addresses:
+            self.addresses, self.refusal = [query], ""
+            self.carried = {name: query[name] for name in CARRIED if name in query}
+            try:
+                view.load(links.from_query({n: query[n] for n in query if n not in CARRIED}))
+                view.link_files = bool(view.files)
+            except InputError as error:
+                self.refusal = f"This link {inert(error.cause)}."
+        return view
+
+    def write_address(self, query: dict[str, str]) -> None:
+        query = query | self.carried
+        # On a browser's first run our script writes it, as Streamlit would add a history entry.
+        if st.context.url and not self.runs:
+            self.addresses.append(query)
+            return
+        if query != st.query_params.to_dict():
+            st.query_params.from_dict(query)
+        self.addresses = [query]
+
+
+def session() -> Session:
+    return st.session_state.setdefault("session", Session())
+
+
+def open_view(stem: str, saved: Saved) -> NoReturn:
+    """Go to a page with these entries. Back returns to the ones that they replace."""
+    view = view_of(stem)
+    view.load(saved)
+    view.touch()
+    st.switch_page(ENTRIES[stem].path)
+
+
+def view_of(stem: str) -> View:
+    return st.session_state.setdefault(f"view:{stem}", View())
