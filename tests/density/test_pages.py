@@ -54,12 +54,12 @@ def test_a_new_kernel_keeps_the_smoothing_and_a_link_keeps_its_h():
     assert estimate(app).h == 0.8
 
 
-def test_a_bandwidth_set_by_hand_lapses_on_unlike_data():
-    app = visit("bandwidth", example="five_points")
-    app.text_area(key="bandwidth.data.text").set_value("2\n2.8\n3.3\n4\n6").run()
-    assert estimate(app).h == 0.8
-    app.text_area(key="bandwidth.data.text").set_value("2000\n2800\n3300\n4000\n6000").run()
-    assert estimate(app).h > 100
+def test_a_bandwidth_set_by_hand_stays_with_its_data():
+    app = visit("bandwidth", {"data.source": "paste", "data.text": "1 2 4 7", "h": 0.8, "at": 3})
+    app.text_area[0].set_value("2 3 5 9").run()
+    assert estimate(app).h != 0.8 and shown(app).used["at"] == ""
+    app.text_area[0].set_value("1 2 4 7").run()
+    assert estimate(app).h == 0.8 and shown(app).used["at"] == "3"
 
 
 def test_it_says_what_is_missing_or_out_of_view():
