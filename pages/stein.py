@@ -15,7 +15,7 @@ page.examples(
         "fifty_means": Example("Fifty small effects", {"dimension": "50", "norm": "5"}),
     }
 )
-page.place.caption(
+page.hint(
     "Each of d unknown means θ is measured once, with normal noise of sd 1. The means need have "
     "nothing to do with each other, and the risk depends on them only through their length ‖θ‖."
 )
@@ -26,6 +26,7 @@ norm = page.slider("norm", "Their length ‖θ‖", 3, 0, 20, limits=(0, DIMENSI
 
 here = page.run("here", stein_risk, dimension, norm, show=["mle", "james_stein", "positive_part"])
 curves = page.run("by_norm", stein_by_norm, dimension, norm)
+page.model(working.model(here))
 page.answer(working.answer(here))
 page.figure(figures.by_norm(curves, here))
 page.working(lambda: working.steps(here))

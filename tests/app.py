@@ -72,6 +72,7 @@ def assert_sound(app):
     page = shown(app)
     texts = [
         page.sentence,
+        *(element.value for element in app.markdown),
         *(element.value for element in app.html if "<style>" not in element.value),
     ]
     for block in page.blocks:

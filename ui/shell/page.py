@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.types import Progress
 from ui.parts.blocks import Step, Table, steps_html
 from ui.parts.figure import Figure
+from ui.shell import prose
 from ui.shell.calculations import Calculations
 from ui.shell.entries import Halt
 from ui.shell.examples import Example, pick_example
@@ -25,8 +26,11 @@ Body = Callable[[], None]
 class Page(Calculations):
     def __init__(self, entry: Entry, view: View) -> None:
         self.body = self._body()
-        heading = self.body.container(horizontal=True, vertical_alignment="center")
+        top = self.body.container(gap=None)
+        heading = top.container(horizontal=True, vertical_alignment="center")
         heading.title(entry.question, anchor=False)
+        self.symbols = f"**{entry.textbook}**"
+        self.model_place = top.container(key="model").empty()
         self.actions = heading.container(horizontal=True, width="content", gap="xsmall")
         self.share_place = self.actions.container(width="content")
         side, main = self.body.columns([3, 7], gap="medium")
@@ -58,18 +62,26 @@ class Page(Calculations):
         """End the page here: there is nothing more to show."""
         raise Halt
 
-    def wait(self, prose: str) -> NoReturn:
+    def wait(self, request: str) -> NoReturn:
         """End the page, or the section, with a request for something that is still missing."""
         if not self.problems:
             if self.closed_fold:
-                prose += f" Open **{self.closed_fold}** for it."
-            self.output.info(prose)
+                request += f" Open **{self.closed_fold}** for it."
+            self.output.info(request)
         raise Halt
+
+    def model(self, symbols: str) -> None:
+        """The model in symbols, with the visitor's numbers, for the line under the title."""
+        self.symbols = f"**{self.entry.textbook}** {symbols}"
+
+    def hint(self, text: str) -> None:
+        """A remark in small type among the controls."""
+        prose.note(self.place, text)
 
     def answer(self, sentence: str) -> None:
         self.check()
         self.sentence = sentence
-        self.main.container(key="answer").markdown(sentence)
+        prose.say(self.main.container(key="answer"), sentence)
 
     def figure(self, figure: Figure) -> None:
         self.check()
@@ -96,15 +108,15 @@ class Page(Calculations):
         )
         self.blocks.append(table)
 
-    def say(self, prose: str) -> None:
+    def say(self, text: str) -> None:
         """A paragraph. Users' text in it goes through `literal`."""
-        self.output.markdown(prose)
-        self.blocks.append(prose)
+        prose.say(self.output, text)
+        self.blocks.append(text)
 
-    def note(self, prose: str) -> None:
+    def note(self, text: str) -> None:
         """A remark in small type."""
-        self.output.caption(prose)
-        self.blocks.append(prose)
+        prose.note(self.output, text)
+        self.blocks.append(text)
 
     def link(self, stem: str, label: str, **values: str) -> None:
         self.output.page_link(
@@ -140,7 +152,7 @@ class Page(Calculations):
 
         @self.section("working", "Show the working")
         def _() -> None:
-            self.output.html(steps_html(steps()))
+            prose.draw_html(self.output, steps_html(steps(), self.entry.reading))
 
     def guarded(self, body: Body) -> None:
         """Run `body`, and turn bad input into messages."""
@@ -152,6 +164,8 @@ class Page(Calculations):
                 self.complain(error)
         except Halt:
             self.stopped = True
+        if not self.in_section:
+            prose.say(self.model_place, self.symbols)
         if self.problems:
             self.output.warning("\n\n".join(["This needs a change first.", *self.problems]))
 

@@ -1,7 +1,9 @@
 """The page as one HTML file that needs no server and no network."""
 
+import base64
 import html
 import json
+import re
 
 from ui.parts.blocks import Table, steps_html
 from ui.parts.figure import Figure
@@ -33,6 +35,7 @@ def report_html(page: Page) -> str:
     specs: list[str] = []
     body = [
         f"<h1>{html.escape(page.entry.question)}</h1>",
+        f"<p>{to_html(page.symbols)}</p>",
         f'<p class="st-key-answer">{to_html(page.sentence)}</p>',
         Table("Inputs", {"Input": labels, "Value": values}).to_html(),
     ]
@@ -43,15 +46,21 @@ def report_html(page: Page) -> str:
             specs.append(block.to_json())
         else:
             body.append(block.to_html() if isinstance(block, Table) else f"<p>{to_html(block)}</p>")
-    body.append(f"<h2>Working</h2>{steps_html(page.steps())}")
+    body.append(f"<h2>Working</h2>{steps_html(page.steps(), page.entry.reading)}")
     body.append(f"<h2>Python</h2><pre>{html.escape(page.script.text())}</pre>")
     figures = json.dumps(specs).replace("<", "\\u003c")
     return (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{html.escape(page.entry.title)} · Riskscope</title>"
-        f"<style>{browser.STYLE}{_STYLE}</style></head><body>{''.join(body)}"
+        f"<style>{_with_font(browser.STYLE)}{_STYLE}</style></head><body>{''.join(body)}"
         f"<script>{browser.PLOTLY.read_text(encoding='utf-8')}</script>"
         f'<script type="module">{browser.SCRIPT}\nconst specs = {figures};{_DRAW}</script>'
         "</body></html>"
     )
+
+
+def _with_font(style: str) -> str:
+    """The style sheet, with the font for mathematics inside it."""
+    font = base64.b64encode((browser.ASSETS / "math.woff2").read_bytes()).decode()
+    return re.sub(r"url\(\S+math\.woff2\)", f"url(data:font/woff2;base64,{font})", style)

@@ -3,6 +3,14 @@
 from core.estimation import SteinRisk
 from ui.parts.blocks import Step, Table
 from ui.parts.text import near, num, percent, plural
+from ui.parts.typeset import frac
+
+
+def model(here: SteinRisk) -> str:
+    return (
+        rf"$X_i \sim \mathrm{{N}}(\theta_i, 1), \quad i = 1, \dots, {num(here.dimension)}, "
+        rf"\quad \|\theta\| = {num(here.norm)}$"
+    )
 
 
 def answer(here: SteinRisk) -> str:
@@ -23,34 +31,46 @@ def steps(here: SteinRisk) -> list[Step]:
     d, (plain, positive) = num(here.dimension), _risks(here)
     setting = Step(
         "The MLE",
-        "One measurement X of each mean, each with sd 1. The MLE is X itself, and the loss adds "
-        "the squared errors.",
-        [f"R = E‖X − θ‖² = d = {d}"],
+        r"Each mean $\theta_i$ is measured once, with sd 1. The MLE is the vector $X$ of "
+        "measurements itself, and the loss is the sum of the squared errors.",
+        math=[rf"R = \E \|X - \theta\|^2 = d = {d}"],
     )
     if here.dimension < 3:
-        return [setting, Step("No shrinking", "Below three dimensions E 1/‖X‖² is infinite.")]
+        reason = r"Below three dimensions $\E(1/\|X\|^2)$ is infinite, and shrinking cannot win."
+        return [setting, Step("No shrinking", reason)]
+    shrink = frac(num(here.dimension - 2), r"\|X\|^2")
     return [
         setting,
         Step(
             "Shrink towards 0",
-            "X is longer than θ on average, since E‖X‖² = ‖θ‖² + d. James-Stein shortens it.",
-            [f"δ(X) = (1 − (d − 2)/‖X‖²) X = (1 − {num(here.dimension - 2)}/‖X‖²) X"],
+            r"$X$ is longer than $\theta$ on average, since $\E \|X\|^2 = \|\theta\|^2 + d$. "
+            "James-Stein shortens it.",
+            math=[
+                r"\delta(X) = \left(1 - \frac{d - 2}{\|X\|^2}\right) X"
+                rf" = \left(1 - {shrink}\right) X"
+            ],
         ),
         Step(
             "Its exact risk",
-            "Integration by parts gives the first form. ‖X‖² is χ² on d + 2K degrees of freedom, "
-            f"where K is Poisson with mean ‖θ‖²/2 = {num(here.norm**2 / 2)}, which gives the sum.",
-            [f"R = d − (d − 2)² E 1/‖X‖² = d − (d − 2)² Σ P(K)/(d − 2 + 2K) = {plain}"],
+            r"Integration by parts gives the first form. $\|X\|^2$ is $\chi^2$ on $d + 2K$ degrees "
+            rf"of freedom, where $K$ is Poisson with mean $\|\theta\|^2/2 = {num(here.norm**2 / 2)}"
+            "$, which gives the sum.",
+            math=[
+                r"R = d - (d - 2)^2 \E \frac{1}{\|X\|^2}"
+                r" = d - (d - 2)^2 \sum_{k=0}^\infty \frac{P(K = k)}{d - 2 + 2k}"
+                f" = {plain}"
+            ],
         ),
         Step(
             "The positive part",
-            "When ‖X‖² < d − 2 the factor is negative and flips X. Using 0 there does better.",
-            [f"R = {positive}"],
+            r"When $\|X\|^2 < d - 2$ the factor is negative and flips $X$. Using 0 there does "
+            "better.",
+            math=[f"R = {positive}"],
         ),
         Step(
             "What follows",
-            "The saving is positive at every θ, so the MLE is minimax yet inadmissible. So is "
-            "James-Stein, which its positive part dominates. The gain is in the total: a single "
+            r"The saving is positive at every $\theta$, so the MLE is minimax yet inadmissible. So "
+            "is James-Stein, which its positive part dominates. The gain is in the total: a single "
             "mean that lies far from the rest can be estimated worse.",
         ),
     ]
