@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from core import Study
+from core.design.search.plan import posed
 from core.types import Floats
 
 REFERENCE = json.loads((Path(__file__).parents[2] / "tests/design/reference.json").read_text())
@@ -63,3 +65,12 @@ def value_of(runs: Floats, case: dict[str, Any]) -> float:
 
 def efficiency(criterion: str, terms: int, value: float, best: float) -> float:
     return float(np.exp((best - value) / terms) if criterion == "D" else best / value)
+
+
+def split_plot_problem(case: dict[str, Any]) -> tuple[Study, tuple[Any, ...]]:
+    """A reference split plot's study, and the arguments of `split_plot_design` for it."""
+    levels = "-1, 0, 1" if case["model"] == "quadratic" else "-1, 1"
+    factors = "\n".join(f"x{index}: {levels}" for index in range(case["hard"] + case["easy"]))
+    study, sizes = Study(factors, case["model"]), [case["runs_per_plot"]] * case["whole_plots"]
+    problem, points = posed(study, "D", sum(sizes), True)
+    return study, (problem, points, range(case["hard"]), sizes, case["variance_ratio"])

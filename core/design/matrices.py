@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..checks import vector
 from ..errors import InputError
@@ -55,6 +55,10 @@ def covariance_root(rows: Floats, names: Sequence[str], field: str) -> Floats:
     return np.linalg.inv(triangle) / scale[:, None]
 
 
+def inverse(matrices: Floats) -> Floats:
+    return np.asarray(np.linalg.inv(matrices), dtype=float)
+
+
 def inverse_root(information: Floats) -> Floats:
     """T with TTᵀ = information⁻¹, by Cholesky's factoring."""
     return np.linalg.inv(np.linalg.cholesky(information)).swapaxes(-1, -2)
@@ -81,7 +85,7 @@ def unit_trace(matrix: Floats) -> Floats:
     return matrix / np.trace(matrix)
 
 
-def squared_norms(rows: Floats) -> Floats:
+def squared_norms(rows: NDArray[np.floating]) -> Floats:
     """The squared length of each vector along the last axis."""
     return np.einsum("...i,...i->...", rows, rows)
 

@@ -198,7 +198,8 @@ class WorstDirection(WorstVariance):
     """The largest eigenvalue of KᵀΣK."""
 
     def value(self, covariance: Floats) -> Floats:
-        return np.linalg.eigvalsh(self.contrasts.T @ covariance @ self.contrasts)[..., -1]
+        spectrum = np.linalg.eigvalsh(self.contrasts.T @ covariance @ self.contrasts)
+        return np.asarray(spectrum[..., -1], dtype=float)
 
     def scoring_work(self) -> tuple[float, float]:
         terms = len(self.contrasts)

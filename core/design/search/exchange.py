@@ -18,6 +18,7 @@ from ...types import Floats
 
 # An exchange that shrinks the determinant to less than this share is treated as singular.
 LEAST_DETERMINANT_RATIO = 1e-4
+NEW_THEN_OLD = np.array([1, 0])  # times an option's index: that option, then the run that leaves
 
 
 def exchange_gains(leaving: Floats, entering: Floats, cross: Floats) -> Floats:

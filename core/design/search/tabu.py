@@ -24,7 +24,13 @@ from numpy.typing import NDArray
 from ...types import Floats, Ints
 from ..matrices import squared_norms
 from .criteria import WorstVariance
-from .exchange import LEAST_DETERMINANT_RATIO, exchange_gains, quadratic_forms, rank_two_update
+from .exchange import (
+    LEAST_DETERMINANT_RATIO,
+    NEW_THEN_OLD,
+    exchange_gains,
+    quadratic_forms,
+    rank_two_update,
+)
 from .neighbourhood import Neighbourhood
 from .problem import Problem
 
@@ -148,7 +154,7 @@ class TabuChains:
     def _exchange(self, run: Ints, option: Ints) -> None:
         """In each chain, move one run to one of its options, unless that makes Σ singular."""
         chains = self._chains
-        new_and_old = self._options[chains[:, None], run[:, None], option[:, None] * [1, 0]]
+        new_and_old = self._options[chains[:, None], run[:, None], option[:, None] * NEW_THEN_OLD]
         pair = self.neighbourhood.rows(new_and_old)
         solved = pair @ self._covariance
         gained, lost, ratio = rank_two_update(pair[:, 0], pair[:, 1], solved[:, 0], solved[:, 1])
