@@ -6,9 +6,11 @@ not be a `Beta` to the other.
 """
 
 import sys
+from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
@@ -17,11 +19,21 @@ from types import ModuleType
 class _SecondName(MetaPathFinder, Loader):
     """Answers an import of `core.x` with the module `riskscope.core.x`."""
 
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name.startswith("core.") else None
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        exists = name.startswith("core.") and PathFinder.find_spec(name, path)
+        return ModuleSpec(name, self) if exists else None
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        # Another visitor's thread may pick up this stand-in before it is replaced, so it passes
+        # every name on to the real module.
+        stand_in = ModuleType(spec.name)
+        vars(stand_in)["__getattr__"] = partial(getattr, import_module(f"riskscope.{spec.name}"))
+        return stand_in
 
     def exec_module(self, module: ModuleType) -> None:
-        sys.modules[module.__name__] = import_module(f"riskscope.{module.__name__}")
+        sys.modules[module.__name__] = sys.modules[f"riskscope.{module.__name__}"]
 
 
 def adopt_library() -> None:
