@@ -28,6 +28,7 @@ class Reading:
     grid: Grid
     sheet: str | None = None
     decimal: str = POINT
+    per_line: int = 1
     _texts: dict[int, pd.Series] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
@@ -81,6 +82,25 @@ class Reading:
         """Every cell, row by row: one sample that was printed as a block."""
         return np.column_stack([self.numbers(name) for name in self.columns]).ravel()
 
+    @property
+    def is_block(self) -> bool:
+        """Several columns of numbers with no names, or with numbers for names, as a plate has."""
+        names = self.numeric_names
+        headings = [self.grid.layout.names[self.columns[name].index] for name in names]
+        readable = all(self.columns[name].numbers is not None for name in names)
+        return len(names) > 1 and readable and all(h == "" or h.isdigit() for h in headings)
+
+    def stacked(self) -> "Reading":
+        """The columns of numbers, row by row, as one column named "value"."""
+        names = self.numeric_names
+        numbers = np.column_stack([self.numbers(name) for name in names]).ravel()
+        column = Column(self.columns[names[0]].index, numbers, "", True, None)
+        unnamed = replace(self.grid.layout, names=[""] * len(self.grid.layout.names))
+        grid = replace(self.grid, layout=unnamed)
+        return replace(
+            self, columns={"value": column}, rows=len(numbers), grid=grid, per_line=len(names)
+        )
+
     def labels(self, name: str) -> list[str]:
         """A column as it was written, with "" where a cell is empty."""
         return self._text(self.column(name)).tolist()
@@ -115,7 +135,7 @@ class Reading:
 
     def place(self, row: int, label: str | None = None) -> str:
         """Where a row stands in the file, with its cell of column `label`: "line 7 ('Oslo')"."""
-        place = self.grid.place_of(row)
+        place = self.grid.place_of(row // self.per_line)
         cell = "" if label is None else self.text(label).iloc[row]
         return f"{place} ({quoted(cell)})" if cell else place
 

@@ -46,14 +46,15 @@ def _three_parts(order: str, cells: pd.Series) -> Times:
 
 
 def _two_parts(order: str, cells: pd.Series) -> Times:
-    """Dates without a year, which lie within one year unless they run on from December."""
+    """Dates without a year, as the time since the earliest. They may run on from December."""
     parts = cells.str.extract(r"^(\d\d?)/(\d\d?)$")
     day, month = (parts[order.index(part)] for part in "dm")
     months, days = month.astype(float), day.astype(float)
     new_years = ((months.ffill().shift() >= 11) & (months <= 2)).cumsum()
     leap_days = new_years[(months == 2) & (days == 29)]
     first = 2000 - leap_days.iloc[0] if len(leap_days) else 2001
-    return _moments((first + new_years).astype("str") + "-" + month + "-" + day)
+    dates = _moments((first + new_years).astype("str") + "-" + month + "-" + day)
+    return np.asarray(dates - np.sort(dates)[0])
 
 
 def _month_in_words(cells: pd.Series) -> Times:

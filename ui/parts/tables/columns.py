@@ -1,0 +1,131 @@
+"""The one way in which a page gets its columns: by roles, with a question where in doubt."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NoReturn
+
+from core.dates import UNITS
+from core.errors import InputError
+from core.tables import Bounds, Role
+from ui.parts.tables.filters import Where, filter_input
+from ui.parts.tables.questions import ask, kept_choice
+from ui.parts.tables.rows import Rows, read_rows
+
+if TYPE_CHECKING:
+    from core.tables import Assignment
+    from ui.parts.tables.source import Data
+
+ALL_COLUMNS = "all"
+_ALL = {ALL_COLUMNS: "All, as one sample"}
+_NONE = {"": "None"}
+_FEWEST_FILTERED = 3  # rows
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Each role's column, and the filter, before any cell has been read."""
+
+    data: "Data"
+    roles: Sequence[Role]
+    headings: Mapping[str, str | None]
+    where: Where
+    unit: str | None
+
+    def read(self, bounds: Mapping[str, Bounds] | None = None, keep_missing: bool = False) -> Rows:
+        """The rows that have a value for every required role, or with `keep_missing` all rows.
+
+        `bounds` are by the role's key. The visitor is asked about values outside them.
+        """
+        return read_rows(self, bounds or {}, keep_missing)
+
+
+def choose_columns(data: "Data", roles: Sequence[Role], or_all: bool) -> Columns:
+    """Draw a control for each role, or end the page with the first open question."""
+    from core.tables import assign_columns
+
+    page, reading = data.page, data.reading
+    offers_all = or_all and reading.is_block
+    first = _name(data, roles[0])
+    if offers_all and page.entered(first) == ALL_COLUMNS:
+        kept_choice(page, first, roles[0].title, {h: h for h in reading.names} | _ALL, None)
+        stacked = page.run("stacked", type(reading).stacked, reading)
+        whole = replace(data, reading=stacked, identity=f"{data.identity} stacked")
+        return choose_columns(whole, roles, False)
+
+    entered = {role.key: page.entered(_name(data, role)) for role in roles}
+    chosen = {
+        role.key: entered[role.key] or None
+        for role in roles
+        if entered[role.key] in _options(data, role) and len(reading.names) > 1
+    }
+    automatic = assign_columns(reading, roles)
+    found = assign_columns(reading, roles, chosen) if chosen else automatic
+
+    def control(role: Role) -> None:
+        name, fields = _name(data, role), (role.key, *role.fields)
+        if len(reading.names) == 1:
+            page.alias(data.name, *fields)
+        elif role.key in found.columns:
+            options = _options(data, role) | (_ALL if offers_all and name == first else {})
+            default: str | None = found.columns[role.key] or ""
+            if role.key in chosen and automatic.columns.get(role.key, "?") != chosen[role.key]:
+                default = None
+            kept_choice(page, name, role.title, options, default)
+            page.alias(name, *fields)
+
+    with page.row():
+        for role in roles:
+            if not role.folded:
+                control(role)
+    if found.open_role is not None:
+        _ask_for(data, found, found.open_role, _ALL if offers_all else {})
+    where, unit = Where(), ""
+    folded = [role for role in roles if role.folded and len(reading.names) > 1]
+    can_filter = reading.rows >= _FEWEST_FILTERED and len(reading.names) > 1
+    has_times = any(
+        role.takes_times and reading.profiles[heading].time_forms
+        for role in roles
+        if (heading := found.columns[role.key])
+    )
+    if folded or can_filter or has_times:
+        title = "More columns, and which rows" if folded else "Which rows"
+        with page.more(title if data.name == "data" else f"{title} ({data.name})"):
+            for role in folded:
+                control(role)
+            where = filter_input(data) if can_filter else where
+    if has_times:
+        units = {"": "Automatic"} | {unit: unit.capitalize() for unit in UNITS}
+        unit = page.choice(f"{data.name}.unit", "Unit of time", units)
+    _check_distinct(data, roles, found.columns)
+    return Columns(data, roles, found.columns, where, unit or None)
+
+
+def _name(data: "Data", role: Role) -> str:
+    return f"{data.name}.column.{role.key}"
+
+
+def _options(data: "Data", role: Role) -> dict[str, str]:
+    headings = {heading: heading for heading in data.reading.names}
+    return headings if role.need == "required" else _NONE | headings
+
+
+def _ask_for(data: "Data", found: "Assignment", role: Role, more: Mapping[str, str]) -> NoReturn:
+    if not found.candidates:
+        listed = ", ".join(map(repr, data.reading.names[:12]))
+        raise InputError(data.name, f"needs a column for {role.title!r}, and has only {listed}")
+    answers = {heading: heading for heading in found.candidates} | dict(more)
+    if role.need != "required":
+        answers[""] = "None of them" if len(answers) > 1 else "None"
+    question = role.question or f"Which column holds the {role.title[:1].lower()}{role.title[1:]}?"
+    ask(data.page, data.reading, _name(data, role), question, answers)
+
+
+def _check_distinct(
+    data: "Data", roles: Sequence[Role], headings: Mapping[str, str | None]
+) -> None:
+    seen: dict[str | None, Role] = {}
+    for role in (role for role in roles if role.need == "required"):
+        other = seen.setdefault(headings[role.key], role)
+        if other is not role:
+            cause = f"{headings[role.key]!r} is also the column for {other.title!r}. Choose another"
+            raise InputError(_name(data, role), cause)

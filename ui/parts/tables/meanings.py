@@ -1,0 +1,218 @@
+"""What a column's cells mean: dates, successes, text among numbers, and values out of bounds."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from core.errors import InputError
+from core.tables import Bounds, Role
+from core.types import Ints
+from ui.parts.tables.filters import Where
+from ui.parts.tables.questions import settled
+from ui.parts.text import literal, num, plural
+
+if TYPE_CHECKING:
+    from core.tables import Selection
+    from ui.parts.tables.source import Data
+
+MOST_ASKED = 4  # different texts that get a question each; the others share one
+MOST_OUTCOMES = 12
+_LEAVE_OUT = {"out": "Leave those rows out"}
+_NUMBERS = {"zero": "Count them as 0", "number": "Count them as another number"}
+_PLAIN = "numbers"
+_FORMS = {
+    "year-month-day": "Dates",
+    "day/month/year": "Dates, day first",
+    "month/day/year": "Dates, month first",
+    "day/month": "Dates, day first",
+    "month/day": "Dates, month first",
+    "month in words": "Dates",
+    "hours:minutes": "Hours and minutes",
+    "minutes:seconds": "Minutes and seconds",
+    "overnight": "Times of day that run on past midnight",
+    "with units": "Durations",
+}
+
+
+@dataclass(frozen=True)
+class Meanings:
+    """The questions about one role's column, in the rows that pass the filter."""
+
+    data: "Data"
+    role: Role
+    heading: str
+    where: Where
+
+    def time_form(self) -> str | None:
+        """How its dates or durations are written. None if it holds plain numbers."""
+        if not self.role.takes_times:
+            return None
+        profile = self.data.reading.profiles[self.heading]
+        answers = {form: _FORMS[form] for form in profile.time_forms}
+        if answers and profile.column.numeric:
+            answers[_PLAIN] = "Fractions" if profile.column.has_fractions else "Plain numbers"
+        if len(answers) < 2:
+            return next(iter(answers), None)
+        is_sure = profile.is_dates and len(profile.time_forms) == 1
+        question = f"{self._column} holds {literal(profile.texts[0], 40)}. What are these?"
+        label = f"{self.role.title}: written as"
+        form = self._settled(
+            "form", "", label, question, answers, next(iter(answers)) if is_sure else None
+        )
+        return None if form == _PLAIN else form
+
+    def texts(self, form: str | None) -> dict[str, float | None]:
+        """The number that each text among the numbers stands for, or None to leave it out."""
+        from core.tables.contents import strays
+
+        reading = self.data.reading
+        if form is None and reading.column(self.heading).numbers is not None:
+            return {}
+        counts = self.data.remember(
+            ("strays", self.heading, form, self.where),
+            lambda: strays(reading, self.heading, form, self._rows),
+        )
+        if form is None and counts and not reading.profiles[self.heading].present.size:
+            raise self._error(f"{self._first(next(iter(counts)))}, which is not a number")
+        answers = _LEAVE_OUT if form else _LEAVE_OUT | _NUMBERS
+        return self._each(counts, "dates or times" if form else "numbers", answers)
+
+    def outcomes(self) -> dict[str, float | None]:
+        """1 for each cell that is a success, and 0 for a failure. Empty if they are so already."""
+        from core.tables.contents import usual_outcomes
+
+        counts = self.data.level_counts(self.heading)
+        spelled = {cell.casefold(): cell for cell in reversed(counts)}
+        spelled = dict(reversed(spelled.items()))
+        usual = usual_outcomes(counts)
+        if len(spelled) > MOST_OUTCOMES or not spelled:
+            raise self._error(f"must hold two values, such as 0 and 1, and has {len(spelled):,}")
+        answers = {word: spelled.get(word, word) for word in usual} if usual else spelled
+        question = f"Which value of {self._column} is a success?"
+        success = self._settled(
+            "success", "", "A success is", question, answers, usual[0] if usual else None
+        )
+        pair = answers if len(answers) == 2 else {success}
+        meanings: dict[str, float | None] = {
+            cell: int(cell.casefold() == success) for cell in counts if cell.casefold() in pair
+        }
+        others = {cell: count for cell, count in counts.items() if cell not in meanings}
+        as_either = {"zero": "Count them as failures", "one": "Count them as successes"}
+        meanings |= self._each(others, "outcomes", _LEAVE_OUT | as_either)
+        return {} if meanings.items() <= {"1": 1, "0": 0}.items() else meanings
+
+    def outside(self, selection: "Selection", bounds: Bounds, identity: str) -> Bounds | None:
+        """The bounds with what becomes of the values outside them. None if there are none."""
+        numbers = selection.numbers(self.heading)
+        rows = self.data.remember(
+            ("outside", self.heading, bounds, identity),
+            lambda: np.flatnonzero(bounds.outside(numbers)),
+        )
+        if not rows.size:
+            return None
+        distinct, repeats = np.unique(numbers[rows], return_counts=True)
+        commonest = np.argsort(-repeats, kind="stable")[: MOST_ASKED + 1]
+        listed = _listed({num(float(distinct[i]), 6): int(repeats[i]) for i in commonest})
+        question = (
+            f"{self._column} must be {_described(bounds)}, but holds {listed}, first at "
+            f"{literal(selection.place(int(rows[0])))}. What should be done?"
+        )
+        answers = dict(_LEAVE_OUT)
+        if not bounds.positive and self.role.kind in ("measurement", "time"):
+            answers["nearest"] = "Move them to the nearest bound"
+        answers["number"] = "Count them as another number"
+        label = f"{self.role.title}: {plural(rows.size, 'value')} out of bounds"
+        answer = self._settled("outside", "", label, question, answers)
+        others: float | Literal["nearest"] | None = "nearest"
+        if answer != "nearest":
+            others = self._stand_in(answer, self._name("outside", ""), bounds)
+        return replace(bounds, others=others)
+
+    def _each(
+        self, counts: Mapping[str, int], kind: str, answers: Mapping[str, str]
+    ) -> dict[str, float | None]:
+        """A question for each of a few texts, or one for all of many."""
+        batches = [{cell: count} for cell, count in counts.items()]
+        if len(batches) > MOST_ASKED:
+            batches = [dict(counts)]
+        meanings: dict[str, float | None] = {}
+        for batch in batches:
+            first = next(iter(batch))
+            about = first if len(batch) == 1 else ""
+            label = f"{self.role.title}: {literal(first, 20) if about else 'other text'}"
+            question = f"Among its {kind}, {self._column} holds {_listed(batch)}"
+            if self.data.page.entered(self._name("text", about)) not in answers:
+                question += f", first at {literal(self._place(first))}. What should be done?"
+            answer = self._settled("text", about, label, question, answers)
+            meanings |= dict.fromkeys(batch, self._stand_in(answer, self._name("text", about)))
+        return meanings
+
+    def _stand_in(self, answer: str, name: str, bounds: Bounds | None = None) -> float | None:
+        if answer != "number":
+            return {"zero": 0, "one": 1}.get(answer)
+        page, name = self.data.page, f"{name}.number"
+        number = page.optional_number(name, "They stand for", placeholder="A number")
+        if number is None:
+            page.wait("Enter the number that those cells stand for.")
+        if bounds is not None and bounds.outside(np.array([number]))[0]:
+            raise InputError(name, f"must be {_described(bounds)}, got {number:.15g}")
+        return number
+
+    def _settled(
+        self,
+        topic: str,
+        about: str,
+        label: str,
+        question: str,
+        answers: Mapping[str, str],
+        automatic: str | None = None,
+    ) -> str:
+        data, name = self.data, self._name(topic, about)
+        return settled(data.page, data.reading, name, label, question, answers, automatic)
+
+    def _name(self, topic: str, about: str) -> str:
+        """An answer belongs to its column and its cell, whatever file they come in."""
+        digest = zlib.crc32(f"{self.heading}\n{about}".encode(errors="replace"))
+        return f"{self.data.name}.cells.{topic}.{digest:08x}"
+
+    @cached_property
+    def _rows(self) -> Ints:
+        from core.tables.selection import rows_where
+
+        return rows_where(self.data.reading, self.where)
+
+    @property
+    def _column(self) -> str:
+        return literal(self.heading, 40)
+
+    def _place(self, cell: str) -> str:
+        from core.tables.contents import levels
+
+        reading = self.data.reading
+        return reading.place(levels(reading, self.heading).first_row(cell))
+
+    def _first(self, cell: str) -> str:
+        return f"{self._place(cell)} holds {cell[:60]!r}"
+
+    def _error(self, cause: str) -> InputError:
+        return InputError(self.role.key, f"in column {self.heading!r}, {cause}")
+
+
+def _listed(counts: Mapping[str, int]) -> str:
+    parts = [
+        f"{literal(cell, 30)} ({plural(n, 'row')})" for cell, n in list(counts.items())[:MOST_ASKED]
+    ]
+    return ", ".join(parts) + (" and more" if len(counts) > MOST_ASKED else "")
+
+
+def _described(bounds: Bounds) -> str:
+    parts = ["positive"] if bounds.positive else []
+    if bounds.low is not None and not (bounds.positive and bounds.low <= 0):
+        parts.append(f"at least {num(bounds.low, 6)}")
+    if bounds.high is not None:
+        parts.append(f"at most {num(bounds.high, 6)}")
+    return " and ".join(parts)

@@ -1,0 +1,75 @@
+"""One plain question about a table, asked in place of the answer."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NoReturn
+
+import streamlit as st
+
+from ui.parts.blocks import Table
+from ui.parts.text import inert
+from ui.shell import Page
+
+if TYPE_CHECKING:
+    from core.tables import Reading
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 6, 12
+_MOST_BUTTONS = 8
+
+
+def first_rows(reading: "Reading", most_columns: int = PREVIEW_COLUMNS) -> Table:
+    """The top of the table, as it was understood."""
+    title = "The first rows" if reading.rows > PREVIEW_ROWS else "All rows"
+    names = reading.names[:most_columns]
+    return Table(title, {name: reading.preview(name, PREVIEW_ROWS) for name in names})
+
+
+def ask(
+    page: Page, reading: "Reading", name: str, question: str, answers: Mapping[str, str]
+) -> NoReturn:
+    """End the page with a question above the first rows. The answer becomes the entry `name`.
+
+    `question` is prose, and `answers` maps stable keys to plain labels.
+    """
+    page.check()
+    view, key = page.view, f"{page.stem}.question.{name}.{page.view.edits}"
+
+    def answered() -> None:
+        if st.session_state[key] is not None:
+            view.edit({name: st.session_state[key]})
+
+    box = page.output.container(border=True, key="question")
+    if len(answers) > _MOST_BUTTONS:
+        widget, labels = box.selectbox, dict(answers)
+    else:
+        widget, labels = box.radio, {answer: inert(label) for answer, label in answers.items()}
+    widget(question, answers, None, labels.__getitem__, key, on_change=answered)
+    box.html(first_rows(reading, 5 * PREVIEW_COLUMNS).to_html())
+    page.end()
+
+
+def kept_choice(
+    page: Page, name: str, label: str, options: Mapping[str, str], automatic: str | None
+) -> str:
+    """A control for something that was worked out as `automatic`, or else has been answered."""
+    entered = page.entered(name)
+    if automatic is not None or entered not in options:
+        return page.choice(name, label, options, automatic)
+    # A link's value that equals the default is not kept as an entry, and an answer must be.
+    chosen = page.choice(name, label, options, entered)
+    page.enter({name: chosen})
+    return chosen
+
+
+def settled(
+    page: Page,
+    reading: "Reading",
+    name: str,
+    label: str,
+    question: str,
+    answers: Mapping[str, str],
+    automatic: str | None = None,
+) -> str:
+    """One key of `answers`. Without an `automatic` one it is asked for, and is then a control."""
+    if automatic is None and page.entered(name) not in answers:
+        ask(page, reading, name, question, answers)
+    return kept_choice(page, name, label, answers, automatic)

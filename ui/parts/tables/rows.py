@@ -1,0 +1,206 @@
+"""The rows that a page computes on, and the words that say where they came from."""
+
+import keyword
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from core import checks
+from core.dates import TimeScale
+from core.errors import InputError
+from core.tables import Bounds, Role
+from core.types import Floats
+from ui.parts.tables.meanings import Meanings
+from ui.parts.text import literal, num, plural
+
+if TYPE_CHECKING:
+    from core.tables import Selection
+    from ui.parts.tables.columns import Columns
+
+_MOST_NAMED = 5  # columns, or values of a filter, in the phrase
+
+
+@dataclass(frozen=True)
+class Rows:
+    """`rows[key]` is a role's numbers. `identity` changes with them: use it as a revision.
+
+    `phrase` is a sentence for the end of the answer, which names the columns, the unit of time and
+    the filter. It begins with a space, and is empty for one column of bare numbers.
+    """
+
+    selection: "Selection"
+    headings: Mapping[str, str | None]
+    numbers: Mapping[str, Floats]
+    texts: Mapping[str, list[str]]
+    phrase: str
+    identity: str
+
+    def __getitem__(self, key: str) -> Floats:
+        return self.numbers[key]
+
+    def __len__(self) -> int:
+        return len(self.selection.rows)
+
+    def get(self, key: str) -> Floats | None:
+        """A role's numbers, or None if it has no column."""
+        return self.numbers.get(key)
+
+    def labels(self, key: str) -> list[str] | None:
+        """A label's cells, or None if it has no column."""
+        return self.texts.get(key)
+
+    def scale(self, key: str) -> TimeScale | None:
+        """The unit and origin of a role's numbers, if they stand for dates or durations."""
+        return self.selection.scales.get(self.headings[key] or "")
+
+    def title(self, key: str, otherwise: str) -> str:
+        """A role's heading for an axis, or `otherwise` if the table has none."""
+        heading = self.headings[key]
+        return heading if heading and self.selection.table.has_header else otherwise
+
+    def place(self, index: int) -> str:
+        """A row's line and label, such as "line 7 ('Oslo')"."""
+        return self.selection.place(index, next((self.headings[key] for key in self.texts), None))
+
+
+def read_rows(columns: "Columns", bounds: Mapping[str, Bounds], keep_missing: bool) -> Rows:
+    """See `Columns.read`."""
+    from core.tables import Selection, select
+
+    data, page = columns.data, columns.data.page
+    filled = [(role, h) for role in columns.roles if (h := columns.headings[role.key])]
+    asked = [Meanings(data, role, h, columns.where) for role, h in filled if role.kind != "label"]
+    taken = [each.heading for each in asked]
+    needed = [] if keep_missing else [h for role, h in filled if role.need == "required"]
+    options = _cell_options(columns, asked) | ({} if needed == taken else {"needed": needed})
+    call = page.script.describe("rows", select, (data.reading, taken), options)
+    selection = page.cache.fetch(
+        call.key, lambda: select(data.reading, taken, **options), data.reading
+    )
+    limits = {
+        each.heading: settled
+        for each in asked
+        if (own := _bounds(each.role, bounds))
+        and (settled := each.outside(selection, own, call.key))
+    }
+    if limits:
+        options["bounds"] = limits
+    selection = page.run("rows", select, data.reading, taken, **options)
+    identity = page.script.calls[-1].key
+    _say_left_out(columns, selection)
+
+    numbers, texts = {}, {}
+    for role, heading in filled:
+        if role.kind == "label":
+            texts[role.key] = page.run(_variable(role), Selection.labels, selection, heading)
+        else:
+            numbers[role.key] = page.run(_variable(role), Selection.numbers, selection, heading)
+    phrase = _phrase(columns, selection, options.get("replace", {}))
+    rows = Rows(selection, columns.headings, numbers, texts, phrase, identity)
+    for role, _ in filled:
+        page.row_names.update(dict.fromkeys((role.key, *role.fields), rows.place))
+    data.remember(
+        ("checked", identity, [role.kind for role, _ in filled]), lambda: _check(columns, rows)
+    )
+    return rows
+
+
+def _cell_options(columns: "Columns", asked: list[Meanings]) -> dict[str, Any]:
+    """Those arguments of `select` that differ from their defaults."""
+    times, meanings = {}, {}
+    for each in asked:
+        if form := each.time_form():
+            times[each.heading] = form
+        if found := each.outcomes() if each.role.kind == "outcome" else each.texts(form):
+            meanings[each.heading] = found
+    options = {"where": columns.where, "replace": meanings, "times": times, "unit": columns.unit}
+    return {name: value for name, value in options.items() if value}
+
+
+def _bounds(role: Role, given: Mapping[str, Bounds]) -> Bounds | None:
+    bounds = given.get(role.key)
+    if role.never_negative and (bounds is None or bounds.low is None):
+        return replace(bounds or Bounds(), low=0)
+    return bounds
+
+
+def _variable(role: Role) -> str:
+    name = re.sub(r"\W+", "_", role.key, flags=re.ASCII)
+    return name if name.isidentifier() and not keyword.iskeyword(name) else f"column_{name}"
+
+
+def _say_left_out(columns: "Columns", selection: "Selection") -> None:
+    page, name = columns.data.page, columns.data.name
+    causes = []
+    if selection.filtered:
+        causes.append(f"{plural(selection.filtered, 'row')} by the filter")
+    if selection.incomplete:
+        causes.append(f"{plural(selection.incomplete, 'row')} without a usable value")
+    if not len(selection.rows):
+        raise InputError(name, f"no row is left: it loses {' and '.join(causes)}")
+    if causes:
+        note = f"Left out {' and '.join(causes)}."
+        page.place.caption(note)
+        page.inputs.append(("Rows used", f"{num(len(selection.rows))}. {note}"))
+
+
+def _check(columns: "Columns", rows: Rows) -> None:
+    """Raise at the first row that breaks its role's kind, or its relation to another."""
+    titles = {role.key: role.title.lower() for role in columns.roles}
+    for role in columns.roles:
+        if (numbers := rows.get(role.key)) is None:
+            continue
+        if role.kind == "count":
+            checks.require(role.key, numbers, ~(numbers % 1 > 0), "a whole number")
+        if role.at_most is not None and (most := rows.get(role.at_most)) is not None:
+            checks.require(
+                role.key, numbers, ~(numbers > most), f"at most the {titles[role.at_most]}"
+            )
+
+
+def _phrase(
+    columns: "Columns", selection: "Selection", meanings: Mapping[str, Mapping[str, float | None]]
+) -> str:
+    reading = columns.data.reading
+    if len(reading.names) == 1 and not reading.has_header and not selection.scales:
+        return ""
+    filled = [(role, h) for role in columns.roles if (h := columns.headings[role.key])]
+    parts = []
+    for role, heading in filled:
+        details = [] if heading.casefold() == role.title.casefold() else [_lowered(role.title)]
+        if len(filled) == 1:
+            details = []
+        if heading in selection.scales:
+            details.append(f"in {selection.scales[heading]}")
+        if role.kind == "outcome":
+            successes = [cell for cell, value in meanings.get(heading, {}).items() if value]
+            details += [f"success is {literal(cell, 20)}" for cell in successes[:1]]
+        parts.append(literal(heading, 40) + (f" ({', '.join(details)})" if details else ""))
+    kept = [
+        f"{literal(heading, 40)} is {_kept(wanted)}" for heading, wanted in columns.where.items()
+    ]
+    where = f", where {' and '.join(kept)}" if kept else ""
+    return f" From {'column' if len(parts) == 1 else 'columns'} {_joined(parts, 'and', 24)}{where}."
+
+
+def _lowered(title: str) -> str:
+    """A title may be the visitor's own text, such as a factor's name."""
+    return (
+        title[:1].lower() + title[1:]
+        if re.fullmatch(r"[A-Za-z0-9 '%-]+", title)
+        else literal(title)
+    )
+
+
+def _kept(wanted: list[str] | Bounds) -> str:
+    if isinstance(wanted, list):
+        return _joined([literal(cell, 30) for cell in wanted], "or", _MOST_NAMED)
+    ends = {"from": wanted.low, "up to": wanted.high}
+    return " ".join(f"{word} {num(end, 6)}" for word, end in ends.items() if end is not None)
+
+
+def _joined(parts: list[str], word: str, most: int) -> str:
+    if len(parts) > most:
+        parts = [*parts[:most], f"{len(parts) - most} more"]
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else parts[0]
