@@ -61,7 +61,7 @@ class TimeScale:
         if self.origin is None:
             return f"{number:.4g} {self.unit}"
         precision = "s" if UNITS[self.unit] < 3600 else "m" if self.unit == "hours" else "D"
-        half = np.timedelta64(1, precision).astype("timedelta64[ms]") // 2
+        half = np.array(1, f"timedelta64[{precision}]").astype("timedelta64[ms]") // 2
         return str((self.dates(number) + half).astype(f"datetime64[{precision}]")).replace("T", " ")
 
 

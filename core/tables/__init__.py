@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .roles import Bounds, Role
+from .roles import GROUP_NAMES, TIME_NAMES, Bounds, Role
 
 if TYPE_CHECKING:
     from .assignment import Assignment, assign_columns
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from .workbook import sheet_names
 
 __all__ = [
-    "Assignment", "Bounds", "Reading", "Role", "Selection", "assign_columns", "read_source",
-    "read_table", "select", "sheet_names",
+    "GROUP_NAMES", "TIME_NAMES", "Assignment", "Bounds", "Reading", "Role", "Selection",
+    "assign_columns", "read_source", "read_table", "select", "sheet_names",
 ]  # fmt: skip
 
 # These need pandas, which is slow to import. A page can declare its roles without it.

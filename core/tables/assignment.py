@@ -175,7 +175,7 @@ class _Search:
         return all(
             self.is_within(way[role.key], way[role.at_most])
             for role in self.roles
-            if role.key in way and role.at_most in way
+            if role.key in way and role.at_most is not None and role.at_most in way
         )
 
     def _is_within(self, part: str, whole: str) -> bool:

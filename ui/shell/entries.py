@@ -29,6 +29,8 @@ class Entries:
         self.used: dict[str, str] = {}
         self.inputs: list[tuple[str, str]] = []
         self.problems: list[str] = []
+        # For a field that holds a table's column: what to call the row at an index.
+        self.row_names: dict[str, Callable[[int], str]] = {}
         self._slots: dict[str, tuple[str, DeltaGenerator]] = {}
 
     def context(self, name: str, key: str, owns: Sequence[str]) -> None:
@@ -89,7 +91,10 @@ class Entries:
         label, slot = self._slots.get(
             error.field, (error.field.replace("_", " ").capitalize(), None)
         )
-        message = f"**{inert(label)}**: {inert(error.detail).rstrip('.')}."
+        detail = error.detail
+        if error.index is not None and error.field in self.row_names:
+            detail = f"{error.cause} at {self.row_names[error.field](error.index)}"
+        message = f"**{inert(label)}**: {inert(detail).rstrip('.')}."
         if slot is not None:
             slot.error(message)
         self.problems.append(message)

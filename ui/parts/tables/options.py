@@ -3,14 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 from core.errors import InputError
-from ui.parts.blocks import Table
+from ui.parts.tables.questions import PREVIEW_COLUMNS, first_rows
 from ui.parts.text import inert, literal, plural
 from ui.shell import Page, Upload
 
 if TYPE_CHECKING:
     from core.tables import Reading
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 6, 12
 
 # For each option of `read_source`, its choices: the value in a link, the label, and the argument.
 Choices = dict[str, tuple[str, Any]]
@@ -103,18 +102,12 @@ def _controls(
     fold = page.place.expander(title, key=f"{page.stem}.{name}.read", on_change=page.view.touch)
     is_open = fold.open is True
     if is_open and reading:
-        fold.html(_preview(reading).to_html())
+        fold.html(first_rows(reading).to_html())
         fold.caption(_summary(reading))
     with page.within(fold):
         for option in offered:
             if option not in in_sight and (is_open or page.entered(f"{name}.{option}")):
                 control(option)
-
-
-def _preview(reading: "Reading") -> Table:
-    names = reading.names[:PREVIEW_COLUMNS]
-    title = "The first rows" if reading.rows > PREVIEW_ROWS else "All rows"
-    return Table(title, {name: reading.preview(name, PREVIEW_ROWS) for name in names})
 
 
 def _summary(reading: "Reading") -> str:

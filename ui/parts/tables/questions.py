@@ -39,10 +39,9 @@ def ask(
 
     box = page.output.container(border=True, key="question")
     if len(answers) > _MOST_BUTTONS:
-        widget, labels = box.selectbox, dict(answers)
+        box.selectbox(question, answers, None, answers.__getitem__, key, on_change=answered)
     else:
-        widget, labels = box.radio, {answer: inert(label) for answer, label in answers.items()}
-    widget(question, answers, None, labels.__getitem__, key, on_change=answered)
+        box.radio(question, answers, None, lambda a: inert(answers[a]), key, on_change=answered)
     box.html(first_rows(reading, 5 * PREVIEW_COLUMNS).to_html())
     page.end()
 

@@ -73,7 +73,9 @@ def read_rows(columns: "Columns", bounds: Mapping[str, Bounds], keep_missing: bo
     asked = [Meanings(data, role, h, columns.where) for role, h in filled if role.kind != "label"]
     taken = [each.heading for each in asked]
     needed = [] if keep_missing else [h for role, h in filled if role.need == "required"]
-    options = _cell_options(columns, asked) | ({} if needed == taken else {"needed": needed})
+    options = _cell_options(columns, asked)
+    if needed != taken:
+        options["needed"] = needed
     call = page.script.describe("rows", select, (data.reading, taken), options)
     selection = page.cache.fetch(
         call.key, lambda: select(data.reading, taken, **options), data.reading
@@ -141,7 +143,7 @@ def _say_left_out(columns: "Columns", selection: "Selection") -> None:
         raise InputError(name, f"no row is left: it loses {' and '.join(causes)}")
     if causes:
         note = f"Left out {' and '.join(causes)}."
-        page.place.caption(note)
+        page.hint(note)
         page.inputs.append(("Rows used", f"{num(len(selection.rows))}. {note}"))
 
 

@@ -1,20 +1,24 @@
 """A table from an example, pasted text or an upload, and the choice of its columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from core.errors import InputError
 from core.examples import DATA_SETS, read_example
+from core.tables import Role
 from core.types import Floats
+from ui.parts.tables.columns import ALL_COLUMNS, Columns, choose_columns
 from ui.parts.tables.options import OPTIONS, read_with_options
+from ui.parts.tables.rows import Rows
 from ui.shell import Page, Upload
 
 if TYPE_CHECKING:
     from core.tables import Reading
 
+Value = TypeVar("Value")
 PASTE, UPLOAD = "paste", "upload"
-ALL_COLUMNS = "all"
+_OF_A_TABLE = ("column.*", "cells.*", "filter.*", "unit")
 SOURCES = {PASTE: "Paste values", UPLOAD: "Upload a file"}
 
 
@@ -26,6 +30,28 @@ class Data:
     name: str
     reading: "Reading"
     identity: str
+
+    def rows(self, roles: Sequence[Role]) -> Rows:
+        """Each role's values. The page ends here, with a question, while anything is in doubt."""
+        return self.columns(roles).read()
+
+    def columns(self, roles: Sequence[Role], *, or_all: bool = False) -> Columns:
+        """The first half of `rows`, for a page that has other controls to draw before it reads.
+
+        With `or_all`, the first role may take a whole block of numbers that has no names.
+        """
+        return choose_columns(self, roles, or_all)
+
+    def level_counts(self, heading: str) -> dict[str, int]:
+        """How many rows hold each of a column's values."""
+        from core.tables.contents import levels
+
+        return self.remember(("levels", heading), lambda: levels(self.reading, heading).counts())
+
+    def remember(self, about: object, compute: Callable[[], Value]) -> Value:
+        """`compute()`, cached for this table under the printed form of `about`."""
+        value: Value = self.page.cache.fetch(f"{self.identity} {about!r}", compute)
+        return value
 
     def column(
         self,
@@ -101,7 +127,7 @@ def data_from(
 ) -> Data:
     """The table from PASTE, UPLOAD or a key of DATA_SETS. The page ends here if there is none."""
     # Columns are chosen by name, so a replaced file or an edited paste keeps its roles.
-    page.context(f"{name} source", source, [f"{name}.column.*"])
+    page.context(f"{name} source", source, [f"{name}.{owned}" for owned in _OF_A_TABLE])
     if source in DATA_SETS:
         page.slot(name, "Data", fields).caption(f"Data: {DATA_SETS[source].credit}")
         return Data(page, name, page.run("table", read_example, source), source)
