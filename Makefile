@@ -3,7 +3,7 @@ PORT ?= 8501
 BIN := .venv/bin
 export OPENBLAS_NUM_THREADS ?= 1
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench docs
 
 run: .venv/.app
 	$(BIN)/streamlit run app.py --server.address 127.0.0.1 --server.port $(PORT)
@@ -16,6 +16,9 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: .venv/.dev
+	$(BIN)/python docs/reference.py build/reference
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.features

@@ -3,6 +3,10 @@
 The app imports this package as `core`, from the folder beside app.py. Scripts import it as
 `riskscope.core`. Loaded twice, it would hold two of each class, and a `Beta` from one copy would
 not be a `Beta` to the other.
+
+Each visitor runs in a thread. `import core` waits for another thread that is importing it, but
+`import core.errors` does not, and could slip in before the second name is set up. So app.py and
+every page start with `core` itself, or with `ui`, which imports it.
 """
 
 import sys
@@ -44,4 +48,7 @@ def adopt_library() -> None:
         spec.submodule_search_locations = [str(Path(__file__).parents[1])]
         sys.modules["riskscope"] = module_from_spec(spec)
     sys.meta_path.insert(0, _SecondName())
-    sys.modules["core"] = import_module("riskscope.core")
+    library = import_module("riskscope.core")
+    # A thread that waited for this import gets the module that began it, so that needs every name.
+    vars(sys.modules["core"]).update({k: v for k, v in vars(library).items() if k[0] != "_"})
+    sys.modules["core"] = library

@@ -6,6 +6,7 @@ from itertools import groupby
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+import ui  # noqa: F401 (loads the library once, whichever visitor comes first)
 from ui.parts.glossary import DEFINITIONS
 from ui.shell import TOPICS, Entry, enter, link_to, open_analysis
 

@@ -9,11 +9,10 @@ import pytest
 
 import core
 from tests.app import ROOT
+from tests.public_names import PACKAGES
 
 MODULES = [module.name for module in pkgutil.walk_packages(core.__path__, "riskscope.core.")]
-TOPICS = ["probability", "estimation", "priors", "density", "design", "decisions", "quadrature"]
-PACKAGES = [core, *(getattr(core, topic) for topic in TOPICS)]
-PUBLIC = {name: getattr(package, name) for package in PACKAGES for name in package.__all__}
+PUBLIC = {name: getattr(p, name) for p in (core, *PACKAGES.values()) for name in p.__all__}
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

@@ -9,6 +9,8 @@ from .. import checks
 if TYPE_CHECKING:
     from ..tables import Reading
 
+__all__ = ["DATA_SETS", "read_example"]
+
 
 @dataclass(frozen=True)
 class DataSet:
