@@ -1,4 +1,4 @@
-"""What each public name owes its reader. `python -m tests.public_names [topic ...]` lists lapses."""
+"""What each public name owes its reader. `python -m tests.public_names [topic]` lists lapses."""
 
 import dataclasses
 import importlib

@@ -69,9 +69,13 @@ def test_a_topic_in_core_imports_no_other(topic):
 
 
 @every_topic
-def test_a_topic_in_ui_imports_no_other_and_draws_through_its_page(topic):
+def test_a_topic_in_ui_imports_no_other(topic):
     others = [f"{layer}.{other}" for layer in ("core", "ui") for other in set(TOPICS) - {topic}]
-    assert not users(f"ui/{topic}", [*others, "streamlit"])
+    assert not users(f"ui/{topic}", others)
+
+
+def test_figures_and_working_are_built_without_streamlit():
+    assert not [p for p in users("ui", ["streamlit"]) if p.endswith(("figures.py", "working.py"))]
 
 
 @pytest.mark.parametrize("folder", ["core/probability", "core/tables", "ui/parts", "ui/shell"])

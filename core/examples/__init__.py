@@ -33,6 +33,18 @@ DATA_SETS = {
 
 
 def read_example(name: str) -> "Reading":
+    """Read one of the public data sets that ship with Riskscope.
+
+    Parameters
+    ----------
+    name : str
+        A key of `DATA_SETS`, which holds each one's title and credit.
+
+    Returns
+    -------
+    Reading
+        The table, with `numbers(column)` and `labels(column)`.
+    """
     from ..tables import read_source
 
     checks.pick("name", name, DATA_SETS)

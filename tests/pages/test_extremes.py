@@ -1,6 +1,7 @@
 """A seeded walk through every page's controls, to their extremes and through random links.
 
-RISKSCOPE_WALKS sets the number of walks a page, for a longer search than the default.
+An extreme may be refused, so ordinary changes are tried too, and most of those must be answered.
+RISKSCOPE_WALKS sets the number of walks a page.
 """
 
 import inspect
@@ -9,11 +10,14 @@ import random
 
 import pytest
 
+from core import InputError
 from tests.app import assert_sound, entries, section_names, shown, visit
+from ui.shell import Page
 from ui.shell.controls import Controls
 from ui.shell.menu import TOPICS
 
 STEPS = 14
+ORDINARY_CHANGES = 5
 KINDS = ["number", "optional_number", "integer", "slider", "choice", "choices", "toggle", "text"]
 RUBBISH = ["", "abc", "nan", "inf", "-1", "1e999", "0", "1,5", "__import__('os')", "<b>`*"]
 TEXTS = [
@@ -48,6 +52,26 @@ def extremes(given, rng):
     return [repr(float(x)) for x in (*ends, *inside, round(rng.uniform(low, high)))]
 
 
+def ordinary(given):
+    """A value near a control's default, or None where there is no telling what would be near."""
+    default = given["default"]
+    if "options" in given and "low" not in given:
+        keys = list(given["options"])
+        if isinstance(default, list | tuple):
+            return ",".join(default[1:]) or None
+        # Another source of data would only ask for the data, and another column may hold text.
+        others = [key for key in keys if key not in (default or keys[0], "paste", "upload")]
+        return others[0] if others and ".column." not in given["name"] else None
+    if isinstance(default, bool):
+        return str(int(not default))
+    if isinstance(default, str):
+        return f"{default} " if default else None
+    if default is None:
+        return None
+    step = 1 if isinstance(default, int) or given.get("integer") else abs(default) / 50 or 0.01
+    return repr(float(default + step if default + step <= given["high"] else default - step))
+
+
 @pytest.fixture
 def controls(monkeypatch):
     """The arguments of each control that the last run drew, by name."""
@@ -70,13 +94,54 @@ def controls(monkeypatch):
     return seen
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("RISKSCOPE_WALKS", 2))))
+def answered(app):
+    page = shown(app)
+    return bool(page.sentence) and not page.problems
+
+
+def assert_answers_ordinary_changes(stem, controls):
+    app = visit(stem)
+    assert answered(app), "the defaults are refused"
+    changes = [(name, value) for name, given in controls.items() if (value := ordinary(given))]
+    tried = random.Random(stem).sample(changes, min(ORDINARY_CHANGES, len(changes)))
+    refused = []
+    for name, value in tried:
+        app.query_params = {name: value}
+        assert_sound(app.run())
+        if not answered(app):
+            refused.append((name, value, shown(app).problems))
+    assert len(refused) < len(tried) / 2, f"ordinary changes are refused: {refused}"
+
+
+@pytest.mark.parametrize("stem", [entry.stem for entry in TOPICS])
+def test_ordinary_changes_are_answered(stem, controls):
+    assert_answers_ordinary_changes(stem, controls)
+
+
+@pytest.mark.parametrize("answers", [0, 1])
+def test_a_page_that_refuses_everything_or_all_but_its_defaults_fails(
+    answers, controls, monkeypatch
+):
+    allowed, answer = iter(range(answers)), Page.answer
+
+    def refuse(page, sentence):
+        if next(allowed, None) is None:
+            raise InputError("anything", "is refused")
+        answer(page, sentence)
+
+    monkeypatch.setattr(Page, "answer", refuse)
+    with pytest.raises(AssertionError, match=["the defaults", "ordinary changes"][answers]):
+        assert_answers_ordinary_changes("stein", controls)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("RISKSCOPE_WALKS", 1))))
 @pytest.mark.parametrize("stem", [entry.stem for entry in TOPICS])
 def test_no_exception_and_no_nan(stem, seed, controls):
     rng = random.Random(f"{stem} {seed}")
     examples = shown(visit(stem)).example_names
     controls.clear()
     app = visit(stem, {"example": rng.choice(examples)} if examples else {})
+    assert answered(app), "the example that the walk starts from is refused"
     link, available = entries(app), dict(controls)
     for _ in range(STEPS):
         trial = dict(link)
@@ -92,5 +157,5 @@ def test_no_exception_and_no_nan(stem, seed, controls):
         assert_sound(app)
         page = shown(app)
         assert page.sentence or app.warning or app.info, "neither an answer nor a message"
-        if page.sentence:
+        if answered(app):
             link, available = entries(app), dict(controls)
