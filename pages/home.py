@@ -8,12 +8,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 import ui  # noqa: F401 (loads the library once, whichever visitor comes first)
 from ui.parts.glossary import DEFINITIONS
-from ui.shell import TOPICS, Entry, enter, link_to, open_analysis
+from ui.shell import LESSONS, TOPICS, Entry, enter, link_to, open_analysis, open_lesson
 
 PICTURES = "component/ui.shell.browser.assets/pictures"
 
 
-def card(row: DeltaGenerator, entry: Entry) -> DeltaGenerator:
+def card(row: DeltaGenerator, entry: Entry) -> None:
     place = row.container(border=True, gap="xxsmall", height="stretch", key=f"card-{entry.stem}")
     place.html(
         f'<img src="{PICTURES}/{entry.stem}.webp" alt="" loading="lazy">'
@@ -25,7 +25,10 @@ def card(row: DeltaGenerator, entry: Entry) -> DeltaGenerator:
     place.page_link(
         entry.path, label=entry.example, icon=":material/arrow_forward:", query_params=link
     )
-    return place
+    if entry.stem in LESSONS:
+        label = f"Lesson in {len(LESSONS[entry.stem].steps)} steps"
+        lesson = {"lesson": entry.stem}
+        place.page_link(entry.path, label=label, icon=":material/school:", query_params=lesson)
 
 
 enter("home")
@@ -51,7 +54,9 @@ for title, entries in groupby((e for e in TOPICS if not e.leads), lambda entry: 
     for entry in entries:
         card(row, entry)
 
-open_analysis()
+for column, uploader in zip(st.columns(2), (open_analysis, open_lesson), strict=True):
+    with column:
+        uploader()
 
 terms = "".join(
     f"<div><dt>{html.escape(term)}</dt><dd>{html.escape(DEFINITIONS[term])}</dd></div>"

@@ -2,6 +2,8 @@
 
 from ui.shell.controls import Mark
 from ui.shell.examples import Example
+from ui.shell.lessons.lesson import SHIPPED as LESSONS
+from ui.shell.lessons.player import open_lesson
 from ui.shell.links import Upload, link_to
 from ui.shell.menu import TOPICS, Entry
 from ui.shell.navigation import enter, open_page, serve
@@ -9,6 +11,7 @@ from ui.shell.page import Page
 from ui.shell.sharing import open_analysis
 
 __all__ = [
+    "LESSONS",
     "TOPICS",
     "Entry",
     "Example",
@@ -18,6 +21,7 @@ __all__ = [
     "enter",
     "link_to",
     "open_analysis",
+    "open_lesson",
     "open_page",
     "serve",
 ]

@@ -19,6 +19,7 @@ SCRIPT = (ASSETS / "live.js").read_text(encoding="utf-8")
 _SCRIPT_DIGEST = hashlib.sha256(SCRIPT.encode()).hexdigest()[:10]
 _SCRIPT_URL = f"component/{__name__}.assets/live.js?v={_SCRIPT_DIGEST}"
 _PLOTLY_URL = f"component/{__name__}.plotly/plotly.min.js?v={version('plotly')}"
+ACCESS = f'<script type="module" src="component/{__name__}.assets/access.js"></script>'
 
 _part = streamlit.components.v2.component(
     "riskscope",

@@ -10,6 +10,8 @@ from typing import Any
 import streamlit as st
 
 from ui.shell import browser, latency, sharing
+from ui.shell.embedding import Embedded
+from ui.shell.lessons import player
 from ui.shell.links import VERSION
 from ui.shell.menu import ENTRIES, HOME, TOPICS
 from ui.shell.page import Page
@@ -42,15 +44,18 @@ def serve(wanted: str | None = None) -> None:
     st.set_page_config(page_title=title, page_icon=browser.ASSETS / "icon.svg", layout="wide")
     st.html(f"<style>{browser.STYLE}</style>")
     browser.serve_files()
+    st.container(key="scripts").html(browser.ACCESS, unsafe_allow_javascript=True)
     latency.tune()
 
     view = session().arrive(entry.stem)
+    player.follow_link(view)
     if entry is HOME:
         _run([], selected.run)
     elif session().refusal:
         _refuse(Page(entry, view), session().refusal)
     else:
-        page = Page(entry, view)
+        page = (Embedded if st.context.is_embedded else Page)(entry, view)
+        player.play(page)
         page.guarded(lambda: _run([page], selected.run))
         share = sharing.finish(page)
         with page.share_place:

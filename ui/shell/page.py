@@ -26,18 +26,20 @@ Body = Callable[[], None]
 class Page(Calculations):
     def __init__(self, entry: Entry, view: View) -> None:
         self.body = self._body()
-        top = self.body.container(gap=None)
+        top = self.body.container(gap=None, key="heading")
         heading = top.container(horizontal=True, vertical_alignment="center")
         heading.title(entry.question, anchor=False)
         self.symbols = f"**{entry.textbook}**"
         self.model_place = top.container(key="model").empty()
         self.actions = heading.container(horizontal=True, width="content", gap="xsmall")
+        self.offer_place = self.actions.empty()
         self.share_place = self.actions.container(width="content")
-        side, main = self.body.columns([3, 7], gap="medium")
+        self.lesson_place = self.body.container(key="lesson-place")
+        side, main = self._columns()
         super().__init__(entry.stem, view, side.container(key="side"))
         self.slider_place = main.container(key="sliders", horizontal=True, gap="small")
         self.notices = main.container(key="notices")
-        self.main = self.output = main.container()
+        self.main = self.output = main.container(key="results")
         self.entry = entry
         self.sentence = ""
         self.blocks: list[Figure | Table | str] = []
@@ -178,6 +180,14 @@ class Page(Calculations):
         values = {name: text for name, text in values.items() if name not in self.omitted}
         return Saved(values, self.used_files if with_files else {}, list(self.omitted))
 
+    def link_obstacle(self, query: Mapping[str, str]) -> str:
+        """Why the link `query` would not show this view to somebody else, or "" if it would."""
+        if "omitted" in query:
+            return "These data are too large for a link. Use fewer rows."
+        if self.used_files and not self.view.link_files:
+            return "First turn on “Put my uploaded file in the link”, under Export."
+        return ""
+
     def _place_name(self) -> str:
         """A key for the next figure or table that lasts while other sections open and close."""
         section = self.in_section or "main"
@@ -186,6 +196,10 @@ class Page(Calculations):
 
     def _body(self) -> DeltaGenerator:
         return st.container()
+
+    def _columns(self) -> tuple[DeltaGenerator, DeltaGenerator]:
+        side, main = self.body.columns([3, 7], gap="medium")
+        return side, main
 
     def _fill(self, name: str, fold: DeltaGenerator, body: Body) -> None:
         self.opened.append(name)

@@ -7,7 +7,8 @@ import streamlit as st
 
 from core.errors import InputError
 from ui.parts.text import inert, literal
-from ui.shell import links
+from ui.shell import embedding, links
+from ui.shell.lessons import builder
 from ui.shell.menu import ENTRIES, TOPICS
 from ui.shell.page import Page
 from ui.shell.report import report_html
@@ -32,7 +33,8 @@ def finish(page: Page) -> dict[str, Any]:
         page.notices.warning(notice)
     query = links.to_query(page.saved(view.link_files))
     session().write_address(query)
-    _export(page)
+    builder.draw(page, query)
+    _export(page, query)
     st.session_state.page = page  # for the tests and benchmarks, which compare what was shown
     return _share(page, query)
 
@@ -80,7 +82,7 @@ def _share(page: Page, query: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def _export(page: Page) -> None:
+def _export(page: Page, query: dict[str, str]) -> None:
     view = page.view
     menu = page.actions.popover("Export", key=f"{page.stem}.export", on_change=view.touch)
     if not menu.open:
@@ -110,4 +112,6 @@ def _export(page: Page) -> None:
                 view.touch()
 
             st.toggle("Put my uploaded file in the link", view.link_files, on_change=toggled)
+        st.button("Build a lesson", on_click=builder.start, args=(page,), width="stretch")
+        embedding.offer(page, query)
         open_analysis()

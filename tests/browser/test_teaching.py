@@ -1,0 +1,117 @@
+"""A student plays a lesson; a teacher builds one, and embeds a view."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import answer, download, drag, open_tab, query, settle, type_into, upload
+from ui.shell import LESSONS, TOPICS
+
+NOTE = '<img src=x onerror="alert(1)"> **bold** $x$ 😀'
+
+
+def press(tab, name):
+    tab.get_by_role("button", name=name, exact=True).click()
+    settle(tab)
+
+
+def test_a_lesson_asks_before_it_shows_and_keeps_its_place(browser, url):
+    steps = LESSONS["shrinkage"].steps
+    tab = open_tab(browser, url)
+    tab.get_by_role("link", name="Lesson in").first.click()
+    note, result = tab.locator(".rs-note"), tab.locator(".st-key-answer")
+    expect(note).to_contain_text(steps[0].ask, timeout=30_000)
+    settle(tab)
+    expect(result).to_be_hidden()
+    expect(tab.locator(".js-plotly-plot").first).to_be_hidden()
+
+    tab.get_by_label("Your prediction").fill("about half")
+    press(tab, "Show the result")
+    expect(note).to_contain_text("about half")
+    expect(note).to_contain_text(steps[0].note)
+    first = answer(tab)
+    assert drag(tab, seconds=1) > 0
+    settle(tab)
+    assert answer(tab) != first
+
+    press(tab, "Next")
+    tab.reload()
+    settle(tab)
+    expect(note).to_contain_text(steps[1].ask)
+    press(tab, "Back")
+    press(tab, "Show the result")
+    assert answer(tab) == first
+    press(tab, "Leave")
+    assert not note.count() and "lesson" not in query(tab)
+
+
+def test_a_teacher_builds_reorders_and_shares_a_lesson(browser, url):
+    tab = open_tab(browser, f"{url}/stein")
+    tab.get_by_role("button", name="Export").click()
+    press(tab, "Build a lesson")
+    tab.get_by_label("Lesson title").fill("Week <3>")
+    press(tab, "Add this view")
+    tab.get_by_label("Question of step 1").fill("Which wins?")
+    type_into(tab, "Means d", "37")
+    press(tab, "Add this view")
+    tab.get_by_label("Note of step 2").fill(NOTE)
+
+    tab.reload()
+    settle(tab)
+    expect(tab.get_by_label("Note of step 2")).to_have_value(NOTE)
+    press(tab, "Move step 2 earlier")
+    press(tab, "Remove step 2")
+    press(tab, "Undo")
+    press(tab, "Show step 2")
+    assert "10 means" in answer(tab)
+    file = download(tab, tab.get_by_role("button", name="Download lesson file"))
+    assert [step["note"] for step in json.loads(file)["steps"]] == [NOTE, ""]
+    press(tab, "Copy lesson link")
+
+    by_link = open_tab(browser, tab.get_by_label("Lesson link").input_value())
+    by_file = open_tab(browser, url)
+    upload(by_file, "lesson.json", file, "Open a lesson file")
+    for student in (by_link, by_file):
+        expect(student.locator(".rs-note")).to_have_text(f"The author's note: {NOTE}")
+        expect(student.locator(".st-key-lesson")).to_contain_text("Week <3> · step 1 of 2")
+        expect(student.locator(".st-key-answer")).to_contain_text("37 means")
+        student.reload()
+        settle(student)
+        press(student, "Next")
+        expect(student.locator(".rs-note")).to_have_text("The author asks: Which wins?")
+
+    press(by_link, "Edit a copy")
+    expect(by_link.get_by_label("Note of step 1")).to_have_value(NOTE)
+
+
+def test_the_snippet_works_in_a_frame_that_is_denied_storage(browser, url):
+    tab = open_tab(browser, f"{url}/stein?dimension=37")
+    tab.get_by_role("button", name="Export").click()
+    tab.get_by_text("Embed in slides").click()
+    snippet = tab.get_by_test_id("stPopoverBody").locator("code")
+    expect(snippet).to_contain_text("<iframe")
+
+    slides = browser.new_context().new_page()
+    slides.add_init_script(
+        """for (const name of ["localStorage", "sessionStorage"]) Object.defineProperty(
+             window, name, { get() { throw new DOMException("denied", "SecurityError"); } });"""
+    )
+    slides.goto(f"{url}/_stcore/health")
+    slides.evaluate("(html) => { document.body.innerHTML = html; }", snippet.text_content())
+    frame = slides.frame_locator("iframe")
+    expect(frame.locator(".st-key-answer")).to_contain_text("37 means", timeout=30_000)
+    expect(frame.locator(".js-plotly-plot")).to_be_visible()
+    frame.get_by_role("slider").first.press("End")
+    expect(frame.locator(".st-key-answer")).to_contain_text("200 means")
+    expect(frame.get_by_role("button", name="Export")).to_be_hidden()
+
+
+@pytest.mark.parametrize("stem", [entry.stem for entry in TOPICS])
+def test_an_embedded_view_fits_its_frame(browser, url, stem):
+    tab = open_tab(browser, f"{url}/{stem}?embed=true", viewport={"width": 960, "height": 540})
+    main = "document.querySelector('[data-testid=stMain]')"
+    tab.wait_for_function(f"{main}.scrollHeight <= 540 && {main}.scrollWidth <= 960", timeout=5000)
+    figure = tab.locator(".js-plotly-plot .main-svg").first
+    expect(figure).to_be_in_viewport(ratio=1)
+    assert figure.bounding_box()["height"] >= 250 and answer(tab)

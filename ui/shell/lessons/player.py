@@ -1,0 +1,177 @@
+"""Plays a lesson in a band above the page, which stays live.
+
+The address holds the place: `lesson` names the lesson, and `step` is "3" while step 3 waits for a
+prediction and "3-shown" after it. So a reload and the browser's Back need nothing from here.
+"""
+
+import html
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.errors import InputError
+from core.limits import LINK_CHARACTERS
+from ui.parts.text import inert, to_html
+from ui.shell.lessons import builder
+from ui.shell.lessons.lesson import PACKED, SHIPPED, Lesson, from_file, from_link
+from ui.shell.lessons.moves import leave, show
+from ui.shell.links import ADDRESS_ROOM
+from ui.shell.page import Page
+from ui.shell.session import CARRIED, session
+from ui.shell.state import View
+
+HELD = "held"  # stands in the address for a lesson that is too long for it
+_SHOWN = "-shown"
+
+
+def follow_link(view: View) -> None:
+    """A link that holds a lesson and no view starts that lesson."""
+    query = st.query_params.to_dict()
+    if query.get("lesson", builder.NAME) == builder.NAME or not query.keys() <= set(CARRIED):
+        return
+    if not view.interacting and (lesson := _current(st.container())):
+        _go(lesson, _place(lesson))
+
+
+def open_lesson() -> None:
+    """An uploader that starts the lesson in a file."""
+    # A fresh key empties the uploader, so that the file is opened once.
+    opened = st.session_state.setdefault("lessons_opened", 0)
+    file = st.file_uploader("Open a lesson file", type="json", key=f"lesson-file.{opened}")
+    if file is None:
+        return
+    try:
+        lesson = from_file(file.getvalue())
+    except InputError as error:
+        st.error(f"This lesson {inert(error.cause)}.")
+        return
+    st.session_state.lessons_opened += 1
+    session().carried = {"lesson": lesson.packed()}
+    _go(lesson, 0)
+
+
+def play(page: Page) -> None:
+    """Draw the lesson in progress, or else offer the page's own."""
+    if session().carried.get("lesson") == builder.NAME:
+        return
+    lesson = _current(page.lesson_place)
+    if lesson is None:
+        if page.stem in SHIPPED and page.offer_place.button("Lesson", icon=":material/school:"):
+            session().carried = {"lesson": page.stem}
+            _go(SHIPPED[page.stem], 0)
+            st.rerun()
+        return
+    index = _place(lesson)
+    step = lesson.steps[index]
+    here = step.page == page.stem
+    predicting = here and bool(step.ask) and not session().carried.get("step", "").endswith(_SHOWN)
+
+    band = page.lesson_place.container(key="lesson", gap="xxsmall")
+    top = band.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    top.html(
+        f"<p><strong>{html.escape(lesson.title)}</strong> · "
+        f"step {index + 1} of {len(lesson.steps)}</p>"
+    )
+    _buttons(top.container(horizontal=True, width="content", gap="xsmall"), page, lesson, index)
+    if not here:
+        band.html("<p>This step is on another page. <strong>Reset</strong> returns to it.</p>")
+        return
+    band.html(_words(lesson, index, predicting))
+    if predicting:
+        _ask(band, page, index)
+
+
+def _buttons(row: DeltaGenerator, page: Page, lesson: Lesson, index: int) -> None:
+    def go(label: str, to: int, **look: Any) -> None:
+        if row.button(label, key=f"lesson-{label}", on_click=page.view.touch, **look):
+            _go(lesson, to)
+            st.rerun()
+
+    row.button("Edit a copy", type="tertiary", on_click=builder.start, args=(page, lesson))
+    go("Reset", index, type="tertiary")
+    row.button("Leave", type="tertiary", on_click=leave, args=(page,))
+    go("Back", index - 1, disabled=index == 0)
+    if index + 1 < len(lesson.steps):
+        go("Next", index + 1)
+    else:
+        row.button("Finish", on_click=leave, args=(page,))
+
+
+def _words(lesson: Lesson, index: int, predicting: bool) -> str:
+    """The step's question or note. An author's words stay text, and are marked as theirs."""
+    step, ours = lesson.steps[index], lesson in SHIPPED.values()
+    shown = to_html if ours else html.escape
+    lines = []
+    if predicting:
+        lines.append(("Predict" if ours else "The author asks", shown(step.ask)))
+    else:
+        if guess := _guesses().get((lesson, index)):
+            lines.append(("You predicted", html.escape(guess)))
+        if step.note:
+            lines.append(("What happened" if ours else "The author's note", shown(step.note)))
+    paragraphs = "".join(f"<p><strong>{lead}:</strong> {text}</p>" for lead, text in lines)
+    return f'<div class="rs-note" role="status">{paragraphs}</div>'
+
+
+def _ask(band: DeltaGenerator, page: Page, index: int) -> None:
+    """While this form stands, the style sheet hides the answer, the figures and the sections."""
+    lesson, key = st.session_state.lesson, f"lesson-guess.{index}"
+
+    def show() -> None:
+        page.view.touch()
+        session().carried["step"] = f"{index + 1}{_SHOWN}"
+        _guesses()[lesson, index] = st.session_state[key]
+
+    form = band.container(key="predicting").form("prediction", border=False)
+    row = form.container(horizontal=True, gap="xsmall")
+    label = "Your prediction"
+    row.text_input(label, key=key, placeholder=label, label_visibility="collapsed", max_chars=200)
+    row.form_submit_button("Show the result", type="primary", on_click=show)
+
+
+def _guesses() -> dict[tuple[Lesson, int], str]:
+    return st.session_state.setdefault("lesson-guesses", {})
+
+
+def _current(place: DeltaGenerator) -> Lesson | None:
+    """The lesson that the address names. One that cannot be opened is reported and dropped."""
+    name = session().carried.get("lesson")
+    if name is None:
+        return None
+    try:
+        st.session_state.lesson = _named(name)
+    except InputError as error:
+        place.warning(f"This lesson {inert(error.cause)}.")
+        session().carried = {}
+        return None
+    return st.session_state.lesson
+
+
+def _named(name: str) -> Lesson:
+    if name.startswith(PACKED):
+        return from_link(name)
+    if name == HELD:
+        if "lesson" not in st.session_state:
+            raise InputError("lesson", "is too long for the address. Open its link or file again")
+        return st.session_state.lesson
+    if name not in SHIPPED:
+        raise InputError("lesson", f"does not exist. There are: {', '.join(SHIPPED)}")
+    return SHIPPED[name]
+
+
+def _place(lesson: Lesson) -> int:
+    numbers = [str(number) for number in range(1, len(lesson.steps) + 1)]
+    number = session().carried.get("step", "").removesuffix(_SHOWN)
+    return numbers.index(number) if number in numbers else 0
+
+
+def _go(lesson: Lesson, index: int) -> None:
+    step, name = lesson.steps[index], session().carried["lesson"]
+    longest_view = max(len(each.view) for each in lesson.steps)
+    if len(name) + longest_view > LINK_CHARACTERS - ADDRESS_ROOM:
+        name = HELD
+    seen = _SHOWN if (lesson, index) in _guesses() else ""
+    st.session_state.lesson = lesson
+    session().carried = {"lesson": name, "step": f"{index + 1}{seen}"}
+    show(step)
