@@ -20,7 +20,7 @@ def test_a_lesson_asks_before_it_shows_and_keeps_its_place(browser, url):
     steps = LESSONS["shrinkage"].steps
     tab = open_tab(browser, url)
     tab.get_by_role("link", name="Lesson in").first.click()
-    note, result = tab.locator(".rs-note"), tab.locator(".st-key-answer")
+    note, result = tab.locator(".rs-note"), tab.locator(".st-key-answer p")
     expect(note).to_contain_text(steps[0].ask, timeout=30_000)
     settle(tab)
     expect(result).to_be_hidden()

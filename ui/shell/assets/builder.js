@@ -24,7 +24,7 @@ async function settled() {
   while (!document.querySelector('[data-test-script-state="notRunning"]'));
 }
 
-export function builder(root) {
+function builder(root) {
   let data, trigger;
   const status = element("p", { role: "status" });
   const say = (...parts) => status.replaceChildren(...parts);
@@ -135,4 +135,10 @@ export function builder(root) {
       change([...draft.steps, ...data.copy.steps], "Added the lesson's steps to your draft.", draft.title || data.copy.title);
     }
   };
+}
+
+export default function mount(component) {
+  const parent = component.parentElement;
+  const root = parent.querySelector(".rs-builder") ?? parent.appendChild(element("div", { className: "rs-builder" }));
+  (root.update ??= builder(root))(component);
 }

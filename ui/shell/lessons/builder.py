@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from urllib.parse import urlencode
 
 import streamlit as st
+import streamlit.components.v2
 
 from core.errors import InputError
 from core.limits import LINK_CHARACTERS
@@ -17,6 +18,12 @@ from ui.shell.page import Page
 from ui.shell.session import session
 
 NAME = "draft"  # the address's `lesson` while the builder is open
+
+_panel = streamlit.components.v2.component(
+    "lesson_builder",
+    js=(browser.ASSETS / "builder.js").read_text(encoding="utf-8"),
+    isolate_styles=False,
+)
 
 
 def start(page: Page, copy_of: stored.Lesson | None = None) -> None:
@@ -50,7 +57,7 @@ def draw(page: Page, query: Mapping[str, str]) -> None:
     }
     with page.lesson_place.container(key="lesson"):
         events = {"on_close_change": lambda: leave(page), "on_show_change": page.view.touch}
-        wanted = browser.mount("builder", "builder", data, **events).get("show")
+        wanted = _panel(key="builder", data=data, **events).get("show")
     if wanted:
         try:
             step = stored.read_step(wanted["step"], wanted["number"])
