@@ -33,9 +33,17 @@ def card(row: DeltaGenerator, entry: Entry) -> None:
 
 enter("home")
 st.title("Riskscope", anchor=False)
-st.markdown(
+intro = st.container(horizontal=True, vertical_alignment="center")
+intro.markdown(
     "Which estimator, which prior, which bandwidth, which experiment? Each page answers one "
-    "question. It opens on a worked example, follows your sliders and takes your own data."
+    "question. It opens on a worked example, follows your sliders and takes your own data.",
+    width="stretch",
+)
+intro.container(key="start", width="content").page_link(
+    TOPICS[0].path,
+    label="New here? Take the first lesson",
+    icon=":material/school:",
+    query_params={"lesson": TOPICS[0].stem},
 )
 
 first = st.container(key="group-first", gap="xsmall")

@@ -56,8 +56,12 @@ def draw(page: Page, query: Mapping[str, str]) -> None:
         },
     }
     with page.lesson_place.container(key="lesson"):
-        events = {"on_close_change": lambda: leave(page), "on_show_change": page.view.touch}
-        wanted = _panel(key="builder", data=data, **events).get("show")
+        wanted = _panel(
+            key="builder",
+            data=data,
+            on_close_change=lambda: leave(page),
+            on_show_change=page.view.touch,
+        ).get("show")
     if wanted:
         try:
             step = stored.read_step(wanted["step"], wanted["number"])

@@ -1,0 +1,83 @@
+"""The shipped lessons, and lessons that arrive damaged."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from core.errors import InputError
+from tests.app import assert_sound, shown, visit
+from ui.shell import LESSONS
+from ui.shell.lessons.lesson import Lesson, LessonStep, from_file, from_link
+
+MINE = Lesson("Größe <b>", (LessonStep("stein", "dimension=37", "", "<img src=x> **a** risk"),))
+
+
+def press(app, label):
+    return next(button for button in app.button if button.label == label).click().run()
+
+
+def words(app):
+    return " ".join(element.value for element in app.html if "<style>" not in element.value)
+
+
+def test_the_five_leading_topics_have_a_lesson():
+    assert set(LESSONS) >= {"shrinkage", "risk_curves", "minimax", "bandwidth", "design"}
+    for lesson in LESSONS.values():
+        assert 4 <= len(lesson.steps) <= 7
+        assert all(step.ask.endswith("?") and step.note for step in lesson.steps)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_every_step_opens_with_an_answer(name):
+    for number, step in enumerate(LESSONS[name].steps, 1):
+        app = visit(step.page, lesson=name, step=number)
+        assert not app.error and not app.warning, (number, app.warning[0].value)
+        assert shown(app).sentence and "Predict:" in words(app)
+        assert_sound(app)
+
+
+def test_a_lesson_survives_its_link_and_its_file():
+    assert from_link(MINE.packed()) == from_file(json.dumps(MINE.document()).encode()) == MINE
+
+
+def test_an_authors_note_stays_text_and_is_marked_as_theirs():
+    app = visit("stein", lesson=MINE.packed())
+    assert "37 means" in shown(app).sentence
+    assert "The author's note:</strong> &lt;img src=x&gt; **a** risk</p>" in words(app)
+    assert "<b>" not in words(app)
+
+
+def test_a_link_that_is_cut_anywhere_is_refused():
+    packed = MINE.packed()
+    for length in range(2, len(packed)):
+        with pytest.raises(InputError, match="cut short"):
+            from_link(packed[:length])
+    assert "cut short" in visit("stein", lesson=packed[:-9]).warning[0].value
+    assert "does not exist" in visit("stein", lesson="nothing").warning[0].value
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"format": "riskscope-analysis"}, "format for lessons"),
+        ({"version": 2}, "not in format 1"),
+        ({"steps": []}, "from 1 to 40 steps"),
+        ({"steps": [3]}, "no page and view in step 1"),
+        ({"steps": [{"page": "home"}]}, "page in step 1"),
+        ({"steps": [{"page": "stein", "note": "x" * 1001}]}, "1,000 characters for 'note'"),
+        ({"steps": [{"page": "stein", "view": "v=2&norm=1"}]}, "step 1 that is cut short"),
+        ({"title": 3}, "'title'"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(change, cause):
+    with pytest.raises(InputError, match=cause):
+        from_file(json.dumps(MINE.document() | change).encode())
+
+
+def test_a_lesson_too_long_for_the_address_still_plays():
+    long_view = replace(MINE.steps[0], view="dimension=" + "0" * 7_700 + "5")
+    app = visit("stein", lesson=Lesson("Long", (MINE.steps[0], long_view)).packed())
+    assert app.query_params["lesson"] == "held"
+    assert "step 2 of 2" in words(press(app, "Next"))
+    assert "Open its link or file again" in visit("stein", lesson="held").warning[0].value
