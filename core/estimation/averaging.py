@@ -14,10 +14,11 @@ import scipy
 from .. import checks
 from ..errors import InputError
 from ..probability.distributions import Distribution, Gamma, Normal
-from ..probability.losses import LinexLoss, Loss, ScaledSquaredLoss, SquaredLoss
-from ..probability.models import Model
+from ..probability.losses import LinexLoss, Loss, SquaredLoss
+from ..probability.models import Model, sampling_law
+from ..probability.models.normal import Measurements
 from ..probability.numerics import integrate, long_sum
-from ..probability.sampling import LONGEST_SUM, Measurements, sampling_law
+from ..probability.sampling import LONGEST_SUM
 from ..types import Floats, Real
 from .frequentist import RiskFunction, weighted
 from .rules import BayesRule, Rule
@@ -167,7 +168,4 @@ def _terms(curve: RiskFunction, prior: Distribution, outcomes: Floats) -> Floats
 
 
 def _posterior_loss(curve: RiskFunction, posterior: Distribution, outcomes: Floats) -> Floats:
-    loss, actions = curve.loss, curve.actions(outcomes)
-    if isinstance(loss, ScaledSquaredLoss):
-        return (actions - loss.centre(posterior)) ** 2 + loss.spread(posterior)
-    return loss.expected(posterior, actions)
+    return curve.loss.expected_on_scale(posterior, curve.actions(outcomes))

@@ -15,8 +15,10 @@ from .. import checks
 from ..errors import InputError
 from ..probability.distributions import Beta, Normal
 from ..probability.losses import AbsoluteLoss, Loss, SquaredLoss
-from ..probability.models import BinomialModel, Model, NormalModel
-from ..probability.sampling import Measurements, Sampling, WaitingTimes, sampling_law
+from ..probability.models import BinomialModel, Model, NormalModel, sampling_law
+from ..probability.models.exponential import WaitingTimes
+from ..probability.models.normal import Measurements
+from ..probability.sampling import Sampling
 from ..types import Floats, Progress
 from .averaging import DiscretePrior, PosteriorMeanRule
 from .frequentist import check_loss

@@ -13,9 +13,8 @@ from .. import checks
 from ..errors import InputError
 from ..probability.distributions import Distribution
 from ..probability.losses import Loss, ZeroOneLoss
-from ..probability.models import Model
+from ..probability.models import Model, sampling_law
 from ..probability.numerics import first_true, highest
-from ..probability.sampling import sampling_law
 from ..types import Floats, Progress, Real
 from .averaging import average_risk
 from .frequentist import RiskFunction

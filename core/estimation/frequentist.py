@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..checks import require_kind
 from ..errors import InputError
 from ..probability.distributions import Normal
 from ..probability.losses import LinexLoss, Loss, ScaledSquaredLoss, SquaredLoss, ZeroOneLoss
-from ..probability.models import Model
+from ..probability.models import Model, sampling_law
+from ..probability.models.exponential import WaitingTimes
+from ..probability.models.normal import Measurements
 from ..probability.numerics import Interpolant, climb, first_true
-from ..probability.sampling import Measurements, WaitingTimes, require_kind, sampling_law
 from ..types import Floats, Ints, Real
 from .rules import BayesRule, Rule
 
@@ -133,7 +135,7 @@ class RiskFunction:
             return rule(self.model, totals)
         if isinstance(rule, BayesRule) and rule.loss == loss:
             # The action itself may round to 0 or 1, which would look infinitely far.
-            return loss.centre(rule.posterior(self.model, totals))
+            return loss.bayes_on_scale(rule.posterior(self.model, totals))
         return loss.scale(rule(self.model, totals))
 
     def _risk(self, theta: Floats) -> Floats:

@@ -7,11 +7,11 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from .. import checks
+from ..checks import require_kind
 from ..errors import InputError
 from ..probability.distributions import Distribution, Normal
 from ..probability.losses import Loss, SquaredLoss
 from ..probability.models import BinomialModel, ExponentialModel, Model, NormalModel
-from ..probability.sampling import require_kind
 from ..types import Floats, Real
 from . import limits
 

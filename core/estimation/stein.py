@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..probability import tails
-from ..probability.models import PoissonModel
-from ..probability.sampling import sampling_law
+from ..probability.models import PoissonModel, sampling_law
 from ..types import Floats, Ints, Real
 from . import limits
 

@@ -7,7 +7,8 @@ from typing import Any
 from ..probability.distributions import Normal
 from ..probability.losses import AbsoluteLoss, Loss, SquaredLoss, ZeroOneLoss
 from ..probability.models import Model
-from ..probability.sampling import Measurements, WaitingTimes
+from ..probability.models.exponential import WaitingTimes
+from ..probability.models.normal import Measurements
 from .frequentist import RiskFunction
 from .rules import BayesRule, Line, Rule
 

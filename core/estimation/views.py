@@ -8,8 +8,8 @@ import numpy as np
 
 from ..probability.distributions import Normal
 from ..probability.losses import Loss
-from ..probability.models import Model, NormalModel
-from ..probability.sampling import WaitingTimes, sampling_law
+from ..probability.models import Model, NormalModel, sampling_law
+from ..probability.models.exponential import WaitingTimes
 from ..types import Floats, Progress
 from .averaging import bayes_risk
 from .certificates import Minimax

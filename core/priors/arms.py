@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..errors import InputError
-from ..probability.distributions import Distribution, Gamma
-from ..probability.mixture import parts_of
-from ..probability.models import MODELS, Improper, NormalModel, PoissonModel, posterior
+from ..probability.distributions import Distribution, DistributionLike, Gamma, as_distribution
+from ..probability.models import MODELS, Improper, NormalModel, PoissonModel, as_prior, posterior
 from ..probability.numerics import integrate
 from ..types import Floats, Ints
 from .limits import LARGEST_VALUE, MOST_ARMS
@@ -40,7 +39,7 @@ class ArmComparison:
 
 
 def compare_arms(
-    posteriors: Sequence[Distribution], higher_is_better: bool = True
+    posteriors: Sequence[DistributionLike], higher_is_better: bool = True
 ) -> ArmComparison:
     """P(arm i is best) = ∫ fᵢ ∏ Fⱼ and its expected loss ∫ Fᵢ (1 − ∏ Fⱼ), over the others j.
 
@@ -49,12 +48,12 @@ def compare_arms(
     array([0.10712, 0.89288])
     """
     arms = checked_arms(posteriors)
-    parts = [(arm, *part) for arm, law in enumerate(arms) for part in parts_of(law)]
+    parts = [(arm, *part) for arm, law in enumerate(arms) for part in law.parts]
     laws = [law for _, _, law in parts]
     mixing = np.array([[w * (arm == owner) for owner, w, _ in parts] for arm in range(len(arms))])
     side = 1 if higher_is_better else -1
     # Nothing is decided short of the best value that some arm is sure to reach.
-    lines = on_line(laws, max(laws, key=lambda law: side * law.mean - 40 * law.sd))
+    lines = on_line(laws, max(laws, key=lambda law: float(side * law.mean - 40 * law.sd)))
     others = 1 - np.eye(len(arms))
 
     def integrands(_: Ints, t: Floats) -> Floats:
@@ -71,11 +70,12 @@ def compare_arms(
     return ArmComparison(arms, higher_is_better, best, loss)
 
 
-def checked_arms(posteriors: Sequence[Distribution]) -> tuple[Distribution, ...]:
-    arms = tuple(posteriors) if np.iterable(posteriors) else (posteriors,)
-    _check_count("posteriors", len(arms))
+def checked_arms(posteriors: Sequence[DistributionLike]) -> tuple[Distribution, ...]:
+    given = tuple(posteriors) if np.iterable(posteriors) else (posteriors,)
+    _check_count("posteriors", len(given))
+    arms = tuple(as_distribution("posteriors", arm) for arm in given)
     for arm in arms:
-        if not isinstance(arm, Distribution) or np.ndim(arm.mean):
+        if np.ndim(arm.mean):
             raise InputError("posteriors", f"each must be one distribution, got {arm!r}")
         if arm.support != arms[0].support:
             raise InputError("posteriors", f"must be of one family, got {arms[0]!r} and {arm!r}")
@@ -89,7 +89,7 @@ def _check_count(field: str, arms: int) -> None:
 
 def arm_posteriors(
     model: str,
-    prior: Distribution | Improper,
+    prior: DistributionLike | Improper,
     n: ArrayLike,
     totals: ArrayLike | None = None,
     *,
@@ -118,7 +118,7 @@ def arm_posteriors(
                 if not abs(number) <= LARGEST_VALUE:
                     raise InputError(name, f"needs a number up to {LARGEST_VALUE:g}")
             total = value if means is None else value * size
-            laws.append(_arm_posterior(model, prior, size, total, spread))
+            laws.append(_arm_posterior(model, as_prior(prior), size, total, spread))
         except InputError as error:
             name = field if error.field == "total" else error.field
             place = name if name == "prior" else f"{name}[{arm}]"

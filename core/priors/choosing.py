@@ -9,9 +9,16 @@ import scipy
 from .. import checks
 from ..errors import InputError
 from ..probability import tails
-from ..probability.distributions import Beta, Distribution, Gamma, Normal
+from ..probability.distributions import (
+    Beta,
+    Distribution,
+    DistributionLike,
+    Gamma,
+    Normal,
+    as_distribution,
+)
 from ..probability.mixture import Mixture
-from ..probability.models import ExponentialModel, Improper, Model
+from ..probability.models import Improper, Model
 
 PRESETS = {"flat": 1.0, "jeffreys": 0.5, "haldane": 0.0}
 _LOG_RANGE = 690.0
@@ -20,13 +27,12 @@ _LOG_RANGE = 690.0
 def preset_prior(model: Model[Any], name: str) -> Distribution | Improper:
     """The "flat" prior, "jeffreys" (the same on every scale) or "haldane" (worth nothing)."""
     shape = checks.pick("name", name, PRESETS)
-    if model.family is Beta and shape:
-        return Beta(shape, shape)
-    return Improper(0.0 if isinstance(model, ExponentialModel) and name == "jeffreys" else shape)
+    return model.reference_prior(model.jeffreys_shape if name == "jeffreys" else shape)
 
 
-def robust_prior(prior: Distribution, vague: Distribution, weight: float) -> Distribution:
+def robust_prior(prior: DistributionLike, vague: DistributionLike, weight: float) -> Distribution:
     """`prior`, with probability `weight` given to `vague` in case it is wrong."""
+    prior, vague = as_distribution("prior", prior), as_distribution("vague", vague)
     weight = checks.non_negative("weight", weight)
     checks.require("weight", weight, weight <= 1, "at most 1")
     return Mixture([1 - weight, weight], [prior, vague]) if weight else prior
@@ -47,9 +53,10 @@ def prior_from_quantiles(
     >>> round(prior_from_quantiles(Beta, 0.1, 0.4).a, 6)
     4.775196
     """
-    if family not in (Beta, Gamma, Normal):
-        raise InputError("family", f"must be Beta, Gamma or Normal, got {family!r}")
-    check = {Beta: checks.fraction, Gamma: checks.positive}.get(family, checks.finite)
+    if family not in _FITS:
+        names = ", ".join(known.__name__ for known in _FITS)
+        raise InputError("family", f"must be one of {names}, got {family!r}")
+    check, fit = _FITS[family]
     low, high = check("low", low), check("high", high)
     checks.require("high", high, high > low, f"above the lower value {low:.15g}")
     below = above = (1 - checks.fraction("mass", mass)) / 2
@@ -60,17 +67,25 @@ def prior_from_quantiles(
         below, above = given[0], 1 - given[1]
     left, right = scipy.special.ndtri(below), -scipy.special.ndtri(above)
     checks.require("mass", mass, right - left > 1e-6, "at least 1e-6")
-    if family is Normal:
-        sd = (high - low) / (right - left)
-        return Normal(low - left * sd, sd)
-    link = scipy.special.logit if family is Beta else math.log
-    width = (link(high) - link(low)) / (right - left)
+    return fit(low, high, below, above)
+
+
+def _normal(low: float, high: float, below: float, above: float) -> Normal:
+    left, right = scipy.special.ndtri(below), -scipy.special.ndtri(above)
+    sd = (high - low) / (right - left)
+    return Normal(low - left * sd, sd)
+
+
+def _log_precision(
+    link: Callable[[float], float], low: float, high: float, below: float, above: float
+) -> float:
+    """Of the normal fit on the link scale, from which a search for the shape starts."""
+    width = (link(high) - link(low)) / -(scipy.special.ndtri(below) + scipy.special.ndtri(above))
     checks.require("high", high, width > 1e-7, f"further from the lower value {low:.15g}")
-    fit = _beta if family is Beta else _gamma
-    return fit(low, high, below, above, -2 * math.log(width))
+    return -2 * math.log(width)
 
 
-def _gamma(low: float, high: float, below: float, above: float, log_shape: float) -> Gamma:
+def _gamma(low: float, high: float, below: float, above: float) -> Gamma:
     """The ratio of two quantiles fixes the shape, and then either fixes the rate."""
 
     def rate(shape: float) -> float:
@@ -79,19 +94,22 @@ def _gamma(low: float, high: float, below: float, above: float, log_shape: float
     def excess(log_shape: float) -> float:
         shape = math.exp(log_shape)
         lowest = rate(shape) * low
-        return below - (tails.gamma_tail(shape, 1.0, lowest, False) if lowest > 1e-300 else 1.0)
+        return below - (
+            float(tails.gamma_tail(shape, 1.0, lowest, False)) if lowest > 1e-300 else 1.0
+        )
 
-    shape = math.exp(_root(excess, log_shape))
+    shape = math.exp(_root(excess, _log_precision(math.log, low, high, below, above)))
     law = Gamma(shape, rate(shape))
     if abs(law.cdf(low) / below - 1) > 1e-4:
         raise _unmatched()
     return law
 
 
-def _beta(low: float, high: float, below: float, above: float, log_size: float) -> Beta:
+def _beta(low: float, high: float, below: float, above: float) -> Beta:
     """For each a one b meets the upper quantile, and the lower tail then falls as a grows."""
     betainc = scipy.special.betainc
     odds = scipy.special.logit(low) / 2 + scipy.special.logit(high) / 2
+    log_size = _log_precision(scipy.special.logit, low, high, below, above)
     log_a = log_size + math.log1p(math.exp(odds))
 
     def partner(a: float) -> float:
@@ -102,6 +120,14 @@ def _beta(low: float, high: float, below: float, above: float, log_size: float) 
 
     a = math.exp(_root(lambda t: below - betainc(math.exp(t), partner(math.exp(t)), low), log_a))
     return Beta(a, partner(a))
+
+
+# For each family, the check on its quantiles and the fit to them.
+_FITS: dict[type, tuple[checks.Check, Callable[[float, float, float, float], Distribution]]] = {
+    Beta: (checks.fraction, _beta),
+    Gamma: (checks.positive, _gamma),
+    Normal: (checks.finite, _normal),
+}
 
 
 def _root(rising: Callable[[float], float], guess: float) -> float:

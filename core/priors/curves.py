@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..probability.distributions import Beta, Distribution
-from ..probability.mixture import parts_of
+from ..probability.distributions import DistributionLike, as_distribution
 from ..types import Floats
 
 _LEVELS = np.array([5e-4, 1 - 5e-4])
@@ -24,11 +23,12 @@ class DensityCurves:
     density: list[Floats]
 
 
-def density_curves(laws: Sequence[Distribution], leading: int) -> DensityCurves:
+def density_curves(distributions: Sequence[DistributionLike], leading: int) -> DensityCurves:
     """The first `leading` laws are shown whole, and the others if they fit."""
-    spans = [[part.quantile(_LEVELS) for _, part in parts_of(law)] for law in laws]
+    laws = [as_distribution("distributions", law) for law in distributions]
+    spans = [[part.quantile(_LEVELS) for _, part in law.parts] for law in laws]
     cores = [
-        [span for span, (weight, _) in zip(own, parts_of(law), strict=True) if weight > 0.01]
+        [span for span, (weight, _) in zip(own, law.parts, strict=True) if weight > 0.01]
         for own, law in zip(spans, laws, strict=True)
     ]
     ends = np.concatenate(cores[:leading])
@@ -37,9 +37,9 @@ def density_curves(laws: Sequence[Distribution], leading: int) -> DensityCurves:
     for span in (span for core in cores[leading:] for span in core):
         if max(high, span[1]) - min(low, span[0]) <= room:
             low, high = min(low, span[0]), max(high, span[1])
-    pad = max((high - low) / 15, 1e-13 * abs(high), 1e-3 * laws[0].sd)
-    whole = isinstance(parts_of(laws[0])[0][1], Beta) and high - low > 0.4
-    low, high = (0.0, 1.0) if whole else np.clip([low - pad, high + pad], *laws[0].support)
+    pad = max((high - low) / 15, 1e-13 * abs(high), 1e-3 * np.nan_to_num(laws[0].sd, posinf=0))
+    whole = high - low > 0.4 * np.ptp(laws[0].support)
+    low, high = laws[0].support if whole else np.clip([low - pad, high + pad], *laws[0].support)
     common, top, xs, densities = np.linspace(low, high, 161), 0.0, [], []
     for law, own in zip(laws, spans, strict=True):
         x = np.union1d(

@@ -7,12 +7,9 @@ import scipy
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..probability.distributions import Distribution, Normal
-from ..probability.mixture import parts_of
-from ..probability.numerics import integrate
-from ..types import Floats, Ints, Real
+from ..probability.distributions import DistributionLike, as_distribution
+from ..types import Floats, Real
 from .arms import checked_arms
-from .line import on_line
 
 _BINS = 120
 
@@ -34,12 +31,12 @@ class ArmDifference:
 
 
 def arm_difference(
-    first: Distribution, second: Distribution, mass: float = 0.95, margin: float = 0.0
+    first: DistributionLike, second: DistributionLike, mass: float = 0.95, margin: float = 0.0
 ) -> ArmDifference:
     """Summarise θ₁ − θ₂, with the probabilities that it is above `margin` and below −`margin`."""
-    checked_arms([first, second])
+    first, second = checked_arms([first, second])
     outside, margin = (1 - checks.fraction("mass", mass)) / 2, checks.finite("margin", margin)
-    mean, sd = first.mean - second.mean, float(np.hypot(first.sd, second.sd))
+    mean, sd = float(first.mean - second.mean), float(np.hypot(first.sd, second.sd))
 
     def quantile(q: float, precision: float = 1e-8) -> float:
         def excess(score: float) -> float:
@@ -68,34 +65,13 @@ def arm_difference(
 
 
 def difference_cdf(
-    first: Distribution, second: Distribution, at: ArrayLike, tolerance: float = 1e-6
+    first: DistributionLike, second: DistributionLike, at: ArrayLike, tolerance: float = 1e-6
 ) -> Real:
     """P(θ₁ − θ₂ ≤ at), for independent θ₁ and θ₂ of one family."""
     gaps = np.atleast_1d(checks.finite("at", at)).ravel()
     total = sum(
-        weight * share * _pair_cdf(one, other, gaps, tolerance)
-        for weight, one in parts_of(first)
-        for share, other in parts_of(second)
+        weight * share * one.difference_cdf(other, gaps, tolerance)
+        for weight, one in as_distribution("first", first).parts
+        for share, other in as_distribution("second", second).parts
     )
     return np.clip(total, 0, 1).reshape(np.shape(at))[()]
-
-
-def _pair_cdf(first: Distribution, second: Distribution, gaps: Floats, tolerance: float) -> Floats:
-    if isinstance(first, Normal):
-        return Normal(first.mean - second.mean, np.hypot(first.sd, second.sd)).cdf(gaps)
-    # Integrate over the narrower law, against which the other's tail is smooth.
-    swapped = first.sd < second.sd
-    narrow, wide = on_line([first, second] if swapped else [second, first])
-    shifts = (-gaps if swapped else gaps)[:, None]
-    drop = 740 if tolerance < 1e-5 else 30
-    own, other = narrow.edges(drop), wide.edges(drop)
-    moved = narrow.position(np.append(wide.theta(other), first.support) - shifts)
-    moved[:, : len(other)] = np.where(shifts == 0, other, moved[:, : len(other)])
-    edges = np.hstack([np.tile(own, (len(gaps), 1)), np.clip(moved, own[0], own[-1])])
-
-    def integrands(row: Ints, t: Floats) -> Floats:
-        # Without a shift, t itself keeps apart values that round to the same θ.
-        there = np.where(shifts[row] == 0, t, wide.position(narrow.theta(t) + shifts[row]))
-        return np.exp(narrow.logpdf(t)) * wide.tails(there)[swapped]
-
-    return integrate(integrands, np.sort(edges), tolerance=tolerance)

@@ -14,10 +14,13 @@ import scipy
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..probability.distributions import Beta, Distribution, Gamma, Normal
+from ..probability.distributions import (
+    Distribution,
+)
 from ..types import Floats, Progress
 from .evidence import Ridge
-from .pooling import Groups, Pooling
+from .groups import Conditionals, Groups
+from .pooling import Pooling
 
 _NEGLIGIBLE = 11.0
 _BLOCK = 2**13
@@ -48,18 +51,11 @@ class GroupIntervals:
 
 def _hyperprior_slope(groups: Groups, typical: float) -> Callable[[Floats], Floats]:
     """The slope in log strength of the log prior density. `typical` is a log size."""
-    size, expit = groups.size, scipy.special.expit
-    telling, share = size > 0, groups.total.sum() / size.sum()
-    if groups.family is not Normal:
-        telling = groups.total > 0
-    if groups.family is Beta:
-        telling, share = telling & (groups.total < size), min(share, 1 - share)
+    expit = scipy.special.expit
     # The density is B^(power − 1), in the share B by which a typical group shrinks.
-    power = np.clip(1.25 - np.count_nonzero(telling) / 2, -1, 0.5)
+    power = np.clip(1.25 - np.count_nonzero(groups.telling) / 2, -1, 0.5)
     # Counts hardly rule out priors worth less than one event, so the density must fall there.
-    floor = -np.inf
-    if groups.family is not Normal:
-        floor = min(typical, -np.log(max(share, 1e-300))) - 1
+    floor = min(typical, groups.log_size_of_one_event) - 1
     return lambda u: power - (1 + power) * expit(u - typical) + (1 - power) * expit(floor - u)
 
 
@@ -109,14 +105,14 @@ def group_intervals(
         if progress:
             progress(start / len(pairs))
         block = pairs[start : start + _BLOCK]
-        law = _matched(groups.family, doubt, block.real, block.imag)
+        law = _matched(groups, doubt, block.real, block.imag)
         columns[:, start : start + _BLOCK] = law.sd, *law.interval(mass)
     sd, low, high = columns[:, inverse]
     estimates = pooling.estimates[chosen]
     return GroupIntervals(mass, sd, np.minimum(low, estimates), np.maximum(high, estimates))
 
 
-def _matched(family: type, doubt: PriorDoubt, total: Floats, size: Floats) -> Distribution:
+def _matched(groups: Groups, doubt: PriorDoubt, total: Floats, size: Floats) -> Distribution:
     strength, chance = doubt.strength[:, None], doubt.probability
     prior_mean, prior_rest, prior_variance = (column[:, None] for column in doubt.ridge[:3])
     inverse = 1 / (strength + size)
@@ -124,13 +120,5 @@ def _matched(family: type, doubt: PriorDoubt, total: Floats, size: Floats) -> Di
     moved = (strength * inverse) ** 2 * prior_variance
     mean = chance @ means
     between = chance @ (moved + (means - mean) ** 2)
-    if family is Normal:
-        return Normal(mean, np.sqrt(between + chance @ inverse))
-    if family is Gamma:
-        rate = mean / (between + chance @ (means * inverse))
-        return Gamma(mean * rate, rate)
-    rests = ((size - total) + strength * prior_rest) * inverse
-    products = means * rests - moved
-    within = products / (strength + size + 1)
-    worth = chance @ (within * (strength + size)) / (between + chance @ within)
-    return Beta(mean * worth, chance @ rests * worth)
+    given = Conditionals(chance, strength, total, size, means, prior_rest, moved)
+    return groups.matched(mean, between, given)

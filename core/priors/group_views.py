@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..errors import InputError
-from ..probability.distributions import Beta, Gamma
 from ..types import Floats, Ints
 from .pooling import Pooling
 
@@ -61,20 +60,18 @@ def james_stein_groups(pooling: Pooling, stabilise: bool = True) -> JamesSteinFi
     """
     if obstacle := james_stein_obstacle(pooling):
         raise InputError("method", f"James-Stein {obstacle}")
-    family, raw, size = pooling.groups.family, pooling.groups.raw, float(pooling.groups.size[0])
-    scale = {Beta: "arcsine", Gamma: "square root"}.get(family, "raw") if stabilise else "raw"
+    groups, raw, size = pooling.groups, pooling.groups.raw, float(pooling.groups.size[0])
+    scale = groups.stable_scale if stabilise else "raw"
     if scale == "raw":
-        level = float(raw.mean())
-        values, variance = raw, {Beta: level * (1 - level), Gamma: level}.get(family, 1) / size
+        values, variance = raw, groups.unit_variance(float(raw.mean())) / size
     else:
-        values = size**0.5 * (np.arcsin(2 * raw - 1) if family is Beta else 2 * np.sqrt(raw))
-        variance = 1.0
+        values, variance = size**0.5 * groups.stabilised(raw), 1.0
     centre = float(values.mean())
     squares = float(np.sum((values - centre) ** 2))
     factor = max(1 - (len(raw) - 3) * variance / squares, 0.0) if squares else 0.0
     shrunk = centre + factor * (values - centre)
     if scale != "raw":
-        shrunk = (np.sin(shrunk / size**0.5) + 1) / 2 if family is Beta else shrunk**2 / (4 * size)
+        shrunk = groups.unstabilised(shrunk / size**0.5)
     return JamesSteinFit(scale, centre, variance, squares, factor, shrunk)
 
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,11 +12,10 @@ import scipy
 from .. import checks
 from ..errors import InputError
 from ..estimation import BayesRule, bayes_risk
-from ..probability import tails
-from ..probability.distributions import Beta, Distribution
+from ..probability.distributions import DistributionLike
 from ..probability.losses import Loss, SquaredLoss
-from ..probability.mixture import Mixture, parts_of
-from ..probability.models import ExponentialModel, Model, NormalModel
+from ..probability.mixture import Mixture
+from ..probability.models import Model
 from ..types import Floats, Progress, Real
 from .limits import MOST_PLANNED
 from .predictive import Predictive
@@ -25,18 +23,18 @@ from .predictive import Predictive
 _POINTS = 24
 
 
-def information_gain(model: Model[Any], prior: Distribution) -> float:
+def information_gain(model: Model[Any], prior: DistributionLike) -> float:
     """The expected Kullback-Leibler divergence of the posterior from the prior, in nats.
 
     >>> from .. import Beta, BinomialModel
     >>> round(information_gain(BinomialModel(20), Beta(2, 3)), 6)
     0.794082
     """
-    parts = parts_of(prior)
-    model.check_prior(parts[0][1])
+    prior = model.check_prior(prior)
+    parts = prior.parts
     if model.n == 0:
         return 0.0
-    gain = sum(weight * _conjugate_gain(model, law) for weight, law in parts)
+    gain = sum(weight * model.information_gain(law) for weight, law in parts)
     if isinstance(prior, Mixture):
         # The data also tell which component is right.
         def learnt(totals: Floats) -> Real:
@@ -47,35 +45,20 @@ def information_gain(model: Model[Any], prior: Distribution) -> float:
     return max(float(gain), 0.0)
 
 
-def _conjugate_gain(model: Model[Any], prior: Any) -> float:
-    """The expected fall in entropy, taken on the log or logit scale, where it stays moderate."""
-    if isinstance(model, NormalModel):
-        return math.log1p(model.n / model.prior_worth(prior)) / 2
-    of = tails.log_gamma_entropy
-
-    def entropy(law: Any) -> Real:
-        return of(law.a) + of(law.b) - of(law.a + law.b) if isinstance(law, Beta) else of(law.shape)
-
-    if isinstance(model, ExponentialModel):
-        return entropy(prior) - entropy(model.update(prior, 1.0))
-    before = entropy(prior)
-    return Predictive(model, prior).expect(
-        lambda totals: before - entropy(model.update(prior, totals)), 1e-3
-    )
-
-
-def least_risk(model: Model[Any], prior: Distribution, loss: Loss) -> float:
+def least_risk(model: Model[Any], prior: DistributionLike, loss: Loss) -> float:
     """The Bayes risk of the Bayes rule: the loss expected before the data are seen."""
-    parts = parts_of(prior)
-    model.check_prior(parts[0][1])
+    prior = model.check_prior(prior)
+    parts = prior.parts
     if loss == SquaredLoss():
-        within = sum(weight * _expected_variance(model, law) for weight, law in parts)
-        if len(parts) == 1 or model.n == 0:
-            return within if model.n else prior.variance
+        if model.n == 0:
+            return float(prior.variance)
+        within = float(sum(weight * model.expected_variance(law) for weight, law in parts))
+        if len(parts) == 1:
+            return within
 
         def between(totals: Floats) -> Real:
             after = model.revise(prior, totals)
-            return sum(w * (law.mean - after.mean) ** 2 for w, law in parts_of(after))
+            return sum(w * (law.mean - after.mean) ** 2 for w, law in after.parts)
 
         return within + Predictive(model, prior).expect(between, within)
     if len(parts) > 1:
@@ -84,12 +67,6 @@ def least_risk(model: Model[Any], prior: Distribution, loss: Loss) -> float:
     if model.n == 0:
         return float(loss.expected(law, loss.bayes_action(law)))
     return bayes_risk(model, BayesRule(law, loss), loss, law)
-
-
-def _expected_variance(model: Model[Any], prior: Distribution) -> float:
-    # A rate's posterior variance grows with the rate, which acts like one more prior observation.
-    worth = model.prior_worth(prior) + isinstance(model, ExponentialModel)
-    return prior.variance * (worth / (worth + model.n))
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +92,7 @@ class SamplePlan:
 
 def plan_sample(
     model: Model[Any],
-    prior: Distribution,
+    prior: DistributionLike,
     loss: Loss | None,
     cost: float,
     progress: Progress | None = None,

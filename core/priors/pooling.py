@@ -3,7 +3,6 @@
 import functools
 import math
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import scipy
@@ -11,52 +10,17 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..errors import InputError
-from ..probability import tails
-from ..probability.distributions import Beta, Distribution, Gamma, Normal
+from ..probability.distributions import (
+    Distribution,
+)
 from ..types import Floats, Ints
-from .evidence import BinomialEvidence, Evidence, NormalEvidence, PoissonEvidence
+from .evidence import Evidence
+from .groups import CountGroups, Groups, MeanGroups, RateGroups
 from .limits import LARGEST_VALUE, MOST_GROUPS
 
 # The search ends where even the largest group would keep only this share of the weight.
 _LEAST_WEIGHT = 1e-7
 _STEP = 0.75
-
-
-@dataclass(frozen=True, eq=False)
-class Groups:
-    """Each group's `raw` value (NaN if it is empty) and `size`: trials, exposure, or 1/se²."""
-
-    family: type[Distribution]
-    total: Floats
-    size: Floats
-    raw: Floats
-
-    def prior_with(self, mean: Any, rest: Any, strength: Any) -> Distribution:
-        if self.family is Beta:
-            return Beta(mean * strength, rest * strength)
-        return (
-            Gamma(mean * strength, strength)
-            if self.family is Gamma
-            else Normal(mean, strength**-0.5)
-        )
-
-    def log_likelihood(self, prior: Any) -> float:
-        """The log marginal likelihood, by Bayes' rule at each group's posterior mean."""
-        held = self.size > 0
-        total, size = self.total[held], self.size[held]
-        if self.family is Normal:
-            spread = np.hypot(prior.sd, size**-0.5)
-            return float(Normal(prior.mean, spread).logpdf(self.raw[held]).sum())
-        after: Distribution
-        if self.family is Beta:
-            after = Beta(prior.a + total, prior.b + (size - total))
-            theta = np.minimum(after.mean, 1 - 1e-16)
-            fit = tails.beta_logpdf(total + 1, size - total + 1, theta) - np.log1p(size)
-        else:
-            after = Gamma(prior.shape + total, prior.rate + size)
-            theta = after.mean
-            fit = tails.gamma_logpdf(total + 1, size * theta)
-        return float((fit + prior.logpdf(theta) - after.logpdf(theta)).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,8 +68,7 @@ def pool_rates(successes: ArrayLike, trials: ArrayLike) -> Pooling:
     checks.whole("successes", successes)
     checks.whole("trials", trials)
     checks.require("successes", successes, successes <= trials, "at most the group's trials")
-    groups = _counted(Beta, successes, trials)
-    return _fit(groups, BinomialEvidence, successes, "trials")
+    return _fit(_counted(RateGroups, successes, trials), "trials")
 
 
 def pool_counts(counts: ArrayLike, exposure: ArrayLike) -> Pooling:
@@ -114,7 +77,7 @@ def pool_counts(counts: ArrayLike, exposure: ArrayLike) -> Pooling:
     checks.whole("counts", counts)
     usable = (exposure >= 1 / LARGEST_VALUE) | ((exposure == 0) & (counts == 0))
     checks.require("exposure", exposure, usable, f"at least {1 / LARGEST_VALUE:g}")
-    return _fit(_counted(Gamma, counts, exposure), PoissonEvidence, counts, "exposure")
+    return _fit(_counted(CountGroups, counts, exposure), "exposure")
 
 
 def pool_means(estimates: ArrayLike, standard_errors: ArrayLike) -> Pooling:
@@ -123,8 +86,7 @@ def pool_means(estimates: ArrayLike, standard_errors: ArrayLike) -> Pooling:
     least = 1 / LARGEST_VALUE
     checks.require("standard_errors", errors, errors >= least, f"at least {least:g}")
     precision = errors**-2.0
-    groups = Groups(Normal, estimates * precision, precision, estimates)
-    return _fit(groups, NormalEvidence, estimates, "estimates")
+    return _fit(MeanGroups(estimates * precision, precision, estimates), "estimates")
 
 
 def _columns(first: str, values: ArrayLike, second: str, sizes: ArrayLike) -> tuple[Floats, Floats]:
@@ -142,31 +104,28 @@ def _columns(first: str, values: ArrayLike, second: str, sizes: ArrayLike) -> tu
     return left, np.broadcast_to(right, left.shape)
 
 
-def _counted(family: type[Distribution], total: Floats, size: Floats) -> Groups:
+def _counted(kind: type[Groups], total: Floats, size: Floats) -> Groups:
     with np.errstate(invalid="ignore"):
-        return Groups(family, total, size, total / size)
+        return kind(total, size, total / size)
 
 
-def _fit(groups: Groups, kind: Any, values: Floats, named: str) -> Pooling:
+def _fit(groups: Groups, named: str) -> Pooling:
     size, held = groups.size, groups.size > 0
     if (count := np.count_nonzero(held)) < 2:
         raise InputError(named, f"at least two groups must hold data, got {count}")
-    evidence = kind(values, size) if count == len(size) else kind(values[held], size[held])
+    evidence = groups.evidence(slice(None) if count == len(size) else held)
     search = math.log(evidence.weakest), math.log(size.max() / _LEAST_WEIGHT)
     pooled = float(groups.total.sum() / size.sum())
 
     @functools.cache
     def prior_at(strength: float) -> tuple[float, Distribution]:
         if math.isinf(strength):
-            rest = float((size - groups.total).sum() / size.sum()) if groups.family is Beta else 1
-            inside = pooled if groups.family is Normal else max(pooled, 1e-100)
-            return pooled, groups.prior_with(inside, max(rest, 1e-100), 1e12 * float(size.max()))
+            return pooled, groups.point_prior(pooled, 1e12 * float(size.max()))
         ridge = evidence.ridge(np.array([strength]))
         return float(ridge.mean[0]), groups.prior_with(ridge.mean[0], ridge.rest[0], strength)
 
     raw_range = float(np.nanmax(groups.raw) - np.nanmin(groups.raw))
-    # Single trials say nothing of how their probabilities differ.
-    uninformative = raw_range == 0 or (groups.family is Beta and size.max() == 1)
+    uninformative = raw_range == 0 or not groups.show_spread
     peaks = [math.inf] if uninformative else _peaks(evidence, search)
     # Groups of unequal size can give the likelihood several peaks.
     strength = peaks[0]

@@ -9,19 +9,15 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from ..probability import numerics, tails
-from ..probability.distributions import Beta, Distribution, Gamma
-from ..probability.mixture import parts_of
-from ..probability.models import BinomialModel, ExponentialModel, Model, NormalModel, PoissonModel
-from ..types import Floats, Ints, Real
-from .difference import difference_cdf
-from .line import on_line
+from ..probability import tails
+from ..probability.distributions import Distribution, DistributionLike
+from ..probability.models import Model
+from ..types import Floats, Real
 
 _LONGEST_SUM = 2_000
 # One table of all the counts beats a search by quadrature up to here.
 _LONGEST_TABLE = 100_000
 _DRAWN = 160
-_MARKS = np.array([-16, -8, -4, -2, 0, 2, 4, 8, 16, 32])
 
 
 @dataclass(frozen=True)
@@ -39,11 +35,11 @@ class Predictive:
 
     def __post_init__(self) -> None:
         checks.count("n", self.model.n, least=1)
-        self.model.check_prior(parts_of(self.belief)[0][1])
+        checks.settle(self, belief=self.model.check_prior(self.belief))
 
     @property
     def discrete(self) -> bool:
-        return isinstance(self.model, BinomialModel | PoissonModel)
+        return self.model.discrete
 
     @property
     def support(self) -> tuple[float, float]:
@@ -52,10 +48,7 @@ class Predictive:
 
     @property
     def mean(self) -> float:
-        if not isinstance(self.model, ExponentialModel):
-            return self.model.n * self.belief.mean
-        wait = self._average(lambda law: law.rate / (law.shape - 1) if law.shape > 1 else math.inf)
-        return self.model.n * wait
+        return self._average(self.model.predictive_mean)
 
     def logpdf(self, total: Real) -> Real:
         """The log probability of a count, or the log density of a continuous total."""
@@ -75,16 +68,18 @@ class Predictive:
         low, high = self.support
         if total >= high or total < low or (total == low and not self.discrete):
             return float((total >= high) != upper)
-        if isinstance(self.model, BinomialModel) and self.model.n <= _LONGEST_SUM:
+        if self.discrete and high <= _LONGEST_SUM:
             return min(float(np.split(self._masses, [int(total) + 1])[upper].sum()), 1.0)
-        return min(float(self._average(lambda law: self._tail(law, total, upper))), 1.0)
+        return min(
+            float(self._average(lambda law: self.model.predictive_tail(law, total, upper))), 1.0
+        )
 
     def quantile(self, q: float) -> float:
         q, tail = checks.fraction("q", q), functools.cache(self.tail)
-        if isinstance(self.model, BinomialModel) and self.model.n <= _LONGEST_TABLE:
+        if self.discrete and self.support[1] <= _LONGEST_TABLE:
             return float(np.searchsorted(np.cumsum(self._masses)[:-1], q * (1 - 1e-12)))
 
-        def reached(total: Real) -> bool:
+        def reached(total: Real) -> Real:
             return tail(math.floor(total) if self.discrete else float(total)) >= q
 
         return float(tails.least_float(reached, *np.clip(self.support, -1e300, 1e300)))
@@ -97,7 +92,7 @@ class Predictive:
             lift = np.full(totals.shape, scale)
             return np.array([value(totals) + lift, lift])
 
-        both: Real = self._average(lambda law: _expect(self.model, law, lifted))
+        both: Real = self._average(lambda law: self.model.predictive_expect(law, lifted))
         return float(both[0] - both[1])
 
     @functools.cached_property
@@ -105,67 +100,13 @@ class Predictive:
         return np.exp(self._log_mass(np.arange(self.model.n + 1.0)))
 
     def _log_mass(self, total: Floats) -> Floats:
-        parts = parts_of(self.belief)
+        parts = self.belief.parts
         return np.logaddexp.reduce(
             [np.log(weight) + self.model.log_evidence(law, total) for weight, law in parts]
         )
 
-    def _average(self, value: Callable[[Any], float]) -> float:
-        return sum(weight * value(law) for weight, law in parts_of(self.belief))
-
-    def _tail(self, law: Any, total: float, upper: bool) -> float:
-        model, n = self.model, self.model.n
-        if isinstance(model, NormalModel):
-            return model.total_law(law).tail(total, upper)
-        if isinstance(model, BinomialModel):
-            # At most k successes: θ lies below the (k + 1)th least of n uniform draws.
-            order = Beta(total + 1, n - total)
-            return difference_cdf(order, law, 0) if upper else difference_cdf(law, order, 0)
-        if isinstance(model, PoissonModel):
-            return _odds_tail(law.shape, total + 1, law.rate, n, upper)
-        return _odds_tail(n, law.shape, total, law.rate, upper)
-
-
-def _odds_tail(a: float, b: float, share: float, rest: float, upper: bool) -> float:
-    """A tail of Beta(a, b) at share/(share + rest), taken from the end where floats are dense."""
-    if share > rest:
-        a, b, share, rest, upper = b, a, rest, share, not upper
-    return Beta(a, b).tail(share / (share + rest), upper)
-
-
-def _expect(model: Model[Any], law: Any, value: Callable[[Floats], Floats]) -> Real:
-    if isinstance(model, BinomialModel | PoissonModel):
-        return _expect_count(model, law, value)
-    # For waiting times, rate/(rate + total) follows a Beta law.
-    normal = isinstance(model, NormalModel)
-    (line,) = on_line(
-        [model.total_law(law) if isinstance(model, NormalModel) else Beta(law.shape, model.n)]
-    )
-
-    def term(_: Ints, t: Floats) -> Floats:
-        total = line.theta(t) if normal else law.rate * np.exp(-np.clip(t, -200, 200))
-        return np.exp(line.logpdf(t)) * value(total)
-
-    return numerics.integrate(term, line.edges(50)[None])[..., 0]
-
-
-def _expect_count(model: Model[Any], law: Beta | Gamma, value: Callable[[Floats], Floats]) -> Real:
-    def term(totals: Floats) -> Floats:
-        return np.exp(model.log_evidence(law, totals)) * value(totals)
-
-    mean = model.n * law.mean
-    sd = law.sd * math.sqrt(model.n * (model.n + model.prior_worth(law)))
-    last = (
-        model.n if isinstance(law, Beta) else math.ceil(mean + 12 * sd + 45 * (1 + sd * sd / mean))
-    )
-    if last <= _LONGEST_SUM:
-        return term(np.arange(last + 1.0)).sum(axis=-1)
-    head = np.arange(_LONGEST_SUM / 4)
-    steps = len(head) * 4.0 ** np.arange(math.log(last / len(head), 4))
-    marks = np.concatenate([steps, last - steps, mean + sd * _MARKS])
-    edges = np.unique(np.clip(marks, len(head), float(last - len(head))))
-    middle = numerics.long_sum(lambda _, totals: term(totals), edges[None])[..., 0]
-    return term(np.concatenate([head, float(last) - head])).sum(axis=-1) + middle
+    def _average(self, value: Callable[[Any], Real]) -> Real:
+        return sum(weight * value(law) for weight, law in self.belief.parts)
 
 
 @dataclass(frozen=True)
@@ -182,14 +123,14 @@ class Surprise:
     conflict: bool
 
 
-def surprise(model: Model[Any], prior: Distribution, total: float) -> Surprise:
-    law, total = Predictive(model, prior), model.check_total(total)
+def surprise(model: Model[Any], prior: DistributionLike, total: float) -> Surprise:
+    prior, total = model.check_prior(prior), float(model.check_total(total))
+    law = Predictive(model, prior)
     below, above = law.tail(total), law.tail(total - 1 if law.discrete else total, True)
-    waiting = isinstance(model, ExponentialModel)
-    guess = model.n / prior.mean if waiting else round(law.mean) if law.discrete else law.mean
+    guess = round(law.mean) if law.discrete else model.total_for(prior.centre)
     seen, usual = law.logpdf(np.array([total, guess], dtype=float))
-    # Waiting times are compared on the log scale, where units drop out.
-    deficit = usual - seen + (math.log(guess / total) if waiting else 0.0)
+    # Where θ is a scale, totals are compared on the log scale, where units drop out.
+    deficit = usual - seen + (math.log(guess / total) if model.sampling.scale else 0.0)
     tail = min(below, above)
     conflict = bool(tail < 0.005 and deficit > math.log(10))
     return Surprise(tail, "low" if below < above else "high", float(seen), conflict)
@@ -208,8 +149,11 @@ class Forecast:
     probability: Floats
 
 
-def forecast(model: Model[Any], belief: Distribution, mass: float = 0.95) -> Forecast:
-    law, outside = Predictive(model, belief), (1 - checks.fraction("mass", mass)) / 2
+def forecast(model: Model[Any], belief: DistributionLike, mass: float = 0.95) -> Forecast:
+    law, outside = (
+        Predictive(model, model.check_prior(belief)),
+        (1 - checks.fraction("mass", mass)) / 2,
+    )
     median, low, high = law.quantile(0.5), law.quantile(outside), law.quantile(1 - outside)
     near, far = (low, high) if mass == 0.95 else (law.quantile(0.025), law.quantile(0.975))
     # A heavy tail would flatten the rest of the curve.

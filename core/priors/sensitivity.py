@@ -10,9 +10,9 @@ import scipy
 from .. import checks
 from ..errors import InputError
 from ..probability import numerics
-from ..probability.distributions import Beta, Distribution, Gamma
+from ..probability.distributions import Distribution, DistributionLike
 from ..probability.mixture import Mixture
-from ..probability.models import Improper, Model, posterior
+from ..probability.models import Improper, Model, as_prior, posterior
 from ..types import Floats, Real
 from .line import on_line
 
@@ -48,7 +48,7 @@ class PriorSensitivity:
 
 def prior_sensitivity(
     model: Model[Any],
-    prior: Distribution | Improper,
+    prior: DistributionLike | Improper,
     total: float,
     threshold: float,
     level: float | None = None,
@@ -57,6 +57,7 @@ def prior_sensitivity(
 
     In a mixture the first component varies and the others stay.
     """
+    prior = as_prior(prior)
     own = posterior(model, prior, total)
     threshold = checks.finite("threshold", threshold)
     low, high = own.support
@@ -74,12 +75,10 @@ def prior_sensitivity(
         return quantity(model.revise(varied, total))
 
     first = prior.components[0] if isinstance(prior, Mixture) else prior
-    mean, strength = (
-        (None, None) if isinstance(first, Improper) else (first.mean, model.prior_worth(first))
-    )
-    if mean is not None and model.family is Beta:
-        mean = min(mean, 1 - 1e-14)
-    means = _mean_grid(model, own, [threshold, own.mean, own.mean if mean is None else mean])
+    mean = strength = None
+    if not isinstance(first, Improper):
+        mean, strength = min(float(first.mean), high * (1 - 1e-14)), float(model.prior_worth(first))
+    means = _mean_grid(own, np.array([threshold, own.mean, own.mean if mean is None else mean]))
     sizes = [max(model.n, 1), strength or 1]
     strengths = np.geomspace(min(sizes) / 10, max(sizes) * 30, _STRENGTHS)
     values = under(means, strengths[:, None])
@@ -106,12 +105,12 @@ def prior_sensitivity(
     )
 
 
-def _mean_grid(model: Model[Any], own: Distribution, marks: list[float]) -> Floats:
+def _mean_grid(own: Distribution, marks: Floats) -> Floats:
     """Prior means that reach well past the marks, evenly spaced on the link scale."""
-    (line,) = on_line([own.components[0] if isinstance(own, Mixture) else own])
-    bounded = model.family in (Beta, Gamma)
-    t = line.position(np.array(marks))
-    t = np.clip(t, -80, 30 if model.family is Beta else 80) if bounded else t
+    (line,) = on_line([own.parts[0][1]])
+    bounded, capped = np.isfinite(own.support)
+    t = line.position(marks)
+    t = np.clip(t, -80, 30 if capped else 80) if bounded else t
     pad = max(np.ptp(t) / 2, 6 * line.width)
     pad = min(pad, 2.0) if bounded else pad
     return line.theta(np.linspace(t.min() - pad, t.max() + pad, _MEANS))

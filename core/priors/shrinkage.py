@@ -11,10 +11,16 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..errors import InputError
-from ..probability.distributions import Beta, Distribution, Gamma, Normal, Pieces
-from ..probability.losses import Loss
-from ..probability.mixture import Mixture, parts_of
-from ..probability.models import MODELS, ExponentialModel, Improper, Model, posterior
+from ..probability.distributions import (
+    Beta,
+    Distribution,
+    DistributionLike,
+    Pieces,
+    as_distribution,
+)
+from ..probability.losses import InfiniteLossError, Loss
+from ..probability.mixture import Mixture
+from ..probability.models import MODELS, Improper, Model, as_prior, posterior
 from ..types import Floats, Ints
 from .limits import LARGEST_VALUE
 from .worth import effective_size
@@ -39,15 +45,11 @@ class Observations:
 
 def observations(model: str, values: ArrayLike) -> Observations:
     """Raw data for a key of MODELS. NaN marks a missing value, which is left out and counted."""
-    checks.pick("model", model, MODELS)
+    kind = checks.pick("model", model, MODELS)
     given = np.atleast_1d(checks.floats("values", values)).ravel()
     absent = np.isnan(given)
     checks.require("values", given, ~(np.abs(given) > LARGEST_VALUE), f"at most {LARGEST_VALUE:g}")
-    if model == "binomial":
-        checks.require("values", given, absent | (given == 0) | (given == 1), "0 or 1")
-    elif model != "normal":
-        check = checks.whole if model == "poisson" else checks.non_negative
-        check("values", np.where(absent, 0, given))
+    kind.check_values(np.where(absent, 0, given))
     kept = given[~absent] if absent.any() else given
     if not len(kept):
         raise InputError("values", "there are none")
@@ -55,7 +57,8 @@ def observations(model: str, values: ArrayLike) -> Observations:
     if len(kept) > 1:
         widening = scipy.special.stdtrit(len(kept) - 1, 0.975) / scipy.special.ndtri(0.975)
         sd = float(np.std(kept, ddof=1) * widening)
-    return Observations(kept, len(kept), float(kept.sum()), sd, len(given) - len(kept))
+    total = kept.sum() if kind.additive else kind.running_totals(kept)[-1]
+    return Observations(kept, len(kept), float(total), sd, len(given) - len(kept))
 
 
 @dataclass(frozen=True)
@@ -80,9 +83,13 @@ class Shrinkage:
 
 
 def shrink(
-    model: Model[Any], prior: Distribution | Improper, total: float, mass: float = 0.95
+    model: Model[Any], prior: DistributionLike | Improper, total: float, mass: float = 0.95
 ) -> Shrinkage:
     """Update the prior, keeping the named values that explain the estimate."""
+    if not model.additive:
+        cause = f"the {model.title.lower()} model's posterior mean is not such a weighted average"
+        raise InputError("model", cause)
+    prior = as_prior(prior)
     updated = posterior(model, prior, total)
     weight, anchor = _average(model, prior, updated, total)
     return Shrinkage(
@@ -91,12 +98,12 @@ def shrink(
         total=total,
         posterior=updated,
         likelihood=model.likelihood(total) if model.n else None,
-        mle=model.mle(total) if model.n else None,
+        mle=float(model.mle(total)) if model.n else None,
         weight=weight,
         anchor=anchor,
         prior_worth=0.0 if isinstance(prior, Improper) else effective_size(model, prior),
         mass=mass,
-        interval=updated.interval(mass),
+        interval=updated.equal_tails(mass),
     )
 
 
@@ -106,11 +113,11 @@ def _average(
     if isinstance(prior, Improper):
         return 1.0, None
     if not (isinstance(prior, Mixture) and isinstance(updated, Mixture)):
-        return model.data_weight(prior, total), prior.mean
+        return float(model.data_weight(prior, total)), float(prior.mean)
     own = np.array([model.data_weight(law, total) for law in prior.components])
     pull = np.array(updated.weights) * np.maximum(1 - own, 1e-300)
-    anchor = np.average([law.mean for law in prior.components], weights=pull)
-    return float(own @ updated.weights), float(anchor)
+    anchor = np.average([float(law.mean) for law in prior.components], weights=pull)
+    return float(own @ np.array(updated.weights)), float(anchor)
 
 
 @dataclass(frozen=True)
@@ -127,23 +134,23 @@ class PosteriorSummary:
     flat: bool
 
 
-def summarise(law: Distribution, mass: float = 0.95) -> PosteriorSummary:
-    flat = all(part == Beta(1, 1) for _, part in parts_of(law))
-    interval = law.interval(mass)
+def summarise(law: DistributionLike, mass: float = 0.95) -> PosteriorSummary:
+    law = as_distribution("law", law)
+    flat = all(part == Beta(1, 1) for _, part in law.parts)
+    interval = law.equal_tails(mass)
     hdi = (interval,) if flat else law.hdi(mass)
-    return PosteriorSummary(law.mean, law.median, law.mode, law.sd, mass, interval, hdi, flat)
+    mean, median, sd = float(law.mean), float(law.median), float(law.sd)
+    return PosteriorSummary(mean, median, law.mode, sd, mass, interval, hdi, flat)
 
 
-def bayes_actions(law: Distribution, losses: Sequence[Loss]) -> list[float | None]:
+def bayes_actions(law: DistributionLike, losses: Sequence[Loss]) -> list[float | None]:
     """Each loss's best action, or None where every action's expected loss is infinite."""
 
     def action(loss: Loss) -> float | None:
         try:
             return float(loss.bayes_action(law))
-        except InputError as error:
-            if error.field == "c" and isinstance(parts_of(law)[0][1], Gamma):
-                return None
-            raise
+        except InfiniteLossError:
+            return None
 
     return [action(loss) for loss in losses]
 
@@ -154,13 +161,11 @@ class WeightCurve:
     weight: Floats
 
 
-def weight_curve(model: Model[Any], prior: Distribution, total: float) -> WeightCurve:
+def weight_curve(model: Model[Any], prior: DistributionLike, total: float) -> WeightCurve:
     """The data's weight against n, had more or fewer observations shown the same average."""
-    worth = max(model.prior_worth(law) for _, law in parts_of(prior))
-    if model.n:
-        average = total / model.n
-    else:
-        average = 1 / prior.mean if isinstance(model, ExponentialModel) else prior.mean
+    prior = model.check_prior(prior)
+    worth = max(float(model.prior_worth(law)) for _, law in prior.parts)
+    average = total / model.n if model.n else dataclasses.replace(model, n=1).total_for(prior.mean)
     most = min(30 * max(model.n, worth, 3), LARGEST_VALUE)
     sizes = np.union1d(np.geomspace(1, most, 60).round(), [max(model.n, 1)])
     weights = []
@@ -182,10 +187,10 @@ class PosteriorPath:
 
 
 def posterior_path(
-    model: Model[Any], prior: Distribution | Improper, values: ArrayLike, mass: float = 0.95
+    model: Model[Any], prior: DistributionLike | Improper, values: ArrayLike, mass: float = 0.95
 ) -> PosteriorPath:
     """The posterior after each observation; of a long series, after a hundred or so of them."""
-    totals = np.concatenate([[0], np.cumsum(checks.vector("values", values))])
+    totals = np.concatenate([[0], model.running_totals(checks.vector("values", values))])
     last = len(totals) - 1
     steps = np.union1d(np.arange(min(last, 10)), np.linspace(0, last, _MOST_STEPS + 1).round())
     sizes, laws, mles = [], [], []
@@ -199,14 +204,7 @@ def posterior_path(
             continue
         sizes.append(n)
         mles.append(sized.mle(totals[n]) if n else np.nan)
-    path = _stacked(laws)
-    return PosteriorPath(np.array(sizes), path.mean, *path.interval(mass), np.array(mles))
-
-
-def _stacked(laws: Sequence[Any]) -> Beta | Gamma | Normal | Mixture:
-    """One law with array parameters, so that all the intervals take one search."""
-    if isinstance(laws[0], Mixture):
-        columns = zip(*(law.components for law in laws), strict=True)
-        weights = np.transpose([law.weights for law in laws])
-        return Mixture(list(weights), [_stacked(column) for column in columns])
-    return type(laws[0])(*np.transpose([dataclasses.astuple(law) for law in laws]))
+    # As one distribution with arrays for parameters, all the intervals take one search.
+    path = laws[0].stacked(laws)
+    mean, low, high = np.array([path.mean, *path.interval(mass)])
+    return PosteriorPath(np.array(sizes), mean, low, high, np.array(mles))

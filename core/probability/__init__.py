@@ -1,6 +1,6 @@
 """What the topics share: distributions, models, losses, tails, quadrature and roots."""
 
-from .distributions import Beta, Distribution, Gamma, Normal
+from .distributions import Beta, Distribution, Gamma, InverseGamma, Normal, Pareto
 from .gaussian import LinearPosterior, linear_posterior
 from .losses import (
     LOSSES,
@@ -22,6 +22,8 @@ from .models import (
     Model,
     NormalModel,
     PoissonModel,
+    UniformModel,
+    VarianceModel,
     posterior,
 )
 
@@ -35,6 +37,7 @@ __all__ = [
     "ExponentialModel",
     "Gamma",
     "Improper",
+    "InverseGamma",
     "LinearPosterior",
     "LinexLoss",
     "LogSquaredLoss",
@@ -44,9 +47,12 @@ __all__ = [
     "Model",
     "Normal",
     "NormalModel",
+    "Pareto",
     "PoissonModel",
     "QuantileLoss",
     "SquaredLoss",
+    "UniformModel",
+    "VarianceModel",
     "ZeroOneLoss",
     "linear_posterior",
     "posterior",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.polynomial import chebyshev, legendre
 
-from ..types import Floats, Ints, Real
+from ..types import Bools, FloatOrArray, Floats, Ints
 
 # Takes the rows' indices and a row of points for each.
 Integrand = Callable[[Ints, Floats], Floats]
@@ -37,8 +37,8 @@ def integrate(integrand: Integrand, edges: Floats, tolerance: float = 3e-7) -> F
         np.add.at(sums, rows, parts.T)
         return sums.T
 
-    total: Real = 0.0
-    size: Real = 1e-290 / tolerance
+    total: FloatOrArray = 0.0
+    size: FloatOrArray = 1e-290 / tolerance
     for halvings in range(_MOST_HALVINGS + 1):
         values = integrand(rows, middle[:, None] + half[:, None] * _NODES)
         with np.errstate(invalid="ignore", over="ignore"):
@@ -55,7 +55,7 @@ def integrate(integrand: Integrand, edges: Floats, tolerance: float = 3e-7) -> F
         size = size + by_row(np.abs(parts))
         rows, half = np.repeat(rows[rough], 2), np.repeat(half[rough] / 2, 2)
         middle = np.repeat(middle[rough], 2) + half * np.tile([-1, 1], rough.sum())
-    return total
+    return np.asarray(total)
 
 
 def long_sum(term: Integrand, edges: Floats) -> Floats:
@@ -71,7 +71,7 @@ def long_sum(term: Integrand, edges: Floats) -> Floats:
 
 
 def first_true(
-    holds: Callable[[Floats], Real],
+    holds: Callable[[Floats], Bools],
     low: Floats,
     high: Floats,
     *,

@@ -1,27 +1,30 @@
-"""The law of the data given θ, for each model.
+"""The distribution of the data given θ. Each model's own is in its file.
 
 The data are reduced to one *outcome* that rises with the MLE: the total of the observations, or
-log MLE for waiting times.
+log MLE where θ is a scale.
 """
 
 import math
-import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-import scipy
+from numpy.typing import ArrayLike
 
 from .. import checks
-from ..errors import InputError
-from ..types import Floats, Ints, Real
+from ..types import FloatOrArray, Floats, Ints
 from . import limits, tails
-from .models import BinomialModel, ExponentialModel, Model, NormalModel, PoissonModel
 from .numerics import integrate, long_sum
+
+if TYPE_CHECKING:
+    from .models import Model
 
 # Takes the rows' indices, a row of outcomes for each, and those outcomes' log densities.
 Term = Callable[[Ints, Floats, Floats], Floats]
+
+# Takes the rows' indices, and gives each a row of outcomes at which its terms are not smooth.
+Kinks = Callable[[Ints], Floats]
 
 # A window of this many sd holds all but 10⁻¹⁵ of the probability.
 DEPTH = 8.0
@@ -31,60 +34,75 @@ _BLOCK = 2**14
 
 
 class Sampling(ABC):
-    discrete: ClassVar[bool] = False
-    first, last = -math.inf, math.inf
+    """The distribution of a model's outcome given θ, and the MLE that each outcome gives."""
 
-    def __init__(self, model: Model[Any]) -> None:
+    discrete: ClassVar[bool] = False
+    # Whether θ shifts the MLE's distribution, or stretches it, and changes nothing else.
+    location: ClassVar[bool] = False
+    scale: ClassVar[bool] = False
+    # The least and the greatest outcome.
+    first, last = -math.inf, math.inf
+    # The MLE has finite moments of the orders below this.
+    moments_below = math.inf
+
+    def __init__(self, model: "Model[Any]") -> None:
         self.model = model
         self.n = float(checks.count("n", model.n, 1, limits.OBSERVATIONS))
 
     @abstractmethod
-    def error(self, theta: Real) -> Real:
+    def error(self, theta: FloatOrArray) -> Floats:
         """One over the root of the Fisher information."""
 
     @abstractmethod
-    def to_errors(self, theta: Real) -> Real:
+    def to_errors(self, theta: FloatOrArray) -> Floats:
         """θ on the scale where the standard error is 1 everywhere."""
 
     @abstractmethod
-    def from_errors(self, z: Real) -> Real: ...
+    def from_errors(self, z: FloatOrArray) -> Floats: ...
 
     @abstractmethod
-    def log_density(self, outcome: Real, theta: Real) -> Real: ...
+    def log_density(self, outcome: FloatOrArray, theta: FloatOrArray) -> Floats: ...
 
     @abstractmethod
-    def tail(self, outcome: Real, theta: Real, upper: bool) -> Real:
+    def tail(self, outcome: FloatOrArray, theta: FloatOrArray, upper: bool) -> Floats:
         """The probability of this outcome or a lower one; or of a higher one."""
 
-    def check(self, field: str, theta: Real) -> Real:
-        theta, (low, high) = checks.finite(field, theta), self.model.family.support
+    def check(self, field: str, theta: ArrayLike) -> Floats:
+        theta, (low, high) = checks.finite.array(field, theta), self.model.support
         need = "from 0 to 1" if high == 1 else "zero or more"
         checks.require(field, theta, (theta >= low) & (theta <= high), need)
         return theta
 
-    def total(self, outcome: Real) -> Real:
-        return outcome
+    @abstractmethod
+    def draw(self, theta: float, size: int, generator: np.random.Generator) -> Floats:
+        """Random outcomes."""
 
-    def estimate(self, outcome: Real) -> Real:
-        return outcome / self.n
+    def total(self, outcome: FloatOrArray) -> Floats:
+        """The model's statistic, which a rule takes."""
+        return np.asarray(outcome)
 
-    def outcome(self, estimate: Real) -> Real:
-        return estimate * self.n
+    def estimate(self, outcome: FloatOrArray) -> Floats:
+        """The MLE."""
+        return np.divide(outcome, self.n)
 
-    def outcome_slope(self, estimate: Real) -> Real:
+    def outcome(self, estimate: FloatOrArray) -> Floats:
+        """The inverse of `estimate`."""
+        return np.multiply(estimate, self.n)
+
+    def outcome_slope(self, estimate: FloatOrArray) -> FloatOrArray:
         return self.n
 
-    def mle_moments(self, theta: Real) -> tuple[Real, Real]:
+    def mle_moments(self, theta: FloatOrArray) -> tuple[Floats, Floats]:
         """The MLE's bias and variance."""
-        return 0.0, self.error(theta) ** 2
+        return np.zeros_like(theta), self.error(theta) ** 2
 
-    def window(self, theta: Real, depth: float = DEPTH) -> tuple[Real, Real]:
+    def window(self, theta: FloatOrArray, depth: float = DEPTH) -> tuple[Floats, Floats]:
         """The lowest and highest outcomes that are not negligible."""
         reach = depth * self.error(theta)
         return self.outcome(theta - reach), self.outcome(theta + reach)
 
     def expect(
-        self, term: Term, theta: Floats, low: Floats, high: Floats, kinks: Real = None
+        self, term: Term, theta: Floats, low: Floats, high: Floats, kinks: Kinks | None = None
     ) -> Floats:
         """Each θ's terms, added over its outcomes from `low` to `high`.
 
@@ -105,20 +123,20 @@ class Counts(Sampling):
     first = 0.0
 
     @abstractmethod
-    def step_ratio(self, outcome: Real, theta: Real) -> Real:
+    def step_ratio(self, outcome: FloatOrArray, theta: FloatOrArray) -> FloatOrArray:
         """The probability of the next outcome over that of this one."""
 
     @abstractmethod
-    def variance_slope(self, theta: Real) -> Real:
+    def variance_slope(self, theta: FloatOrArray) -> FloatOrArray:
         """The derivative of one observation's variance."""
 
-    def window(self, theta: Real, depth: float = DEPTH) -> tuple[Real, Real]:
+    def window(self, theta: FloatOrArray, depth: float = DEPTH) -> tuple[Floats, Floats]:
         reach = depth * self.n * self.error(theta) + depth**2 / 6 + 2
         low, high = np.floor(self.n * theta - reach), np.ceil(self.n * theta + reach)
         return np.maximum(low, 0), np.minimum(high, self.last)
 
     def expect(
-        self, term: Term, theta: Floats, low: Floats, high: Floats, kinks: Real = None
+        self, term: Term, theta: Floats, low: Floats, high: Floats, kinks: Kinks | None = None
     ) -> Floats:
         sums, lengths = np.zeros(len(theta)), high - low + 1
         short = np.flatnonzero((lengths > 0) & (lengths <= LONGEST_SUM))
@@ -152,150 +170,50 @@ class Counts(Sampling):
         return outcomes, np.cumsum(log_mass, axis=1, out=log_mass)
 
 
-class BinomialCounts(Counts):
-    def __init__(self, model: Model[Any]) -> None:
-        super().__init__(model)
-        self.last = self.n
+class ScaleFamily(Sampling):
+    """The MLE is θ times a variable that is free of θ, and the outcome is its logarithm."""
 
-    def error(self, theta: Real) -> Real:
-        return np.sqrt(theta * (1 - theta) / self.n)
-
-    def to_errors(self, theta: Real) -> Real:
-        return 2 * math.sqrt(self.n) * np.arcsin(np.sqrt(theta))
-
-    def from_errors(self, z: Real) -> Real:
-        return np.sin(z / (2 * math.sqrt(self.n))) ** 2
-
-    def log_density(self, outcome: Real, theta: Real) -> Real:
-        return tails.beta_logpdf(outcome + 1, self.n - outcome + 1, theta) - math.log(self.n + 1)
-
-    def tail(self, outcome: Real, theta: Real, upper: bool) -> Real:
-        inside = (outcome > -1) & (outcome < self.n)
-        count = np.where(inside, outcome, 0)
-        value = tails.beta_tail(count + 1, self.n - count, theta, not upper)
-        return np.where(inside, value, (outcome < 0) == upper)
-
-    def step_ratio(self, outcome: Real, theta: Real) -> Real:
-        return (self.n - outcome) / (outcome + 1) * (theta / (1 - theta))
-
-    def variance_slope(self, theta: Real) -> Real:
-        return 1 - 2 * theta
-
-
-class PoissonCounts(Counts):
-    def error(self, theta: Real) -> Real:
-        return np.sqrt(theta / self.n)
-
-    def to_errors(self, theta: Real) -> Real:
-        return 2 * np.sqrt(self.n * theta)
-
-    def from_errors(self, z: Real) -> Real:
-        return z * z / (4 * self.n)
-
-    def log_density(self, outcome: Real, theta: Real) -> Real:
-        return tails.gamma_logpdf(outcome + 1, self.n * theta)
-
-    def tail(self, outcome: Real, theta: Real, upper: bool) -> Real:
-        value = tails.gamma_tail(np.where(outcome > -1, outcome + 1, 1), self.n, theta, not upper)
-        return np.where(outcome > -1, value, upper)
-
-    def step_ratio(self, outcome: Real, theta: Real) -> Real:
-        return self.n * theta / (outcome + 1)
-
-    def variance_slope(self, theta: Real) -> Real:
-        return 1.0
-
-    def check(self, field: str, theta: Real) -> Real:
-        theta, most = super().check(field, theta), limits.EXPECTED_COUNT / self.n
-        checks.require(field, theta, theta <= most, f"at most {most:.3g} at this n")
-        return theta
-
-
-class Measurements(Sampling):
-    def __init__(self, model: NormalModel) -> None:
-        super().__init__(model)
-        self.sd = model.sd / math.sqrt(self.n)
-
-    def error(self, theta: Real) -> Real:
-        return np.full(np.shape(theta), self.sd)
-
-    def to_errors(self, theta: Real) -> Real:
-        return theta / self.sd
-
-    def from_errors(self, z: Real) -> Real:
-        return z * self.sd
-
-    def log_density(self, outcome: Real, theta: Real) -> Real:
-        score = (outcome / self.n - theta) / self.sd
-        return -score * score / 2 - math.log(self.n * self.sd * math.sqrt(2 * math.pi))
-
-    def tail(self, outcome: Real, theta: Real, upper: bool) -> Real:
-        return scipy.special.ndtr((outcome / self.n - theta) / (-self.sd if upper else self.sd))
-
-
-class WaitingTimes(Sampling):
+    scale = True
     first, last = -600.0, 600.0
+    # The standard error of log MLE, for large n.
+    relative_error: float
 
-    def error(self, theta: Real) -> Real:
-        return theta / math.sqrt(self.n)
+    def error(self, theta: FloatOrArray) -> Floats:
+        return np.multiply(theta, self.relative_error)
 
-    def to_errors(self, theta: Real) -> Real:
-        return math.sqrt(self.n) * np.log(theta)
+    def to_errors(self, theta: FloatOrArray) -> Floats:
+        return np.log(theta) / self.relative_error
 
-    def from_errors(self, z: Real) -> Real:
-        return np.exp(z / math.sqrt(self.n))
+    def from_errors(self, z: FloatOrArray) -> Floats:
+        return np.exp(z * self.relative_error)
 
-    def log_density(self, outcome: Real, theta: Real) -> Real:
-        peak = math.log(self.n / (2 * math.pi)) / 2 - tails.stirling_error(self.n)
-        gap = np.minimum(np.log(theta) - outcome, 600)
-        return peak - self.n * (np.expm1(gap) - gap)
-
-    def tail(self, outcome: Real, theta: Real, upper: bool) -> Real:
-        return tails.gamma_tail(self.n, theta, self.total(outcome), not upper)
-
-    def check(self, field: str, theta: Real) -> Real:
-        theta = checks.positive(field, theta)
+    def check(self, field: str, theta: ArrayLike) -> Floats:
+        theta = checks.positive.array(field, theta)
         checks.require(field, theta, (theta >= 1e-100) & (theta <= 1e100), "from 1e-100 to 1e100")
         return theta
 
-    def total(self, outcome: Real) -> Real:
-        return self.n * np.exp(-outcome)
+    def total(self, outcome: FloatOrArray) -> Floats:
+        return np.asarray(self.model.total_for(np.exp(outcome)))
 
-    def estimate(self, outcome: Real) -> Real:
+    def estimate(self, outcome: FloatOrArray) -> Floats:
         return np.exp(outcome)
 
-    def outcome(self, estimate: Real) -> Real:
+    def outcome(self, estimate: FloatOrArray) -> Floats:
         return np.log(estimate)
 
-    def outcome_slope(self, estimate: Real) -> Real:
+    def outcome_slope(self, estimate: FloatOrArray) -> FloatOrArray:
         return 1 / estimate
 
-    def mle_moments(self, theta: Real) -> tuple[Real, Real]:
-        n = self.n
-        bias = 1 / (n - 1) if n > 1 else math.inf
-        variance = (n / (n - 1)) ** 2 / (n - 2) if n > 2 else math.inf
-        return bias * theta, variance * theta**2
 
-    def window(self, theta: Real, depth: float = DEPTH) -> tuple[Real, Real]:
-        # The square of a large estimate cancels two powers of the total from the density.
-        below, above = (depth**2 / (2 * n) for n in (self.n, max(self.n - 2, 0.35)))
-        low = np.log(theta) - math.log1p(below + math.sqrt(2 * below))
-        return low, np.minimum(np.log(theta) + above + math.sqrt(2 * above), self.last)
+def log_gamma_density(shape: float, gap: FloatOrArray) -> Floats:
+    """The log density of log(G/shape) at `gap`, where G follows Gamma(shape, 1)."""
+    peak = math.log(shape / (2 * math.pi)) / 2 - tails.stirling_error(shape)
+    gap = np.minimum(gap, 600)
+    return peak - shape * (np.expm1(gap) - gap)
 
 
-_LAWS: dict[type, Callable[[Any], Sampling]] = {
-    BinomialModel: BinomialCounts,
-    PoissonModel: PoissonCounts,
-    NormalModel: Measurements,
-    ExponentialModel: WaitingTimes,
-}
-
-
-def sampling_law(model: Model[Any]) -> Sampling:
-    require_kind("model", model, Model, "BinomialModel(20)")
-    return _LAWS[type(model)](model)
-
-
-def require_kind(field: str, value: object, kind: type, example: str) -> None:
-    if not isinstance(value, kind):
-        raise InputError(field, f"must be a {field} such as {example}, got {reprlib.repr(value)}")
+def log_gamma_reach(shape: float, depth: float) -> tuple[float, float]:
+    """How far log(G/shape) reaches below 0 and above, to the density of `depth` normal sd."""
+    fall = depth**2 / (2 * shape)
+    reach = fall + math.sqrt(2 * fall)
+    return reach, math.log1p(reach)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 import scipy
 
-from ..types import Real
+from ..types import Bools, FloatOrArray, Floats, Ints
 
 # Up to here a difference of log-gammas keeps eleven digits.
 MODERATE = 1e4
@@ -18,10 +18,10 @@ MODERATE = 1e4
 LARGE = 2e5
 _HALF_LOG_TAU = math.log(2 * math.pi) / 2
 
-Tail = Callable[[Real, Real, Real, bool], Real]
+Tail = Callable[[FloatOrArray, FloatOrArray, FloatOrArray, bool], Floats]
 
 
-def log1pmx(x: Real) -> Real:
+def log1pmx(x: FloatOrArray) -> Floats:
     """log(1 + x) − x, without cancellation near 0."""
     with np.errstate(all="ignore"):
         half = x / (2 + x)
@@ -30,7 +30,7 @@ def log1pmx(x: Real) -> Real:
         return np.where(np.abs(x) < 0.04, half * (2 * odd - x), np.log1p(x) - x)
 
 
-def stirling_error(x: Real) -> Real:
+def stirling_error(x: FloatOrArray) -> Floats:
     """log Γ(x) less Stirling's formula."""
     small, r = np.minimum(x, 30), 1 / np.maximum(x, 30)
     direct = scipy.special.gammaln(small) - (small - 0.5) * np.log(small) + small - _HALF_LOG_TAU
@@ -39,7 +39,7 @@ def stirling_error(x: Real) -> Real:
     return np.where(np.less(x, 30), direct, series)
 
 
-def digamma_error(x: Real) -> Real:
+def digamma_error(x: FloatOrArray) -> Floats:
     """ψ(x) − log x."""
     small, r = np.minimum(x, 50), 1 / np.maximum(x, 50)
     square = r * r
@@ -47,19 +47,26 @@ def digamma_error(x: Real) -> Real:
     return np.where(np.less(x, 50), scipy.special.digamma(small) - np.log(small), series)
 
 
-def _deviance(count: Real, expected: Real, gap: Real) -> Real:
+def trigamma(x: FloatOrArray) -> Floats:
+    """ψ′(x), the variance of the logarithm of a Gamma variable of shape x."""
+    return scipy.special.zeta(2, x)
+
+
+def _deviance(count: FloatOrArray, expected: FloatOrArray, gap: FloatOrArray) -> Floats:
     """count·log(count/expected) + gap, where gap = expected − count is known more exactly."""
     with np.errstate(all="ignore"):
         far = count * (np.log(count) - np.log(expected)) + gap
         return np.where(np.abs(gap) < count / 2, -count * log1pmx(gap / count), far)
 
 
-def _beta_deviance(a: Real, b: Real, x: Real) -> tuple[Real, Real]:
+def _beta_deviance(
+    a: FloatOrArray, b: FloatOrArray, x: FloatOrArray
+) -> tuple[Floats, FloatOrArray]:
     gap = x * b - (1 - x) * a
     return _deviance(a, (a + b) * x, gap) + _deviance(b, (a + b) * (1 - x), -gap), gap
 
 
-def beta_logpdf(a: Real, b: Real, x: Real) -> Real:
+def beta_logpdf(a: FloatOrArray, b: FloatOrArray, x: FloatOrArray) -> Floats:
     """For x in [0, 1]. Large parameters take Loader's (2000) form."""
     special = scipy.special
     plain = special.xlogy(a - 1, x) + special.xlog1py(b - 1, -x)
@@ -73,7 +80,7 @@ def beta_logpdf(a: Real, b: Real, x: Real) -> Real:
     return np.where((x > 0) & (x < 1), inside, plain + np.log(np.where(x > 0, a, b)))
 
 
-def gamma_logpdf(shape: Real, z: Real) -> Real:
+def gamma_logpdf(shape: FloatOrArray, z: FloatOrArray) -> Floats:
     """At rate 1, for finite z ≥ 0."""
     plain = scipy.special.xlogy(shape - 1, z) - z - scipy.special.gammaln(shape)
     if np.all(shape < MODERATE):
@@ -83,12 +90,14 @@ def gamma_logpdf(shape: Real, z: Real) -> Real:
         return np.where(z > 0, peak - _deviance(shape, z, z - shape) - np.log(z), plain)
 
 
-def log_gamma_entropy(shape: Real) -> Real:
-    """The entropy of log θ when θ follows a Gamma law of this shape."""
+def log_gamma_entropy(shape: FloatOrArray) -> Floats:
+    """The entropy of log θ when θ follows a Gamma distribution of this shape."""
     return _HALF_LOG_TAU - np.log(shape) / 2 + stirling_error(shape) - shape * digamma_error(shape)
 
 
-def _saddlepoint(deviance: Real, score: Real, skew: Real, upper: bool) -> Real:
+def _saddlepoint(
+    deviance: FloatOrArray, score: FloatOrArray, skew: FloatOrArray, upper: bool
+) -> Floats:
     """The tail formula of Lugannani and Rice (1980)."""
     with np.errstate(all="ignore"):
         root = np.copysign(np.sqrt(2 * deviance), score)
@@ -99,8 +108,11 @@ def _saddlepoint(deviance: Real, score: Real, skew: Real, upper: bool) -> Real:
 
 
 def piecewise(
-    chosen: Real, first: Callable[..., Real], second: Callable[..., Real], *args: Real
-) -> Real:
+    chosen: bool | Bools,
+    first: Callable[..., Floats],
+    second: Callable[..., Floats],
+    *args: FloatOrArray,
+) -> Floats:
     """`first(*args)` where chosen and `second(*args)` elsewhere, each run only where needed."""
     if not np.any(chosen):
         return second(*args)
@@ -113,19 +125,19 @@ def piecewise(
     return result
 
 
-def _beta_skew(a: Real, b: Real) -> Real:
+def _beta_skew(a: FloatOrArray, b: FloatOrArray) -> Floats:
     return 2 * (b - a) / (a + b) * np.sqrt(1 / a + 1 / b)
 
 
-def beta_tail(a: Real, b: Real, x: Real, upper: bool) -> Real:
+def beta_tail(a: FloatOrArray, b: FloatOrArray, x: FloatOrArray, upper: bool) -> Floats:
     """The probability below x in [0, 1], or above it."""
     special = scipy.special
 
-    def large(a: Real, b: Real, x: Real) -> Real:
+    def large(a: FloatOrArray, b: FloatOrArray, x: FloatOrArray) -> Floats:
         deviance, gap = _beta_deviance(a, b, x)
         return _saddlepoint(deviance, gap * np.sqrt(1 / a + 1 / b), _beta_skew(a, b), upper)
 
-    def above(a: Real, b: Real, x: Real) -> Real:
+    def above(a: FloatOrArray, b: FloatOrArray, x: FloatOrArray) -> Floats:
         # `betaincc` is ten times slower, and needed only where 1 − x drops x's digits.
         return piecewise(
             x < 1e-2, special.betaincc, lambda a, b, x: special.betainc(b, a, 1 - x), a, b, x
@@ -135,10 +147,10 @@ def beta_tail(a: Real, b: Real, x: Real, upper: bool) -> Real:
     return piecewise(np.minimum(a, b) > LARGE, large, usual, a, b, x)
 
 
-def gamma_tail(shape: Real, rate: Real, x: Real, upper: bool) -> Real:
+def gamma_tail(shape: FloatOrArray, rate: FloatOrArray, x: FloatOrArray, upper: bool) -> Floats:
     """The probability below x ≥ 0, or above it."""
 
-    def large(shape: Real, z: Real) -> Real:
+    def large(shape: FloatOrArray, z: FloatOrArray) -> Floats:
         root = np.sqrt(shape)
         return _saddlepoint(_deviance(shape, z, z - shape), (z - shape) / root, 2 / root, upper)
 
@@ -149,15 +161,17 @@ def gamma_tail(shape: Real, rate: Real, x: Real, upper: bool) -> Real:
     return np.minimum(piecewise(shape > LARGE, large, usual, shape, z), 1.0)
 
 
-def _skewed_score(q: Real, skew: Real, kurtosis: Real, upper: bool) -> Real:
+def _skewed_score(
+    q: FloatOrArray, skew: FloatOrArray, kurtosis: FloatOrArray, upper: bool
+) -> Floats:
     """The Cornish-Fisher expansion of a standardised quantile."""
     z = np.clip(scipy.special.ndtri(q), -40, 40) * (-1 if upper else 1)
     third = z * ((z * z - 3) * kurtosis / 24 - (2 * z * z - 5) * skew * skew / 36)
     return z + (z * z - 1) * skew / 6 + third
 
 
-def beta_quantile(a: Real, b: Real, q: Real, upper: bool) -> Real:
-    def large(a: Real, b: Real, q: Real) -> Real:
+def beta_quantile(a: FloatOrArray, b: FloatOrArray, q: FloatOrArray, upper: bool) -> Floats:
+    def large(a: FloatOrArray, b: FloatOrArray, q: FloatOrArray) -> Floats:
         size, skew = a + b, _beta_skew(a, b)
         score = _skewed_score(q, skew, 1.5 * skew * skew - 6 / size, upper)
         return a / size + score * np.sqrt(a / size * (b / size)) / np.sqrt(size + 1)
@@ -167,8 +181,8 @@ def beta_quantile(a: Real, b: Real, q: Real, upper: bool) -> Real:
     return _verified(beta_tail, a, b, q, upper, guess, 1.0)
 
 
-def gamma_quantile(shape: Real, rate: Real, q: Real, upper: bool) -> Real:
-    def large(shape: Real, q: Real) -> Real:
+def gamma_quantile(shape: FloatOrArray, rate: FloatOrArray, q: FloatOrArray, upper: bool) -> Floats:
+    def large(shape: FloatOrArray, q: FloatOrArray) -> Floats:
         root = np.sqrt(shape)
         return shape + root * _skewed_score(q, 2 / root, 6 / shape, upper)
 
@@ -177,18 +191,26 @@ def gamma_quantile(shape: Real, rate: Real, q: Real, upper: bool) -> Real:
     return _verified(gamma_tail, shape, rate, q, upper, guess, math.inf)
 
 
-def _verified(tail: Tail, a: Real, b: Real, q: Real, upper: bool, guess: Real, top: float) -> Real:
+def _verified(
+    tail: Tail,
+    a: FloatOrArray,
+    b: FloatOrArray,
+    q: FloatOrArray,
+    upper: bool,
+    guess: Floats,
+    top: float,
+) -> Floats:
     """The guessed quantiles that the tail function bears out; the others by bisection."""
     guess = np.where(q == (0 if upper else 1), top, np.where(q == (1 if upper else 0), 0, guess))
     right = np.abs(tail(a, b, guess, upper) - q) <= 1e-10 * np.minimum(q, 1 - q + 1e-5)
     if np.all(right):
         return guess[()]
     doubt = ~right
-    a, b, q, x = (np.broadcast_to(arg, guess.shape)[doubt] for arg in (a, b, q, guess))
+    first, second, level, x = (np.broadcast_to(arg, guess.shape)[doubt] for arg in (a, b, q, guess))
 
-    def reached(x: Real, which: Real = slice(None)) -> Real:
-        value = tail(a[which], b[which], x, upper)
-        return value <= q[which] if upper else value >= q[which]
+    def reached(x: Floats, which: Bools | slice = slice(None)) -> Bools:
+        value = tail(first[which], second[which], x, upper)
+        return value <= level[which] if upper else value >= level[which]
 
     # A steep tail misses q even at the nearest floats, so look either side of the guess.
     x = np.where(x < 1e-300, 0.0, x)
@@ -200,13 +222,13 @@ def _verified(tail: Tail, a: Real, b: Real, q: Real, upper: bool, guess: Real, t
     return guess[()]
 
 
-def least_float(holds: Callable[[Real], Real], low: Real, high: Real) -> Real:
+def least_float(holds: Callable[[Floats], Bools], low: FloatOrArray, high: FloatOrArray) -> Floats:
     """The least x in [low, high] from which on `holds(x)` is true, for each element.
 
     It halves the count of floats between the ends, so 64 steps reach any scale.
     """
 
-    def flipped(bits: Real) -> Real:
+    def flipped(bits: Ints) -> Ints:
         return np.where(bits < 0, np.iinfo(np.int64).min - np.minimum(bits, 0), bits)
 
     first, last = (

@@ -70,7 +70,9 @@ def test_reference_information_gain(case):
 def test_information_gain_nears_its_asymptote(kind, prior):
     """Clarke and Barron: ½ log(n/2πe) + entropy + ½ E log(Fisher information)."""
     entropy = (stats.beta(2, 3) if kind is BinomialModel else stats.gamma(2)).entropy()
-    information = -prior.mean_log() - (Beta(3, 2).mean_log() if kind is BinomialModel else 0)
+    information = -prior.log_moments()[0] - (
+        Beta(3, 2).log_moments()[0] if kind is BinomialModel else 0
+    )
     limit = np.log(1e9 / (2 * np.pi * np.e)) / 2 + entropy + information / 2
     assert core.information_gain(kind(10**9), prior) == pytest.approx(limit, abs=1e-6)
 

@@ -95,7 +95,7 @@ def test_expectations_match_integrals(law):
         edges = [0, law.mean, min(law.support[1], 40)]
         return float(mp.quad(lambda x: f(x) * mp.exp(exact_logpdf(law, x)), edges))
 
-    assert law.mean_log() == pytest.approx(mean_of(mp.log))
+    assert law.log_moments()[0] == pytest.approx(mean_of(mp.log))
     for t in (-30, -2, 1):
         assert law.log_mgf(t) == pytest.approx(math.log(mean_of(lambda x, t=t: mp.exp(t * x))))
     centres = np.linspace(0, 4, 40_001)

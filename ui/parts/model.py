@@ -15,7 +15,7 @@ TITLES = {
 }
 
 
-def model_name(page: Page, names: Sequence[str] = tuple(MODELS), owns: Sequence[str] = ()) -> str:
+def model_name(page: Page, names: Sequence[str] = tuple(TITLES), owns: Sequence[str] = ()) -> str:
     """A key of MODELS. Each model keeps its own prior, and its own entries for `owns`."""
     options = {name: TITLES[name] for name in names}
     return page.choice("model", "Model", options, owns=["prior_*", "mix_*", *owns])

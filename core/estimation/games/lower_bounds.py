@@ -6,7 +6,8 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from ...probability.losses import AbsoluteLoss
-from ...probability.sampling import DEPTH, WaitingTimes
+from ...probability.models.exponential import WaitingTimes
+from ...probability.sampling import DEPTH
 from ...types import Floats, Ints
 from ..averaging import DiscretePrior
 from .play import DensityPrior, Game

@@ -8,8 +8,9 @@ import math
 
 import numpy as np
 
+from ...probability.models.normal import Measurements
 from ...probability.numerics import highest, peaks
-from ...probability.sampling import DEPTH, Measurements
+from ...probability.sampling import DEPTH
 from ...types import Floats
 from ..averaging import DiscretePrior, PosteriorMeanRule, bayes_risk
 from ..frequentist import RiskFunction

@@ -8,8 +8,8 @@ thresholds at knots, which crowd where the rule bends, so their number hardly gr
 import numpy as np
 
 from ...probability.losses import AbsoluteLoss
+from ...probability.models.exponential import WaitingTimes
 from ...probability.numerics import first_true, highest
-from ...probability.sampling import WaitingTimes
 from ...types import Floats, Ints, Real
 from ..averaging import DiscretePrior
 from ..frequentist import RiskFunction
