@@ -25,7 +25,7 @@ def require(field: str, value: ArrayLike, holds: ArrayLike, need: str) -> None:
     raise InputError(field, f"must be {need}, got {got}", first if np.ndim(holds) else None)
 
 
-def floats(field: str, value: ArrayLike) -> Floats:
+def floats(field: str, value: object) -> Floats:
     """An array of floats of any shape, which may hold NaN and infinities."""
     try:
         return np.asarray(value, dtype=np.float64)

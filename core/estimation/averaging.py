@@ -120,7 +120,7 @@ def _count_average(curve: RiskFunction, prior: Distribution) -> float:
     if math.isinf(last):
         # A Poisson total's tail is geometric; LINEX can offset it and make the sum diverge.
         reach = 1e6 if isinstance(curve.loss, LinexLoss) else 45
-        last = np.ceil(mean + 12 * sd + reach * (1 + sd * sd / mean))
+        last = float(np.ceil(mean + 12 * sd + reach * (1 + sd * sd / mean)))
     if last <= LONGEST_SUM:
         return float(_terms(curve, prior, np.arange(last + 1.0)).sum())
     head = LONGEST_SUM // 3

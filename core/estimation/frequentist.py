@@ -81,7 +81,12 @@ class RiskFunction:
         """Whether the risk is infinite at every θ inside the parameter space."""
         law, line = self.law, self.line
         # A total of n waiting times has inverse moments of orders below n only.
-        if isinstance(law, WaitingTimes) and line and line.weight and self.loss.growth >= law.n:
+        if (
+            isinstance(law, WaitingTimes)
+            and line
+            and line.weight
+            and (self.loss.growth or 0) >= law.n
+        ):
             return True
         if not isinstance(self.loss, ScaledSquaredLoss):
             return False

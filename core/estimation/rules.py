@@ -9,7 +9,7 @@ import numpy as np
 from .. import checks
 from ..checks import require_kind
 from ..errors import InputError
-from ..probability.distributions import Distribution, Normal
+from ..probability.distributions import Distribution, Normal, as_distribution
 from ..probability.losses import Loss, SquaredLoss
 from ..probability.models import BinomialModel, ExponentialModel, Model, NormalModel
 from ..types import Floats, Real
@@ -115,7 +115,7 @@ class BayesRule(Rule):
     loss: Loss
 
     def __post_init__(self) -> None:
-        require_kind("prior", self.prior, Distribution, "Beta(2, 3)")
+        checks.settle(self, prior=as_distribution("prior", self.prior))
         require_kind("loss", self.loss, Loss, "SquaredLoss()")
 
     def __call__(self, model: Model[Any], total: Real) -> Real:
@@ -131,7 +131,7 @@ class BayesRule(Rule):
         normal = isinstance(model, NormalModel)
         if isinstance(model, ExponentialModel) or not (normal or self.loss == SquaredLoss()):
             return None
-        worth = model.prior_worth(self.prior)
+        worth = float(model.prior_worth(self.prior))
         pull = worth / (worth + model.n)
         centred = Normal(0, self.posterior(model, 0.0).sd)
         offset = pull * self.prior.mean + self.loss.bayes_action(centred)

@@ -93,8 +93,8 @@ def bayes_limit(model: NormalModel, loss: Loss, prior: Normal, theta: Floats) ->
     least = [bayes_risk(model, rule, loss, rule.prior) for rule in rules]
     constant = bayes_risk(model, MLE(), loss, prior)
     return BayesLimit(
-        [wider.sd for wider in priors],
-        [model.data_weight(wider, 0) for wider in priors],
+        [float(wider.sd) for wider in priors],
+        [float(model.data_weight(wider, 0)) for wider in priors],
         [risk(model, rule, loss, theta) for rule in rules],
         least,
         constant,

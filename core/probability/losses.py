@@ -70,6 +70,11 @@ class Loss(ABC):
         """The action with the least expected loss when θ follows `posterior`."""
         return self._bayes_action(as_distribution("posterior", posterior))
 
+    @classmethod
+    def suits(cls, support: tuple[float, float]) -> bool:
+        """Whether the loss is defined for every θ of a parameter space."""
+        return cls.domain[0] <= support[0] and support[1] <= cls.domain[1]
+
     def breaks(self, action: FloatOrArray) -> list[FloatOrArray]:
         """The θ at which the loss of this action jumps or has a corner."""
         return [action] if self.cornered else []
@@ -202,7 +207,7 @@ class ZeroOneLoss(ErrorLoss):
         # A distance of exactly ε is a miss, whichever way rounding moved it.
         rounding = 4 * np.finfo(float).eps * np.maximum(np.abs(theta), np.abs(action))
         reach = self.epsilon - np.minimum(rounding, self.epsilon / 2)
-        return 1.0 * (np.abs(np.subtract(action, theta)) >= reach)
+        return (np.abs(np.subtract(action, theta)) >= reach).astype(float)
 
     def _bayes_action(self, posterior: Distribution) -> FloatOrArray:
         return posterior.best_window(self.epsilon)

@@ -4,18 +4,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from core import (
-    Beta,
     BinomialModel,
     Distribution,
     ExponentialModel,
-    Gamma,
     InputError,
     Model,
-    Normal,
     NormalModel,
     PoissonModel,
 )
+from ui.parts.distribution import parameters_of
 from ui.shell import Page
 
 FORMS = {"mean": "Mean and strength", "parameters": "Parameters"}
@@ -41,17 +41,17 @@ def prior_by_mean(
     """Sliders for the mean, which runs along `track`, and for the worth in observations."""
     mean, strength, usual = _OPENING[type(model)]
     mean, strength = opening or (mean, strength)
-    low, high = model.family.support
+    low, high = model.support
     mean = page.slider(
         "prior_mean",
         "Prior mean",
         mean,
         *(track or usual),
-        log=model.family is Gamma or (model.family is Beta and track is not None),
+        log=low == 0 and (high > 1 or track is not None),
         limits=(-LARGEST if low < 0 else SMALLEST, 1 - 1e-12 if high == 1 else LARGEST),
         live=live,
     )
-    unit = "trials" if model.family is Beta else "observations"
+    unit = "trials" if high == 1 else "observations"
     strength = page.slider(
         "prior_strength",
         f"Prior strength ({unit})",
@@ -72,17 +72,14 @@ def prior_by_mean(
 def prior_by_parameters(page: Page, model: Model[Any]) -> Distribution:
     opening = model.prior_with(*_OPENING[type(model)][:2])
 
-    def positive(name: str, label: str) -> float:
-        default = getattr(opening, name)
+    def entry(name: str, default: float) -> float:
+        if name == "mean":
+            return page.number("prior_mean", "Prior mean", default, step=0.5)
+        label = f"Prior {name}"
         return page.number(f"prior_{name}", label, default, SMALLEST, positive=True, step=0.5)
 
     with page.row():
-        if model.family is Beta:
-            return Beta(positive("a", "Prior a"), positive("b", "Prior b"))
-        if model.family is Gamma:
-            return Gamma(positive("shape", "Prior shape"), positive("rate", "Prior rate"))
-        mean = page.number("prior_mean", "Prior mean", opening.mean, step=0.5)
-        return Normal(mean, positive("sd", "Prior sd"))
+        return model.family(*(entry(*pair) for pair in parameters_of(opening).items()))
 
 
 @dataclass(frozen=True)
@@ -98,11 +95,14 @@ def conjugate_forms(model: Model[Any], **sliders: Any) -> dict[str, Form]:
     return {
         "mean": Form(
             lambda page: prior_by_mean(page, model, **sliders),
-            lambda prior: {"prior_mean": prior.mean, "prior_strength": model.prior_worth(prior)},
+            lambda prior: {
+                "prior_mean": float(prior.mean),
+                "prior_strength": float(model.prior_worth(prior)),
+            },
         ),
         "parameters": Form(
             lambda page: prior_by_parameters(page, model),
-            lambda prior: {f"prior_{name}": value for name, value in vars(prior).items()},
+            lambda prior: {f"prior_{name}": value for name, value in parameters_of(prior).items()},
         ),
     }
 
@@ -130,5 +130,5 @@ def _held(page: Page, form: Form) -> Distribution | None:
 
 
 def _alike(first: Distribution, second: Distribution) -> bool:
-    gaps = abs(first.mean - second.mean), abs(first.sd - second.sd)
-    return max(gaps) <= 1e-4 * second.sd
+    gaps = np.abs([float(first.mean - second.mean), float(first.sd - second.sd)])
+    return first == second or bool(gaps.max() <= 1e-4 * second.sd)

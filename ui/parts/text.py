@@ -6,6 +6,7 @@ Prose has three marks only: **bold**, $LaTeX$, and `code` for users' own text.
 import math
 import re
 from dataclasses import dataclass
+from typing import SupportsFloat
 
 from ui.parts.glossary import with_definitions
 from ui.parts.typeset import escape, mathml
@@ -13,10 +14,11 @@ from ui.parts.typeset import escape, mathml
 _MARKS = re.compile(r"(`[^`]*`|\*\*|\$(?:`[^`]*`|[^$`])+\$)")
 
 
-def num(value: float | None, digits: int = 4) -> str:
+def num(value: SupportsFloat | None, digits: int = 4) -> str:
     """`digits` significant digits, never fewer than the whole part has."""
     if value is None:
         return "—"
+    value = float(value)
     size = abs(value)
     if math.isinf(size):
         text = "∞"
@@ -27,8 +29,9 @@ def num(value: float | None, digits: int = 4) -> str:
     return f"−{text}" if value < 0 else text
 
 
-def near(value: float, spread: float, digits: int = 4) -> str:
+def near(value: SupportsFloat, spread: SupportsFloat, digits: int = 4) -> str:
     """`value` with enough digits to tell it from another that lies `spread` away."""
+    value, spread = float(value), float(spread)
     if spread > 0 and value and math.isfinite(value / spread) and abs(value) > spread:
         digits = min(15, max(digits, math.ceil(math.log10(abs(value) / spread)) + 2))
     return num(value, digits)

@@ -73,4 +73,4 @@ class Game:
         law = self.law
         margin = 3 + law.n * min(2.5 * float(law.error(self.noisiest)), self.high - self.low)
         first, last = law.outcome(self.low) - margin, law.outcome(self.high) + margin
-        return math.floor(max(first, law.first)), math.ceil(min(last, law.last))
+        return math.floor(max(float(first), law.first)), math.ceil(min(float(last), law.last))

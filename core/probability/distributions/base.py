@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import scipy
 from numpy.polynomial import legendre
+from numpy.typing import ArrayLike
 
 from ... import checks
 from ...errors import InputError
@@ -22,8 +23,8 @@ Pieces = tuple[tuple[float, float], ...]
 # Quadrature panels end at the quantiles with these normal scores, out to a tail of 10⁻³⁰⁰.
 _SCORES = np.array([37, 29, 22, 16, 12, 9, 7, 5.5, 4, 3, 2, 1.0])
 _NODES, _WEIGHTS = legendre.leggauss(14)
-# An integral diverges if nodes with less weight than this still contribute to it.
-_FAR_WEIGHT = 1e-200
+# An integral diverges if nodes with so little weight, or so large a value, still matter to it.
+_FAR_WEIGHT, _FAR_VALUE = 1e-200, 1e200
 
 
 class Distribution(ABC):
@@ -79,11 +80,11 @@ class Distribution(ABC):
         """P(θ > x), accurate where it is small."""
         return self.tail(x, True)
 
-    def quantile(self, q: FloatOrArray) -> Floats:
+    def quantile(self, q: ArrayLike) -> Floats:
         """The point with probability q below it."""
         return self.inverse_tail(checks.probability("q", q), False)
 
-    def upper_quantile(self, tail: FloatOrArray) -> Floats:
+    def upper_quantile(self, tail: ArrayLike) -> Floats:
         """The point with probability `tail` above it."""
         return self.inverse_tail(checks.probability("tail", tail), True)
 
@@ -149,8 +150,9 @@ class Distribution(ABC):
         """
         nodes, weights = self.quadrature(breaks)
         with np.errstate(all="ignore"):
-            terms = np.where(weights > 0, weights * function(nodes), 0.0)
-            far = np.where(weights < _FAR_WEIGHT, terms, 0.0)
+            values = function(nodes)
+            terms = np.where(weights > 0, weights * values, 0.0)
+            far = np.where((weights < _FAR_WEIGHT) | (np.abs(values) > _FAR_VALUE), terms, 0.0)
             diverges = np.abs(far).sum(axis=0) > 1e-6 * np.abs(terms).sum(axis=0)
             return np.where(diverges, far.sum(axis=0) * np.inf, terms.sum(axis=0))[()]
 

@@ -6,8 +6,9 @@ from typing import Any
 from core import Distribution, Improper, Model
 from core.priors import ArmComparison, ArmDifference
 from ui.parts.blocks import Step, Table
+from ui.parts.distribution import distribution_text
 from ui.parts.text import literal, near, num, percent
-from ui.priors.wording import chance, digits_for, law_text, prior_text, span_text
+from ui.priors.wording import chance, digits_for, prior_text, span_text
 
 
 def answer(result: ArmComparison, names: Sequence[str]) -> str:
@@ -53,7 +54,7 @@ def steps(
         Step(
             "Update each arm",
             f"The arms are independent, and each starts from the prior {prior_text(model, prior)}.",
-            each([law_text(law) for law in result.posteriors]),
+            each([distribution_text(law) for law in result.posteriors]),
         ),
         Step(
             "Find the chance that each is best",

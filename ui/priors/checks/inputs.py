@@ -5,13 +5,11 @@ from typing import Any
 
 from core import (
     LOSSES,
-    Beta,
     Distribution,
     LinexLoss,
     Loss,
     Mixture,
     Model,
-    Normal,
     QuantileLoss,
     ZeroOneLoss,
 )
@@ -24,8 +22,7 @@ _STARTS = {"prior": "The prior", "posterior": "The posterior"}
 
 def suited_losses(model: Model[Any]) -> list[str]:
     """The keys of LOSSES whose scale exists for the model's parameter."""
-    unsuited = {Beta: (), Normal: ("log", "logit")}.get(model.family, ("logit",))
-    return [key for key in LOSSES if key not in unsuited]
+    return [key for key, loss in LOSSES.items() if loss.suits(model.support)]
 
 
 def conclusion_input(page: Page, law: Distribution) -> tuple[float, float | None]:
@@ -33,7 +30,7 @@ def conclusion_input(page: Page, law: Distribution) -> tuple[float, float | None
 
     Unless given, the threshold is a round value a little below the middle of `law`.
     """
-    low = law.quantile(0.2)
+    low = float(law.quantile(0.2))
     digits = next((d for d in range(1, 15) if abs(_rounded(low, d) - low) < law.sd / 4), 15)
     usual = min(max(_rounded(low, digits), law.support[0] + 1e-15), law.support[1] - 1e-12)
     with page.row():
@@ -71,7 +68,7 @@ def plan_input(
 def _plan_loss(page: Page, key: str, belief: Distribution) -> Loss:
     """Its parameter has a name of its own, since the table of actions can be open too."""
     if key == "zero_one":
-        usual = _rounded(belief.sd / 2, 1)
+        usual = _rounded(float(belief.sd) / 2, 1)
         given = page.optional_number(
             "plan_epsilon", "ε", low=1e-15, step=usual, placeholder=f"{usual:g}"
         )

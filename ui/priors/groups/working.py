@@ -16,8 +16,9 @@ from core.priors import (
 )
 from core.types import Floats, Ints
 from ui.parts.blocks import Step, Table
+from ui.parts.distribution import distribution_text
 from ui.parts.text import literal, near, num, percent
-from ui.priors.wording import digits_for, law_text, span_text
+from ui.priors.wording import digits_for, span_text
 
 # The marginal law of a group's data, and a group's weight.
 _RULES: dict[type, tuple[str, str]] = {
@@ -82,7 +83,9 @@ def steps(
 ) -> list[Step]:
     pooled, top = view.pooled, view.ranks.order[0]
     marginal, weight = _RULES.get(pooled.groups.family, _NORMAL_RULE)
-    fitted = f"all at {view.value(pooled.mean)}" if pooled.complete else law_text(pooled.prior)
+    fitted = (
+        f"all at {view.value(pooled.mean)}" if pooled.complete else distribution_text(pooled.prior)
+    )
     w, mean, estimate = pooled.weights[top], view.value(pooled.mean), pooled.estimates[top]
     raw = view.value(pooled.groups.raw[top]) if pooled.groups.size[top] else "no data"
     return [

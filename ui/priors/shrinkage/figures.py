@@ -58,11 +58,11 @@ def update(result: Shrinkage, revision: str) -> Figure:
     ]
     # The estimate hangs between the other two, at the share of the way that its weight gives.
     level = 1.06 * curves.top
-    ends = [value for value, *_ in marks if value is not None]
+    ends = [float(value) for value, *_ in marks if value is not None]
     figure.line([min(ends), max(ends)], [level] * 2, None, theme.GREY, width=1, hoverinfo="skip")
     for value, name, colour, symbol in marks:
         if value is not None and low <= value <= high:
-            figure.points([value], [level], name, colour, symbol=symbol, size=10)
+            figure.points([float(value)], [level], name, colour, symbol=symbol, size=10)
     return figure
 
 

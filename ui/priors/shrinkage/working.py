@@ -6,8 +6,9 @@ from typing import Any
 from core import Distribution, Improper, Loss, Mixture, NormalModel
 from core.priors import PosteriorPath, PosteriorSummary, Shrinkage, Surprise
 from ui.parts.blocks import Step, Table
+from ui.parts.distribution import distribution_text
 from ui.parts.text import near, num, percent, plural
-from ui.priors.wording import NOUNS, digits_for, law_text, prior_text, span_text
+from ui.priors.wording import NOUNS, digits_for, prior_text, span_text
 
 # The posterior, the prior's worth and the data's weight; S is the total.
 _RULES = {
@@ -74,7 +75,7 @@ def steps(result: Shrinkage) -> list[Step]:
         [
             f"prior = {prior_text(model, prior)}",
             f"posterior = {_RULES[model.title][0]}",
-            f"= {law_text(law)}",
+            f"= {distribution_text(law)}",
         ],
     )
     if isinstance(prior, Improper):
@@ -129,7 +130,9 @@ def summary(found: PosteriorSummary, law: Distribution) -> Table:
         remark = f", piece {number}" if len(found.hdi) > 1 else ": not unique" * found.flat
         rows.append((f"{share} highest-density interval{remark}", *piece))
     columns = dict(zip(("Quantity", "Value, or from", "To"), zip(*rows, strict=True), strict=True))
-    return Table(f"The posterior, {law_text(law)}", columns, digits_for(law.mean, law.sd, 5))
+    return Table(
+        f"The posterior, {distribution_text(law)}", columns, digits_for(law.mean, law.sd, 5)
+    )
 
 
 def actions(losses: Sequence[Loss], best: Sequence[float | None], law: Distribution) -> Table:
@@ -164,11 +167,11 @@ def components(result: Shrinkage) -> Table:
     before: Any = result.prior
     after: Any = result.posterior
     columns = {
-        "Prior": [law_text(law) for law in before.components],
+        "Prior": [distribution_text(law) for law in before.components],
         "Worth": [result.model.prior_worth(law) for law in before.components],
         "Weight before": before.weights,
         "Weight after": after.weights,
-        "Posterior": [law_text(law) for law in after.components],
+        "Posterior": [distribution_text(law) for law in after.components],
     }
     return Table("The mixture's components", columns)
 
