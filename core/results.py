@@ -19,6 +19,8 @@ Frame: TypeAlias = "pd.DataFrame"
 # The names of a result's rows: a pandas index, a sequence of names, or None for 0, 1, 2, ...
 Labels: TypeAlias = Collection[Hashable] | None
 
+__all__ = ["Frame", "Labels", "Result", "Tabular", "data_frame", "labels_of"]
+
 _WIDTH = 88
 _MOST_LINES = 8
 _MOST_ITEMS = 4

@@ -12,9 +12,9 @@ from numpydoc.docscrape import NumpyDocString
 
 import core
 from core.results import Result
-from docs.reference import MODULES
+from docs.reference import TOPICS
 
-PACKAGES = {name.rpartition(".")[2]: importlib.import_module(name) for name in MODULES[1:]}
+PACKAGES = {topic: importlib.import_module(f"core.{topic}") for topic in TOPICS}
 
 
 def public(topic):

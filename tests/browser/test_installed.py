@@ -24,10 +24,13 @@ def run(*command, cwd):
     return done.stdout
 
 
-def wheel(folder):
+def copy_of_clone(folder):
     skipped = shutil.ignore_patterns(".git", ".venv", "*.egg-info", "build", ".*_cache")
-    shutil.copytree(ROOT, folder / "source", ignore=skipped)
-    run(sys.executable, "-m", "build", "--wheel", "-o", ".", "source", cwd=folder)
+    return shutil.copytree(ROOT, folder / "source", ignore=skipped)
+
+
+def wheel(folder):
+    run(sys.executable, "-m", "build", "--wheel", "-o", ".", copy_of_clone(folder), cwd=folder)
     return next(folder.glob("*.whl"))
 
 
@@ -58,3 +61,13 @@ def test_installs_and_serves(source, tmp_path, browser):
         tab = open_tab(browser, f"{url}/shrinkage")
         assert "0.36" in answer(tab)
         assert not tab.get_by_text("Deploy").count(), "the packaged configuration was not read"
+
+
+def test_an_exported_script_runs_anywhere_after_the_readmes_route_without_make(tmp_path):
+    venv.create(tmp_path / "env", with_pip=True)
+    tools = tmp_path / "env" / "bin"
+    run(tools / "pip", "install", "--no-deps", "-e", ".", cwd=copy_of_clone(tmp_path))
+    packages = next((tmp_path / "env").glob("lib/*/site-packages"))
+    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    script = ROOT / "tests/released/format_1/scripts/shrinkage.txt"
+    assert "result.posterior.mean = 0.36" in run(tools / "python", script, cwd=tmp_path)
