@@ -18,6 +18,8 @@ def build(folder: Path) -> None:
     names = ["riskscope.core", *(f"riskscope.core.{name}" for name in [*TOPICS, "results"])]
     modules = {name: doc.Module.from_name(name) for name in names}
     for module in modules.values():
+        # pdoc reads a module's dictionary, which lacks the names that are loaded on first use.
+        vars(module.obj).update({name: getattr(module.obj, name) for name in module.obj.__all__})
         _leave_types_to_docstrings(module)
     render.configure(docformat="numpy", show_source=False)
     pages = {"index.html": render.html_index(modules), "search.js": render.search_index(modules)}
@@ -35,7 +37,7 @@ def _leave_types_to_docstrings(space: doc.Namespace[Any]) -> None:
             case doc.Class():
                 _leave_types_to_docstrings(member)
             case doc.Variable():
-                member.annotation = doc.empty
+                member.annotation = inspect.Signature.empty
             case doc.Function():
                 parameters = member.signature.parameters.values()
                 bare = [p.replace(annotation=inspect.Parameter.empty) for p in parameters]

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pytest
+
 import core
 from docs.reference import build
 from tests.public_names import PACKAGES, public
@@ -13,6 +15,7 @@ def test_each_public_name_belongs_to_one_topic():
     assert set(core.__all__) - set(homes) == {"InputError"}
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_the_reference_has_every_public_name_on_its_topics_page(tmp_path):
     build(tmp_path)
     for topic in PACKAGES:

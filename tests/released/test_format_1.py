@@ -2,11 +2,13 @@
 
 import importlib
 import json
+from operator import attrgetter
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+import core
 from tests.app import assert_sound, shown, visit
 
 FOLDER = Path(__file__).with_name("format_1")
@@ -52,3 +54,23 @@ def test_script(path, capsys):
 def test_names_that_the_manual_showed_or_a_script_imported(module):
     found = importlib.import_module(module)
     assert not [name for name in NAMES[module] if not hasattr(found, name)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "DESIGN_CRITERIA",
+        "LOSSES",
+        "Loss",
+        "CompleteRows.take",
+        "DecisionTable.with_probability",
+        "GroupRanks.pick",
+        "density.Sample.logarithms",
+        "quadrature.MethodErrors.average",
+        "tables.Reading.all_numbers",
+        "tables.Reading.labels",
+        "tables.Reading.numbers",
+    ],
+)
+def test_catalogues_that_the_manual_named_and_methods_that_a_script_could_call(name):
+    assert attrgetter(name)(core)
