@@ -42,7 +42,7 @@ with page.more():
 laws = page.run("posteriors", core.priors.arm_posteriors, name, prior, **arms.columns, show=[""])
 shown = ["prob_best", "expected_loss"]
 result = page.run("result", core.compare_arms, laws, better == "higher", show=shown)
-page.answer(working.answer(result, arms.names))
+page.answer(working.answer(result, arms.names) + arms.phrase)
 page.figure(figures.posteriors(result, arms.names, kind, arms.identity))
 page.table(working.table(result, arms.names, mass))
 page.working(lambda: working.steps(result, arms.names, unit, prior))

@@ -2,9 +2,8 @@
 
 import core
 from core.priors.group_views import PICKS
-from ui.priors.group_columns import name_column
 from ui.priors.groups import figures, working
-from ui.priors.groups.inputs import BATTING, groups_input
+from ui.priors.groups.inputs import groups_input
 from ui.shell import Example, open_page
 
 DRAWN = 24
@@ -20,25 +19,21 @@ page.examples(
         "studies": Example("Seven studies (made up)", {"kind": "means"}),
     }
 )
-kind, data, rows = groups_input(page)
+groups = groups_input(page)
+kind, truth, rows = groups.kind, groups.truth, groups.rows
 method = page.choice("method", "Shrink by", METHODS)
-with page.more():
-    labels = name_column(data, "Names")
-    known = "rest_average" if data.identity == BATTING else None
-    later = data.optional_column("truth", "GroupScore against", known, fields=["truth"])
-    pick = page.choice("show", "Draw", PICKS) if len(rows.rows) > DRAWN else "across"
+pick = page.choice("show", "Draw", PICKS) if len(groups.first) > DRAWN else "across"
 mass = (
     page.slider("interval", "Probability in the intervals (%)", 95, 50, 99, limits=(1, 99.99)) / 100
 )
 
-pooled = page.run("pooled", kind.pool, rows.first, rows.second, show=["prior", "estimates"])
+pooled = page.run("pooled", kind.pool, groups.first, groups.second, show=["prior", "estimates"])
 obstacle = core.priors.james_stein_obstacle(pooled)
 stein = None
 if method == "james_stein" or not obstacle:
     stein = page.run("stein", core.james_stein_groups, pooled, show=["factor"])
-truth = score = None
-if later is not None:
-    truth = page.run("truth", core.priors.CompleteRows.take, rows, data.numbers("later", later))
+score = None
+if truth is not None:
     score = page.run("score", core.priors.score_groups, pooled, truth, stein, show=[""])
 chosen = stein if stein and method == "james_stein" else pooled
 ranks = page.run("ranks", core.rank_groups, pooled.groups.raw, chosen.estimates)
@@ -48,9 +43,19 @@ intervals = page.run(
     "intervals", core.group_intervals, pooled, mass, drawn, doubt=doubt, show=["low", "high"]
 )
 
-view = working.GroupsView(kind.quantity, kind.labels, rows, labels, pooled, chosen, ranks, truth)
-page.answer(working.answer(view, score))
-page.figure(figures.forest(view, drawn, intervals, f"{data.identity} {pick}"))
+view = working.GroupsView(
+    kind.quantity,
+    kind.labels,
+    groups.first,
+    groups.second,
+    groups.names,
+    pooled,
+    chosen,
+    ranks,
+    truth,
+)
+page.answer(working.answer(view, score) + rows.phrase)
+page.figure(figures.forest(view, drawn, intervals, f"{rows.identity} {pick}"))
 page.working(lambda: working.steps(view, stein, obstacle, doubt))
 
 

@@ -44,7 +44,7 @@ after, proper = result.posterior, None if isinstance(prior, core.Improper) else 
 foreseen = None
 if proper and model.n:
     foreseen = page.run("foreseen", core.surprise, model, proper, total, show=["tail"])
-page.answer(working.answer(result, foreseen))
+page.answer(working.answer(result, foreseen) + evidence.phrase)
 page.figure(figures.update(result, evidence.identity))
 page.working(lambda: working.steps(result))
 

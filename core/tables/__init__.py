@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from .roles import GROUP_NAMES, TIME_NAMES, Bounds, Role
+from .summaries import Merged, add_failures, half_widths, merge_rows, spread_as_sd, spread_as_se
 
 if TYPE_CHECKING:
     from .assignment import Assignment, assign_columns
@@ -13,8 +14,9 @@ if TYPE_CHECKING:
     from .workbook import sheet_names
 
 __all__ = [
-    "GROUP_NAMES", "TIME_NAMES", "Assignment", "Bounds", "Reading", "Role", "Selection",
-    "assign_columns", "read_source", "read_table", "select", "sheet_names",
+    "GROUP_NAMES", "TIME_NAMES", "Assignment", "Bounds", "Merged", "Reading", "Role", "Selection",
+    "add_failures", "assign_columns", "half_widths", "merge_rows", "read_source", "read_table",
+    "select", "sheet_names", "spread_as_sd", "spread_as_se",
 ]  # fmt: skip
 
 # These need pandas, which is slow to import. A page can declare its roles without it.

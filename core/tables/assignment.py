@@ -12,12 +12,13 @@ from itertools import islice
 
 import numpy as np
 
-from .headings import SAME, SAME_BUT_FILLERS, naming_score
+from .headings import SAME, SAME_BUT_FILLERS, names_ratio, naming_score
 from .profiles import Profile, mostly
 from .reading import Reading
 from .roles import Role
 
 _MOST_STEPS = 3000  # of the search; past it, there are so many ways that we ask
+_AMOUNTS = ("count", "size")
 _MOST_CODES = 12  # different numbers in a column that is taken for labels
 
 
@@ -35,12 +36,15 @@ class Assignment:
         The columns to offer for it, the likely ones first. Empty if the table has none.
     named : frozenset of str
         The keys of the roles that a heading names.
+    is_possible : bool
+        Whether the table has columns that suit all the required roles at once.
     """
 
     columns: dict[str, str | None]
     open_role: Role | None
     candidates: tuple[str, ...]
     named: frozenset[str]
+    is_possible: bool
 
 
 class Fit(IntEnum):
@@ -94,12 +98,12 @@ def assign_columns(
     columns = {role.key: columns[role.key] for role in roles if role.key in columns}
     named = frozenset(key for key, headings in search.named.items() if headings)
     if not questions:
-        return Assignment(columns, None, (), named)
+        return Assignment(columns, None, (), named, search.is_possible)
     role, likely = questions[0]
     unused = [name for name in table.names if name not in given.values()]
     others = [name for name in unused if search.fit[role.key][name] > Fit.IMPOSSIBLE]
     offered = likely if len(likely) > 1 else dict.fromkeys([*likely, *others])
-    return Assignment(columns, role, tuple(offered), named)
+    return Assignment(columns, role, tuple(offered), named, search.is_possible)
 
 
 class _Search:
@@ -110,6 +114,7 @@ class _Search:
         self.profiles = table.profiles
         self.fit = {role.key: _fits(role, table) for role in roles}
         self.named = self._named()
+        self.is_possible = True
         self.is_within = cache(self._is_within)
 
     def _named(self) -> dict[str, list[str]]:
@@ -119,6 +124,8 @@ class _Search:
             if name in self.given.values() or not profile.heading:
                 continue
             able = [role for role in self.roles if self.fit[role.key][name] > Fit.IMPOSSIBLE]
+            if names_ratio(profile.heading):
+                able = [role for role in able if role.kind not in _AMOUNTS]
             scores = {role.key: naming_score(profile.heading, role.names) for role in able}
             for key, score in scores.items():
                 if score and score == max(scores.values()):
@@ -152,6 +159,7 @@ class _Search:
         ordered = sorted(roles, key=lambda role: len(candidates[role.key]))
         steps = list(islice(self._extend({}, ordered, candidates), _MOST_STEPS))
         ways = [way for way in steps if len(way) == len(roles)]
+        self.is_possible = bool(ways)
         if len(steps) == _MOST_STEPS or not ways:
             sure = {key: [name] for key, name in self.given.items() if name is not None}
             return [
@@ -202,6 +210,15 @@ class _Search:
     def spare_options(self, role: Role, used: set[str | None]) -> tuple[list[str], bool]:
         """The columns for a role that may stay empty, and whether that settles it."""
         if named := [name for name in self.named[role.key] if name not in used]:
+            if role.kind == "label" and role.need == "expected" and self.profiles[named[0]].repeats:
+                # Merging rows changes the numbers, so a column that keeps them apart is a rival.
+                named += [
+                    name
+                    for name, fit in self.fit[role.key].items()
+                    if fit == Fit.GOOD
+                    and name not in (*used, *named)
+                    and not self.profiles[name].repeats
+                ]
             return named, len(named) == 1 or self._label_alike(role, named)
         if role.need == "optional":
             return [], True
@@ -245,13 +262,13 @@ def _fits(role: Role, table: Reading) -> dict[str, Fit]:
         is_row_index = table.has_header and not profile.heading and name == table.names[0]
         if is_row_index and profile.column.numeric and profile.is_whole:
             fits[name] = min(fits[name], Fit.IF_NAMED)
-    if role.dates and max(fits.values()) < Fit.DOUBTFUL:
+    if role.dates and role.kind == "measurement" and max(fits.values()) < Fit.DOUBTFUL:
         fits |= {name: Fit.GOOD for name, profile in table.profiles.items() if profile.is_dates}
     return fits
 
 
 def _number_fit(role: Role, profile: Profile) -> Fit:
-    if profile.is_dates and role.takes_times:
+    if profile.is_dates and role.takes_times and (profile.is_durations or role.kind != "size"):
         return Fit.GOOD if role.kind == "time" or profile.is_durations else Fit.IF_NAMED
     numbers = profile.present
     if not numbers.size:
@@ -262,6 +279,7 @@ def _number_fit(role: Role, profile: Profile) -> Fit:
         or (profile.is_counter and role.kind != "time")
         or (role.kind == "time" and numbers.size > 2 and np.ptp(numbers) == 0)
         or (role.kind == "count" and not profile.is_whole)
+        or (role.kind in _AMOUNTS and names_ratio(profile.heading))
         or (role.never_negative and not mostly(numbers >= 0))
         or (role.fits is not None and not role.fits(numbers))
     ):

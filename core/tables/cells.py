@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 POINT, COMMA = ".", ","
 MARKS = {POINT: "decimal point", COMMA: "decimal comma"}
@@ -15,6 +15,12 @@ _MISSING_WORDS = (
     "#null!", "", "-", "--", "---", "–", "—", "−", ".", "..", "?",
 )  # fmt: skip
 MISSING = frozenset({"NaN"}.union(*({word, word.upper(), word.title()} for word in _MISSING_WORDS)))
+
+_YES_AND_NO = (
+    ("1", "0"), ("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"), ("success", "failure"),
+    ("success", "fail"), ("pass", "fail"), ("passed", "failed"), ("ja", "nein"), ("wahr", "falsch"),
+    ("oui", "non"), ("vrai", "faux"), ("sí", "no"), ("si", "no"), ("verdadero", "falso"),
+)  # fmt: skip
 
 UNIT = re.compile(
     r"[(\[].*[)\]]|(in )?([kcmµμn]?(m|g|s|l|L|Pa|V|A|W|J|N|Hz|mol)[²³23]?(/\w+)?|°[CF]|[%$€£]|h|K"
@@ -142,6 +148,16 @@ def implied_marks(column: Sequence[str]) -> list[str]:
     if len(padded) != 1 or not any(cell.isdigit() and len(cell) > 1 for cell in column):
         return []
     return [POINT if COMMA in padded else COMMA]
+
+
+def usual_outcomes(cells: Mapping[str, int]) -> tuple[str, str] | None:
+    """The words for success and failure in lower case, if most cells are a pair like yes and no."""
+    for yes, no in _YES_AND_NO:
+        rows = sum(count for cell, count in cells.items() if cell.casefold() in (yes, no))
+        both = {yes, no} <= {cell.casefold() for cell in cells}
+        if rows == sum(cells.values()) or (both and 2 * rows >= sum(cells.values())):
+            return yes, no
+    return None
 
 
 def counts_up(column: Sequence[str]) -> bool:

@@ -1,6 +1,5 @@
-"""A whole column's different cells: those that are not numbers, and those that mean yes or no."""
+"""A whole column's different cells, and those among them that are not numbers."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +9,6 @@ from ..types import Floats, Ints
 from .cells import COMMA, MISSING, values
 from .reading import Reading
 from .times import Times, read_times
-
-_YES_AND_NO = (
-    ("1", "0"), ("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"), ("success", "failure"),
-    ("success", "fail"), ("pass", "fail"), ("passed", "failed"), ("ja", "nein"), ("wahr", "falsch"),
-    ("oui", "non"), ("vrai", "faux"), ("sí", "no"), ("si", "no"), ("verdadero", "falso"),
-)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +72,3 @@ def strays(table: Reading, name: str, form: str | None, rows: Ints | None) -> di
 def column_times(table: Reading, name: str, form: str) -> Times:
     """A column as dates or durations."""
     return read_times(table.text(name), form)
-
-
-def usual_outcomes(cells: Mapping[str, int]) -> tuple[str, str] | None:
-    """The words for success and failure in lower case, if most cells are a pair like yes and no."""
-    for yes, no in _YES_AND_NO:
-        rows = sum(count for cell, count in cells.items() if cell.casefold() in (yes, no))
-        both = {yes, no} <= {cell.casefold() for cell in cells}
-        if rows == sum(cells.values()) or (both and 2 * rows >= sum(cells.values())):
-            return yes, no
-    return None

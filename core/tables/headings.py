@@ -21,6 +21,7 @@ _RECORDS = {
     "row", "record", "subject", "subj", "participant", "respondent", "patient", "run", "order",
     "unnamed",
 }  # fmt: skip
+_RATIOS = {"%", "pct", "percent", "percentage", "rate", "ratio", "share", "per", "avg", "average"}
 _NUMBERINGS = {
     "#", "no", "nr", "num", "number", "index", "idx", "code", "key", "sample", "obs", "case",
     "seq",
@@ -35,33 +36,35 @@ def words(heading: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(plain.casefold()))
 
 
-@lru_cache(maxsize=8192)
-def _stems(heading: str) -> tuple[str, ...]:
-    """Singular and plural give the same stem: "successes" and "success", "cases" and "case"."""
-    return tuple(
-        re.sub(r"(?<=\w{3})(es|s|e)$", "", re.sub("ss$", "sses", w)) for w in words(heading)
-    )
+@lru_cache(maxsize=2**16)
+def _score(heading: str, name: str) -> int:
+    wanted, found = words(name), words(_BRACKETS.sub("", heading))
+    if heading == name:
+        return SAME
+    if not wanted:
+        return 0
+    if _is_name(found, wanted) or _is_name(words(heading), wanted):
+        return SAME_WORDS
+    if _is_name([word for word in found if word not in _FILLERS], wanted):
+        return SAME_BUT_FILLERS
+    runs = (found[start : start + len(wanted)] for start in range(len(found)))
+    return len(wanted) if name.endswith("*") and any(_is_name(run, wanted) for run in runs) else 0
+
+
+def _is_name(found: Sequence[str], wanted: Sequence[str]) -> bool:
+    """With or without spaces, and perhaps in the plural."""
+    name = "".join(wanted)
+    return "".join(found) in ((name, f"{name}s", f"{name}es") if len(name) > 2 else (name,))
 
 
 def naming_score(heading: str, names: Sequence[str]) -> int:
     """How surely the heading is one of the names: 0 if it is not, and `SAME` if to the letter."""
-    bare = _BRACKETS.sub("", heading)
-    stems = _stems(bare)
-    telling = tuple(s for s, word in zip(stems, words(bare), strict=True) if word not in _FILLERS)
-    best = 0
-    for name in names:
-        wanted = _stems(name)
-        if heading == name:
-            return SAME
-        if not wanted:
-            continue
-        if "".join(wanted) in ("".join(stems), "".join(_stems(heading))):
-            best = max(best, SAME_WORDS)
-        elif wanted == telling:
-            best = max(best, SAME_BUT_FILLERS)
-        elif name.endswith("*") and f" {' '.join(wanted)} " in f" {' '.join(stems)} ":
-            best = max(best, len(wanted))
-    return best
+    return max((_score(heading, name) for name in names), default=0)
+
+
+def names_ratio(heading: str) -> bool:
+    """Such as "Conversion (%)" or "Visits per day", which no count or size is."""
+    return bool(_RATIOS.intersection(words(heading)))
 
 
 def names_identifier(heading: str) -> bool:

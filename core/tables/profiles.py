@@ -1,13 +1,14 @@
 """What a column could be, judged from a sample of its cells."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..types import Floats
-from .cells import MISSING, values
+from .cells import MISSING, usual_outcomes, values
 from .columns import Column
 from .headings import names_identifier, suggests_numbering
 from .times import DURATIONS, YEARLESS, time_forms
@@ -57,6 +58,13 @@ class Profile:
     @property
     def repeats(self) -> bool:
         return self.levels < len(self.texts)
+
+    @property
+    def is_yes_no(self) -> bool:
+        """Mostly 0 and 1, or a pair of words like yes and no."""
+        if self.column.numeric:
+            return bool(self.present.size) and mostly((self.present == 0) | (self.present == 1))
+        return usual_outcomes(Counter(self.texts)) is not None
 
     @cached_property
     def is_whole(self) -> bool:

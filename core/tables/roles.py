@@ -40,9 +40,9 @@ class Role:
         number), "time" (numbers, dates or durations), "label" (text or codes), or "outcome"
         (two values, such as yes and no).
     names : sequence of str
-        Its usual headings. Case, accents, plurals, a unit in brackets and words like "number of"
-        do not matter. A name that ends in "*" may stand among other words: "mean*" fits
-        "Mean score". The key is not a name unless it is listed.
+        Its usual headings. Case, accents, a unit in brackets and words like "number of" do not
+        matter. A singular also fits its plural, but "months" does not fit "month". A name that
+        ends in "*" may stand among other words: "mean*" fits "Mean score".
     need : str
         What happens if no heading names it. "required" and "expected" take the only column that
         fits, and ask if several do; an "expected" role may stay empty. "possible" asks if any
@@ -52,7 +52,7 @@ class Role:
     fits : callable or None
         A further test of a column that no heading names, given a sample of its numbers.
     dates : bool
-        Whether a measurement may be dates or durations.
+        Whether a measurement may be dates or durations, or a size durations.
     most_levels : int or None
         The most different values that a label can have.
     question : str

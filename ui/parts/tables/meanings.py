@@ -49,9 +49,9 @@ class Meanings:
 
     def time_form(self) -> str | None:
         """How its dates or durations are written. None if it holds plain numbers."""
-        if not self.role.takes_times:
-            return None
         profile = self.data.reading.profiles[self.heading]
+        if not self.role.takes_times or (self.role.kind == "size" and not profile.is_durations):
+            return None
         answers = {form: _FORMS[form] for form in profile.time_forms}
         if answers and profile.column.numeric:
             answers[_PLAIN] = "Fractions" if profile.column.has_fractions else "Plain numbers"
@@ -83,7 +83,7 @@ class Meanings:
 
     def outcomes(self) -> dict[str, float | None]:
         """1 for each cell that is a success, and 0 for a failure. Empty if they are so already."""
-        from core.tables.contents import usual_outcomes
+        from core.tables.cells import usual_outcomes
 
         counts = self.data.level_counts(self.heading)
         spelled = {cell.casefold(): cell for cell in reversed(counts)}

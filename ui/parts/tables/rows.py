@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 from core import checks
 from core.dates import TimeScale
 from core.errors import InputError
-from core.tables import Bounds, Role
+from core.examples import DATA_SETS
+from core.tables import Bounds, Merged, Role, merge_rows
 from core.types import Floats
 from ui.parts.tables.meanings import Meanings
 from ui.parts.text import literal, num, plural
+from ui.shell import Page
 
 if TYPE_CHECKING:
     from core.tables import Selection
@@ -26,7 +28,7 @@ class Rows:
     """`rows[key]` is a role's numbers. `identity` changes with them: use it as a revision.
 
     `phrase` is a sentence for the end of the answer, which names the columns, the unit of time and
-    the filter. It begins with a space, and is empty for one column of bare numbers.
+    the filter. It begins with a space, and is empty for an example or bare numbers.
     """
 
     selection: "Selection"
@@ -35,6 +37,7 @@ class Rows:
     texts: Mapping[str, list[str]]
     phrase: str
     identity: str
+    page: Page
 
     def __getitem__(self, key: str) -> Floats:
         return self.numbers[key]
@@ -58,6 +61,18 @@ class Rows:
         """A role's heading for an axis, or `otherwise` if the table has none."""
         heading = self.headings[key]
         return heading if heading and self.selection.table.has_header else otherwise
+
+    def merged(self, key: str) -> Merged | None:
+        """The groups of rows that share the label `key`. None if no two do."""
+        labels = self.labels(key) or []
+        filled = [label for label in labels if label]
+        if len(set(filled)) == len(filled):
+            return None
+        merged = self.page.run("merged", merge_rows, labels)
+        note = f"Merged {plural(len(labels), 'row')} into {num(len(merged.names))} by their names."
+        self.page.hint(note)
+        self.page.inputs.append(("Repeated names", note))
+        return merged
 
     def place(self, index: int) -> str:
         """A row's line and label, such as "line 7 ('Oslo')"."""
@@ -99,7 +114,7 @@ def read_rows(columns: "Columns", bounds: Mapping[str, Bounds], keep_missing: bo
         else:
             numbers[role.key] = page.run(_variable(role), Selection.numbers, selection, heading)
     phrase = _phrase(columns, selection, options.get("replace", {}))
-    rows = Rows(selection, columns.headings, numbers, texts, phrase, identity)
+    rows = Rows(selection, columns.headings, numbers, texts, phrase, identity, page)
     for role, _ in filled:
         page.row_names.update(dict.fromkeys((role.key, *role.fields), rows.place))
     data.remember(
@@ -165,14 +180,16 @@ def _phrase(
     columns: "Columns", selection: "Selection", meanings: Mapping[str, Mapping[str, float | None]]
 ) -> str:
     reading = columns.data.reading
-    if len(reading.names) == 1 and not reading.has_header and not selection.scales:
+    is_bare = len(reading.names) == 1 and not reading.has_header and not selection.scales
+    if is_bare or (columns.data.identity in DATA_SETS and not columns.where):
         return ""
     filled = [(role, h) for role in columns.roles if (h := columns.headings[role.key])]
     parts = []
     for role, heading in filled:
-        details = [] if heading.casefold() == role.title.casefold() else [_lowered(role.title)]
-        if len(filled) == 1:
-            details = []
+        says_its_role = role.title.casefold().startswith(heading.casefold()) and len(heading) > 2
+        says_its_role |= role.title == heading
+        is_plain = says_its_role or len(filled) == 1 or role.kind in ("label", "outcome")
+        details = [] if is_plain else [_lowered(role.title)]
         if heading in selection.scales:
             details.append(f"in {selection.scales[heading]}")
         if role.kind == "outcome":

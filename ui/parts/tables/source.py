@@ -1,7 +1,7 @@
 """A table from an example, pasted text or an upload, and the choice of its columns."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeVar
 
 from core.errors import InputError
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 PASTE, UPLOAD = "paste", "upload"
-_OF_A_TABLE = ("column.*", "cells.*", "filter.*", "unit")
+_OF_A_TABLE = ("column.*", "cells.*", "filter.*", "unit", "spread")
 SOURCES = {PASTE: "Paste values", UPLOAD: "Upload a file"}
 
 
@@ -41,6 +41,16 @@ class Data:
         With `or_all`, the first role may take a whole block of numbers that has no names.
         """
         return choose_columns(self, roles, or_all)
+
+    def named(self, roles: Sequence[Role]) -> frozenset[str]:
+        """The keys of those roles that a heading names."""
+        from core.tables import assign_columns
+
+        return assign_columns(self.reading, [replace(r, need="optional") for r in roles]).named
+
+    def is_chosen(self, role: Role) -> bool:
+        """Whether the visitor, or a link, has given the role one of this table's columns."""
+        return self.page.entered(f"{self.name}.column.{role.key}") in self.reading.names
 
     def level_counts(self, heading: str) -> dict[str, int]:
         """How many rows hold each of a column's values."""

@@ -1,16 +1,20 @@
 """The arms' data: typed totals, or a table with a row an arm or a row an observation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import ascii_uppercase
 from typing import Any
 
-from core import InputError, Model, NormalModel
+from core import Model, NormalModel
 from core.priors import arm_totals
 from core.priors.limits import MOST_ARMS
 from core.probability import MODELS
-from ui.parts.tables.source import SOURCES, data_from
-from ui.parts.text import plural
-from ui.priors.group_columns import SIZE, likely_columns, name_column
+from core.tables import GROUP_NAMES, Merged, Role
+from core.types import Floats
+from ui.parts.tables.questions import settled
+from ui.parts.tables.rows import Rows
+from ui.parts.tables.source import SOURCES, Data, data_from
+from ui.parts.tables.spreads import SPREAD_ROLES, spread_input
+from ui.priors import roles
 from ui.shell import Page
 
 # The two or three numbers of an arm, and made-up values for the first two arms.
@@ -21,15 +25,37 @@ _FORMS: dict[str, dict[str, tuple[str, float, float]]] = {
     "exponential": {"totals": ("Total time", 84, 131), "n": ("Events", 20, 21)},
 }
 _LAYOUTS = {"arms": "An arm's totals", "observations": "One observation"}
+_ARM = Role(
+    "name", "Arm", "label", GROUP_NAMES, most_levels=MOST_ARMS, fields=["arms"],
+    question="Which column names the arms?",
+)  # fmt: skip
+_ARM_IF_ANY = replace(_ARM, need="expected")
+# The normal model's spread is added in the form that the table has.
+_TOTALS = {
+    "binomial": [
+        replace(roles.SUCCESSES, key="totals", at_most="n"),
+        replace(roles.TRIALS, key="n"),
+    ],
+    "poisson": [
+        replace(roles.COUNTS, key="totals", title="Events"),
+        replace(roles.EXPOSURE, key="n"),
+    ],
+    "normal": [replace(roles.ESTIMATES, key="means", title="Means"), roles.SIZES],
+    "exponential": [
+        roles.TOTAL_TIME,
+        replace(roles.COUNTS, key="n", title="Events", names=[*roles.COUNTS.names, "n"]),
+    ],
+}
 
 
 @dataclass(frozen=True)
 class Arms:
-    """`columns` are arguments of `arm_posteriors`."""
+    """`columns` are arguments of `arm_posteriors`, and `phrase` names a table's columns."""
 
     names: list[str]
     columns: dict[str, Any]
     identity: str
+    phrase: str = ""
 
     def unit_model(self, model: str) -> Model[Any]:
         """The model of one observation, in which a prior's strength is counted."""
@@ -50,39 +76,70 @@ def arms_input(page: Page, model: str) -> Arms:
         ",".join(["AB"[arm], *(f"{spec[1 + arm]}" for spec in form.values())]) for arm in (0, 1)
     ]
     data = data_from(page, source, pasted="\n".join([header, *lines]), fields=["arms"])
-    reading = data.reading
-    long = reading.rows > MOST_ARMS or len(reading.numeric_names) < 2
-    layout = page.choice("data.rows", "A row is", _LAYOUTS, "observations" if long else "arms")
-    labels = name_column(data, "Arm")
-    if layout == "observations":
-        if labels is None:
-            raise InputError("data", "needs a column that names each observation's arm")
-        column = data.column(
-            "values",
-            "Values",
-            (reading.numeric_names or reading.names)[-1],
-            ["values", "totals", "sd"],
-        )
-        found = page.run("arms", arm_totals, model, labels, data.numbers("values", column))
-        columns = {"n": found.n, "totals": found.totals, "sd": found.sd}
-        if found.left_out:
-            page.place.caption(f"Left out {plural(found.left_out, 'row')} with a missing value.")
-        return Arms(list(found.names), columns, data.identity)
-    size = {"normal": r"^n$|size|count", "exponential": r"^n$|event|count|fail"}.get(model, SIZE)
-    first, second = likely_columns(data, size)
-    spare = [name for name in reading.numeric_names if name not in (first, second)]
-    defaults = [first, second, spare[-1] if spare else None]
-    with page.row():
-        picked = {
-            role: data.column(
-                role, title, default, [role, *(f"{role}[{i}]" for i in range(MOST_ARMS))]
-            )
-            for (role, (title, *_)), default in zip(form.items(), defaults, strict=False)
-        }
-    columns = {role: data.numbers(role, column) for role, column in picked.items()}
-    count = min(reading.rows, MOST_ARMS)
+    page.context("headings", repr(data.reading.names), ["data.rows"])
+    question, usual = "What does one row hold?", _evident_layout(data, model)
+    if settled(page, data.reading, "data.rows", "A row is", question, _LAYOUTS, usual) == "arms":
+        return _from_totals(data, model)
+    rows = data.rows([_ARM, replace(roles.OBSERVATIONS[model], fields=["totals", "sd"])])
+    found = page.run("arms", arm_totals, model, rows.labels("name"), rows["values"])
+    columns = {"n": found.n, "totals": found.totals, "sd": found.sd}
+    return Arms(list(found.names), columns, rows.identity, rows.phrase)
+
+
+def _evident_layout(data: Data, model: str) -> str | None:
+    """Whether rows are totals or observations, if only one can be or the headings tell."""
+    from core.tables import assign_columns
+
+    reading, (first, size) = data.reading, _TOTALS[model]
+    single = assign_columns(reading, [_ARM, roles.OBSERVATIONS[model]])
+    arms = [single.columns["name"]] if "name" in single.columns else single.candidates
+    if not (single.is_possible and any(arm and reading.profiles[arm].repeats for arm in arms)):
+        return "arms"
+    totals = assign_columns(reading, [_ARM_IF_ANY, first, size])
+    if not totals.is_possible:
+        return "observations"
+    if model == "normal":
+        named = data.named([first, size, *SPREAD_ROLES])
+        return "arms" if len(named) > 1 else None if named else "observations"
+    outcome = single.columns.get("values")
+    is_yes_no = model == "binomial" and outcome and reading.profiles[outcome].is_yes_no
+    if size.key in totals.named:
+        return None if is_yes_no else "arms"
+    if model == "binomial" and not any(each.is_yes_no for each in reading.profiles.values()):
+        return "arms"
+    return "observations" if is_yes_no and "values" in single.named else None
+
+
+def _from_totals(data: Data, model: str) -> Arms:
+    page, wanted = data.page, _TOTALS[model]
+    if model == "normal":
+        spread = spread_input(data, [_ARM_IF_ANY, *wanted], roles.SIZES, "sd")
+        rows = data.rows([_ARM_IF_ANY, *wanted, *spread.roles])
+        columns = {"means": rows["means"], "n": rows["n"], "sd": spread.sds(rows, rows["means"])}
+    else:
+        if model == "binomial":
+            wanted = roles.trials_or_failures(data, *wanted)
+        rows = data.rows([_ARM_IF_ANY, *wanted])
+        columns = {"totals": rows["totals"], "n": roles.column_of(data, rows, "n", "totals")}
+    labels = rows.labels("name")
+    if merged := rows.merged("name"):
+        labels, columns = merged.names, _summed(rows, merged, columns)
+    for key in columns:
+        page.alias(data.name, *(f"{key}[{arm}]" for arm in range(MOST_ARMS)))
+    count = min(len(columns["n"]), MOST_ARMS)
     names = [(labels and labels[arm]) or ascii_uppercase[arm] for arm in range(count)]
-    return Arms(names, columns, data.identity)
+    return Arms(names, columns, rows.identity, rows.phrase)
+
+
+def _summed(rows: Rows, merged: Merged, columns: dict[str, Floats]) -> dict[str, Floats]:
+    run, n = rows.page.run, columns["n"]
+    if "totals" in columns:
+        return {key: run(f"summed_{key}", Merged.sums, merged, columns[key]) for key in columns}
+    return {
+        "means": run("arm_means", Merged.means, merged, columns["means"], n),
+        "n": run("summed_n", Merged.sums, merged, n),
+        "sd": run("arm_sds", Merged.sds, merged, columns["means"], columns["sd"], n),
+    }
 
 
 def _typed(page: Page, model: str) -> Arms:

@@ -1,16 +1,23 @@
 """The table of groups, in any of its three kinds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from core import InputError, pool_counts, pool_means, pool_rates
-from core.priors import CompleteRows, Pooling, complete_rows
+from core import pool_counts, pool_means, pool_rates
+from core.priors import Pooling
+from core.tables import Merged, Role
+from core.types import Floats
+from ui.parts.tables.rows import Rows
 from ui.parts.tables.source import Data, data_input
-from ui.parts.text import plural
-from ui.priors.group_columns import ERROR, SIZE, likely_columns
+from ui.parts.tables.spreads import spread_input
+from ui.priors import roles
 from ui.shell import Page
 
 BATTING = "efron_morris_1970"
+_FOLDED = [
+    replace(roles.NAMES, folded=True),
+    Role("truth", "Score against", "measurement", ["rest_average"], "optional", folded=True),
+]
 
 
 @dataclass(frozen=True)
@@ -54,22 +61,47 @@ KINDS = {
 }
 
 
-def groups_input(page: Page) -> tuple[Kind, Data, CompleteRows]:
+@dataclass(frozen=True)
+class Groups:
+    """`first` and `second` are the arguments of `kind.pool`, and `truth` later values, if any."""
+
+    kind: Kind
+    first: Floats
+    second: Floats
+    names: list[str] | None
+    truth: Floats | None
+    rows: Rows
+
+
+def groups_input(page: Page) -> Groups:
     titles = {key: kind.title for key, kind in KINDS.items()}
     key = page.choice("kind", "Each group has", titles, owns=["method"])
     kind = KINDS[key]
-    data = data_input(page, examples=[BATTING] * (key == "rates"), pasted=kind.pasted)
-    if len(data.reading.numeric_names) < 2:
-        raise InputError("data", f"needs two columns of numbers: {kind.title.lower()}")
-    likely = likely_columns(data, ERROR if key == "means" else SIZE)
-    with page.row():
-        columns = [
-            data.column(role, label, default, fields=[role])
-            for role, label, default in zip(kind.fields, kind.labels, likely, strict=True)
-        ]
-    first, second = map(data.numbers, kind.fields, columns)
-    rows = page.run("rows", complete_rows, first, second)
-    if rows.left_out:
-        left_out = plural(rows.left_out, "row")
-        page.place.caption(f"Left out {left_out} with a missing value; positions count the rest.")
-    return kind, data, rows
+    data = data_input(page, examples=[BATTING] if key == "rates" else [], pasted=kind.pasted)
+    rows, first, second = _columns(data, key)
+    names, truth = rows.labels("name"), rows.get("truth")
+    if merged := rows.merged("name"):
+        if key == "means":
+            first, second = page.run("combined", Merged.estimates, merged, first, second)
+        else:
+            first = page.run(f"summed_{kind.fields[0]}", Merged.sums, merged, first)
+            second = page.run(f"summed_{kind.fields[1]}", Merged.sums, merged, second)
+        if truth is not None:
+            truth = page.run("mean_truth", Merged.means, merged, truth)
+        names = merged.names
+        page.row_names.update(
+            dict.fromkeys((*kind.fields, "truth"), lambda i: repr(merged.names[i]))
+        )
+    return Groups(kind, first, second, names, truth, rows)
+
+
+def _columns(data: Data, key: str) -> tuple[Rows, Floats, Floats]:
+    if key == "means":
+        spread = spread_input(data, [roles.ESTIMATES, *_FOLDED], roles.SIZES, "se")
+        rows = data.rows([roles.ESTIMATES, *spread.roles, *_FOLDED])
+        return rows, rows["estimates"], spread.standard_errors(rows, rows["estimates"])
+    if key == "counts":
+        rows = data.rows([roles.COUNTS, roles.EXPOSURE, *_FOLDED])
+        return rows, rows["counts"], rows["exposure"]
+    rows = data.rows([*roles.trials_or_failures(data, roles.SUCCESSES, roles.TRIALS), *_FOLDED])
+    return rows, rows["successes"], roles.column_of(data, rows, "trials", "successes")

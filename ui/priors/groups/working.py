@@ -6,7 +6,6 @@ from typing import Any
 
 from core import Beta, Gamma
 from core.priors import (
-    CompleteRows,
     GroupIntervals,
     GroupRanks,
     GroupScore,
@@ -34,7 +33,8 @@ class GroupsView:
 
     quantity: str
     titles: tuple[str, str]
-    rows: CompleteRows
+    first: Floats
+    second: Floats
     labels: Sequence[str] | None
     pooled: Pooling
     chosen: Pooling | JamesSteinFit
@@ -42,8 +42,7 @@ class GroupsView:
     truth: Floats | None
 
     def names(self, which: Ints | Sequence[int]) -> list[str]:
-        labels, rows = self.labels, self.rows.rows[which].tolist()
-        return [(labels and labels[row]) or f"Row {row + 1}" for row in rows]
+        return [(self.labels[row] if self.labels else "") or f"Row {row + 1}" for row in which]
 
     def value(self, number: float) -> str:
         return near(number, self.pooled.raw_range / 10)
@@ -141,8 +140,8 @@ def doubt(pooled: Pooling, found: PriorDoubt) -> str:
 def table(view: GroupsView, intervals: GroupIntervals, stein: JamesSteinFit | None) -> Table:
     order, pooled, raw = view.ranks.order, view.pooled, view.pooled.groups.raw
     columns: dict[str, Any] = {
-        view.titles[0]: view.rows.first,
-        view.titles[1]: view.rows.second,
+        view.titles[0]: view.first,
+        view.titles[1]: view.second,
         "Raw": raw,
         "Raw rank": view.ranks.raw,
         "Weight": pooled.weights,

@@ -1,7 +1,7 @@
 """The data for one conjugate model: a summary, pasted values or an uploaded column."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from core import Beta, Model, NormalModel
@@ -10,6 +10,7 @@ from core.probability import MODELS
 from ui.parts.model import model_input
 from ui.parts.tables.source import SOURCES, data_from
 from ui.parts.text import num, plural
+from ui.priors.roles import OBSERVATIONS
 from ui.shell import Page
 
 # The controls whose values belong to one model.
@@ -23,7 +24,7 @@ _PASTED = {
     "exponential": "0.3 1.6 0.5 0.2 1.6",
 }
 _HELP = {
-    "binomial": "One value a trial, in order: 1 for a success and 0 for a failure",
+    "binomial": "One value a trial, in order: 1 and 0, yes and no, or any two values",
     "poisson": "One count for each period, in order",
     "normal": "The measurements, in order",
     "exponential": "The waiting times, in order",
@@ -32,12 +33,13 @@ _HELP = {
 
 @dataclass(frozen=True)
 class Evidence:
-    """`sample` is None for a summary. `identity` changes with the data."""
+    """`sample` is None for a summary. `identity` changes with the data; `phrase` names them."""
 
     model: Model[Any]
     total: float
     sample: Observations | None
     identity: str
+    phrase: str = ""
 
     def track(self) -> tuple[float, float] | None:
         """Round ends for a slider of prior means, around the data's own estimate."""
@@ -66,12 +68,11 @@ def evidence_input(page: Page, name: str) -> Evidence:
     fields = ["values", "total"]
     pasted = _PASTED[name].replace(" ", "\n")
     data = data_from(page, source, pasted=pasted, fields=fields, help=_HELP[name])
-    values = data.numbers("values", data.column("values", "Column", fields=fields))
-    sample = page.run("sample", observations, name, values, show=["n", "total"])
-    left_out = f", and {num(sample.missing)} missing" * bool(sample.missing)
-    page.place.caption(f"{plural(sample.n, 'value')} with sum {num(sample.total, 6)}{left_out}.")
+    rows = data.rows([replace(OBSERVATIONS[name], fields=["total"])])
+    sample = page.run("sample", observations, name, rows["values"], show=["n", "total"])
+    page.hint(f"{plural(sample.n, 'value')} with sum {num(sample.total, 6)}.")
     model = _measured(page, sample) if name == "normal" else MODELS[name](sample.n)
-    return Evidence(model, sample.total, sample, name + data.identity)
+    return Evidence(model, sample.total, sample, name + rows.identity, rows.phrase)
 
 
 def _measured(page: Page, sample: Observations) -> NormalModel:
