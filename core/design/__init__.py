@@ -1,8 +1,13 @@
 """Bayesian optimal design of experiments."""
 
-from .analysis.fit import ResponseFit, fit_responses
+from .analysis.adequacy import LackOfFit, MissingTerm
+from .analysis.effects import LevelEffects
+from .analysis.fit import BestSettings, Prediction, ResponseFit, fit_responses
+from .analysis.inference import FTest
+from .analysis.lenth import LenthAnalysis
 from .curves.interval import CurveDesign, IntervalDesigns, credible_ellipse, interval_designs
 from .curves.models import EmaxCurve, LogisticCurve, MichaelisMentenCurve, PolynomialCurve
+from .diagnostics.aliases import AliasMap, alias_map
 from .diagnostics.compare import Efficiencies, RunsCurve, compare_criteria, criterion_by_runs
 from .diagnostics.losses import (
     LossCheck,
@@ -12,17 +17,11 @@ from .diagnostics.losses import (
     simulate_losses,
     spaced_regressors,
 )
-from .diagnostics.scoring import (
-    AliasMap,
-    ScoredDesign,
-    alias_map,
-    design_space_fractions,
-    score_design,
-    term_power,
-)
+from .diagnostics.power import term_power
+from .diagnostics.scoring import ScoredDesign, design_space_fractions, score_design
 from .search.criteria import DESIGN_CRITERIA
 from .search.optimal import OptimalDesign, optimal_design
-from .search.plan import RunPlan, plan_runs
+from .search.plan import RunPlan, plan_runs, restore_plan
 from .study.factors import CategoricalFactor, NumericFactor
 from .study.study import Study
 from .study.terms import DESIGN_MODELS
@@ -31,17 +30,24 @@ __all__ = [
     "DESIGN_CRITERIA",
     "DESIGN_MODELS",
     "AliasMap",
+    "BestSettings",
     "CategoricalFactor",
     "CurveDesign",
     "Efficiencies",
     "EmaxCurve",
+    "FTest",
     "IntervalDesigns",
+    "LackOfFit",
+    "LenthAnalysis",
+    "LevelEffects",
     "LogisticCurve",
     "LossCheck",
     "MichaelisMentenCurve",
+    "MissingTerm",
     "NumericFactor",
     "OptimalDesign",
     "PolynomialCurve",
+    "Prediction",
     "ResponseFit",
     "RunPlan",
     "RunsCurve",
@@ -57,6 +63,7 @@ __all__ = [
     "interval_designs",
     "optimal_design",
     "plan_runs",
+    "restore_plan",
     "score_design",
     "serial_covariance",
     "simulate_design",

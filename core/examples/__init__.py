@@ -28,6 +28,10 @@ DATA_SETS = {
     "rivers": DataSet(
         "River lengths", "US Geological Survey, via McNeil (1977), from R's datasets."
     ),
+    "chem_reaction": DataSet("A chemical reaction", "Myers, Montgomery & Anderson-Cook (2009)."),
+    "filtration": DataSet("Filtration rates", "Montgomery, Design and Analysis of Experiments."),
+    "yarn": DataSet("Yarn from three polymers", "Cornell (2002)."),
+    "oats": DataSet("Oats in split plots", "Yates (1935), from R's MASS."),
     "efron_morris_1970": DataSet("Batting in 1970", "Efron & Morris (1975), from R's pscl."),
 }
 

@@ -5,24 +5,39 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...errors import InputError
+from ...results import Frame, Tabular, data_frame
 from ...types import Floats, Progress
 from .. import limits
 from ..matrices import rank
+from ..search.criteria import Objective
 from ..search.plan import RunPlan, plan_runs, variance_ceiling
 from .scoring import ScoredDesign, objectives, score_design
 
 
 @dataclass(frozen=True, eq=False)
-class Efficiencies:
-    """`relative[i, j]` is a design's efficiency under `criteria[j]` against the best one found.
+class Efficiencies(Tabular):
+    """A design beside the optimal designs of the same size.
 
-    Row 0 is the given design, and row i + 1 the one that is optimal for `criteria[i]`. `certified`
-    bounds the given design's efficiency from below, against every design there is.
+    Attributes
+    ----------
+    criteria : list of str
+        The criteria compared.
+    relative : ndarray
+        `relative[i, j]` is a design's efficiency under `criteria[j]` against the best found inside
+        the region. Row 0 is the given design, which may pass 1 if it leaves the region. Row i + 1
+        is the design that is optimal for `criteria[i]`.
+    certified : ndarray
+        Lower bounds on the given design's efficiency, against every design on the candidates.
     """
 
     criteria: list[str]
     relative: Floats
     certified: Floats
+
+    def to_frame(self) -> Frame:
+        """The relative efficiencies, with a row for each design."""
+        designs = ["given", *(f"{name}-optimal" for name in self.criteria)]
+        return data_frame(dict(zip(self.criteria, self.relative.T, strict=True)), designs)
 
 
 def compare_criteria(
@@ -32,7 +47,23 @@ def compare_criteria(
     exact: bool = True,
     progress: Progress | None = None,
 ) -> Efficiencies:
-    """Against designs with as many runs, under the given criteria or all that the study defines."""
+    """A design's efficiency: best / value, or for D exp((best − value) / terms).
+
+    Parameters
+    ----------
+    design : ScoredDesign
+        From `score_design`.
+    criteria : list of str, optional
+        By default, all that the study defines.
+    exact : bool
+        Whether to compare with whole runs, or else with the optimal weights.
+    progress : callable, optional
+        Is told the fraction done.
+
+    Returns
+    -------
+    Efficiencies
+    """
     study, aims = design.study, objectives(design.study)
     names, effort = criteria or list(aims), 1 if criteria else 0.4
     plans = [
@@ -47,18 +78,30 @@ def compare_criteria(
         for i, name in enumerate(names)
     ]
     scores = [design, *(score_design(study, plan) for plan in plans)]
-    best = {name: min(score.values[name] for score in scores) for name in names}
-    relative = [[aims[n].efficiency(score.values[n], best[n]) for n in names] for score in scores]
+    inside = scores[1:] if design.outside else scores
+    best = {name: min(score.values[name] for score in inside) for name in names}
+    relative = [[_ratio(aims[n], score.values[n], best[n]) for n in names] for score in scores]
     certified = [
-        aims[plan.criterion].efficiency(_at_most(design, plan.criterion), plan.bound)
-        for plan in plans
+        _ratio(aims[plan.criterion], _at_most(design, plan.criterion), plan.bound) for plan in plans
     ]
+    if not design.outside:
+        certified = [min(share, 1.0) for share in certified]
     return Efficiencies(names, np.array(relative), np.array(certified))
 
 
 @dataclass(frozen=True, eq=False)
-class RunsCurve:
-    """For each number of `runs`, the best `values` found and the `bounds` that none can beat."""
+class RunsCurve(Tabular, columns=["values", "bounds"], index="runs"):
+    """A criterion against the number of runs.
+
+    Attributes
+    ----------
+    criterion : str
+        Its key.
+    runs : list of int
+        The sizes tried.
+    values, bounds : ndarray
+        The best value found at each size, and one that no design can beat.
+    """
 
     criterion: str
     runs: list[int]
@@ -67,7 +110,19 @@ class RunsCurve:
 
 
 def criterion_by_runs(plan: RunPlan, *, progress: Progress | None = None) -> RunsCurve:
-    """From the fewest runs that estimate the model to twice the plan's, in blocks of even size."""
+    """The plan's criterion from the fewest runs that estimate the model to twice the plan's.
+
+    Parameters
+    ----------
+    plan : RunPlan
+        From `plan_runs`. The other sizes have blocks of even size.
+    progress : callable, optional
+        Is told the fraction done.
+
+    Returns
+    -------
+    RunsCurve
+    """
     study = replace(plan.study, blocks=len(plan.study.new_blocks))
     least = max(len(study.names) - rank(study.known), len(study.new_blocks), 1)
     most = min(max(2 * plan.runs, least + 8), limits.RUNS)
@@ -84,6 +139,13 @@ def criterion_by_runs(plan: RunPlan, *, progress: Progress | None = None) -> Run
     plans = [found[runs] for runs in sorted(found)]
     values, bounds = np.array([(p.value, p.bound) for p in plans]).reshape(-1, 2).T
     return RunsCurve(plan.criterion, [int(p.runs) for p in plans], values, bounds)
+
+
+def _ratio(aim: Objective, value: float, best: float) -> float:
+    """The efficiency, which passes 1 where the value beats the best."""
+    if value >= best:
+        return aim.efficiency(value, best)
+    return 1 / max(aim.efficiency(best, value), 1e-300)
 
 
 def _at_most(design: ScoredDesign, criterion: str) -> float:

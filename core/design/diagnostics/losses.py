@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ...checks import count, finite, require
 from ...errors import InputError
 from ...probability.gaussian import checked_factor, linear_posterior
+from ...results import Result
 from ...types import Floats
 from .. import limits
 from ..curves.models import ResponseCurve
@@ -18,8 +19,16 @@ from .scoring import ScoredDesign
 
 
 @dataclass(frozen=True, eq=False)
-class SimulatedRisk:
-    """A Bayes risk by its formula, and the mean loss, with its standard error, after `draws`."""
+class SimulatedRisk(Result, shown=["formula", "mean", "error"]):
+    """A Bayes risk by its formula, beside the mean loss of simulated experiments.
+
+    Attributes
+    ----------
+    formula : float
+        The exact risk.
+    draws, means, errors : ndarray
+        After each number of draws, the mean loss so far and its standard error.
+    """
 
     formula: float
     draws: Floats
@@ -36,12 +45,22 @@ class SimulatedRisk:
 
 
 @dataclass(frozen=True, eq=False)
-class LossCheck:
-    """`quadratic` checks tr(ΛΣₑ). `log_score` checks minus the information gain; it needs a prior.
+class LossCheck(Result, shown=["quadratic", "log_score", "log_determinant"]):
+    """The three losses behind the criteria, each by formula and by simulation.
 
-    For a Λ-ball of each of the `radii`, `ball_share` of the errors fell inside it, and
-    `ball_formula` is εᵈ det(Λ^½ΣₑΛ^½)^(−1/2) / (2^(d/2) Γ(d/2 + 1)). Both are empty unless Λ is
-    positive definite.
+    Attributes
+    ----------
+    covariance : ndarray
+        The posterior covariance Σₑ.
+    quadratic : SimulatedRisk
+        The quadratic loss, whose risk is tr(ΛΣₑ).
+    log_score : SimulatedRisk or None
+        The log score, whose risk is minus the information gain. It needs a prior.
+    log_determinant : float
+        ln det(Λ^½ΣₑΛ^½).
+    radii, ball_share, ball_formula : ndarray
+        For a Λ-ball of each radius ε, the share of errors that fell inside it, and its limit
+        εᵈ det(Λ^½ΣₑΛ^½)^(−1/2) / (2^(d/2) Γ(d/2 + 1)). Empty unless Λ is positive definite.
     """
 
     covariance: Floats
@@ -64,7 +83,22 @@ def simulate_losses(
 ) -> LossCheck:
     """Draw θ from the prior and y given θ, take the posterior mean, and record each loss.
 
-    Without a proper prior θ stays at zero: the error then has the same law at every θ.
+    Without a proper prior θ stays at zero: the error then has the same distribution at every θ.
+
+    Parameters
+    ----------
+    regressors : array_like
+        A row for each run.
+    noise_covariance, prior_precision, weighting : array_like
+        Of the noise, of θ, and Λ. Each is a number, a diagonal or a matrix.
+    draws : int
+        The number of experiments.
+    seed : int
+        Seeds the draws.
+
+    Returns
+    -------
+    LossCheck
     """
     matrix = finite.array("regressors", regressors)
     fit = linear_posterior(
@@ -107,7 +141,21 @@ def simulate_losses(
 
 
 def simulate_design(design: ScoredDesign, *, draws: int = 20_000, seed: int = 0) -> LossCheck:
-    """The same for a scored design, under its study's Λ, through sufficient statistics."""
+    """`simulate_losses` for a scored design, under its study's Λ.
+
+    Parameters
+    ----------
+    design : ScoredDesign
+        From `score_design`.
+    draws : int
+        The number of experiments.
+    seed : int
+        Seeds the draws.
+
+    Returns
+    -------
+    LossCheck
+    """
     study = design.study
     root = study.aims.coefficients if study.aims.weighting is None else study.aims.weighting
     return simulate_losses(
@@ -121,11 +169,40 @@ def simulate_design(design: ScoredDesign, *, draws: int = 20_000, seed: int = 0)
 
 
 def spaced_regressors(curve: ResponseCurve, runs: int) -> Floats:
+    """The regressors of evenly spaced runs.
+
+    Parameters
+    ----------
+    curve : ResponseCurve
+        The model and its interval.
+    runs : int
+        The number of runs.
+
+    Returns
+    -------
+    ndarray
+        A row for each run.
+    """
     return curve.regressors(np.linspace(curve.low, curve.high, count("runs", runs, 1, limits.RUNS)))
 
 
 def serial_covariance(runs: int, sd: float, correlation: float) -> Floats:
-    """Noise whose correlation falls by the same factor from each run to the next."""
+    """The covariance sd² correlation^|i − j| of first-order autoregressive noise.
+
+    Parameters
+    ----------
+    runs : int
+        The number of runs.
+    sd : float
+        The sd of each run's noise.
+    correlation : float
+        Between one run and the next.
+
+    Returns
+    -------
+    ndarray
+        A `runs` × `runs` matrix.
+    """
     require("correlation", correlation, abs(correlation) < 1, "strictly between −1 and 1")
     order = np.arange(count("runs", runs, 1, limits.RUNS))
     return finite("noise_sd", sd) ** 2 * float(correlation) ** np.abs(order[:, None] - order)

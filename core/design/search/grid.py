@@ -57,7 +57,7 @@ class GridNeighbourhood:
         options[where] = (options[where] + self._shifts[changes]) % self._counts[axes]
         jumps = rng.integers(len(self.points), size=(len(flat), JUMPS))
         options[:, -JUMPS:, : self._free] = self.points[jumps, : self._free]
-        if len(self._region.room) or len(self._forbidden):
+        if self._region.constrained or len(self._forbidden):
             allowed = self._region.allows(self.coded(options[..., : self._free]))
             allowed &= ~np.isin(self.settings(options), self._forbidden)
             options = np.where(allowed[..., None], options, flat[:, None])
@@ -78,7 +78,7 @@ class GridNeighbourhood:
         """The Plackett-Burman design nearest in size, which exchanges seldom find past 16 runs."""
         width = len(self._counts)
         signs = _hadamard(4 * max((runs + 1) // 4, width // 4 + 1))
-        if signs is None or width > self._free or len(self._region.room) or len(self._forbidden):
+        if signs is None or width > self._free or self._region.constrained or len(self._forbidden):
             return np.zeros((0, runs, width), dtype=np.int64)
         high = (signs * signs[:, :1])[np.arange(runs) % len(signs), 1 : width + 1] > 0
         return (high * (self._counts - 1))[None]

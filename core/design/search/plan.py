@@ -1,31 +1,65 @@
 """The best runs for a study, as a run sheet in real units."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ...checks import pick
 from ...errors import InputError
-from ...types import Floats, Progress, Real
+from ...results import Frame, Result, data_frame
+from ...types import Floats, Ints, Progress
 from .. import limits
-from ..matrices import narrowed, squared_norms
+from ..matrices import covariance_root, narrowed, squared_norms
+from ..study.groups import Columns, whitened, whole_plots_of
 from ..study.study import Study
 from .approximate import WORK, optimal_weights
-from .criteria import DESIGN_CRITERIA, LogDeterminant, WorstVariance
+from .criteria import DESIGN_CRITERIA, LogDeterminant, Objective, WorstVariance
 from .exact import search
 from .grid import GridNeighbourhood, crude_bound, grid_bound, largest_possible
+from .layout import (
+    randomised_sheet,
+    requested_runs,
+    runs_by_block,
+    whole_plot_sizes,
+    with_replicates,
+)
 from .optimal import OptimalDesign, certified, checked_runs, checked_search, require_size, solve
 from .problem import Problem, pose, require_enough_runs
 from .progress import holding
+from .split_plot import split_plot_design
+from .whole_plots import crossed_settings
 
 
 @dataclass(frozen=True, eq=False)
-class RunPlan(OptimalDesign):
-    """`counts` runs at each of the coded `points`, which `settings` gives in real units.
+class RunPlan(
+    OptimalDesign, Result, shown=["criterion", "runs", "value", "efficiency_bound", "sheet"]
+):
+    """An optimal design for a study, in real units. `to_frame()` gives the run sheet.
 
-    `sheet` lists whole runs in a random order, block by block. For weights it has each setting's
-    share instead.
+    Attributes
+    ----------
+    counts : ndarray
+        The runs at each of the `points`.
+    value, bound, efficiency_bound, covariance
+        As in `OptimalDesign`. With centre points, the bound is for designs that have them too.
+    study : Study
+        What was planned for.
+    criterion : str
+        A key of `DESIGN_CRITERIA`.
+    runs : float
+        The number of new runs.
+    exact : bool
+        Whether the counts are whole numbers, and not weights.
+    points : ndarray
+        The distinct settings, coded.
+    settings : dict of lists
+        The same in real units.
+    sheet : dict of lists
+        The runs in a random order, block by block and whole plot by whole plot. For weights it has
+        each setting's share instead.
     """
 
     study: Study
@@ -36,6 +70,10 @@ class RunPlan(OptimalDesign):
     settings: dict[str, list[Any]]
     sheet: dict[str, list[Any]]
 
+    def to_frame(self) -> Frame:
+        """The run sheet as a pandas DataFrame."""
+        return data_frame(self.sheet)
+
 
 def plan_runs(
     study: Study,
@@ -43,55 +81,123 @@ def plan_runs(
     runs: float,
     *,
     exact: bool = True,
+    centre_points: int = 0,
+    replicates: int = 0,
     seed: int = 0,
     effort: float = 1.0,
     skipped: int = 0,
     progress: Progress | None = None,
 ) -> RunPlan:
-    """The optimal new runs, given the prior and the runs already made.
+    """The new runs that minimise a criterion of Σ = (XᵀV⁻¹X/σ² + Σ₀⁻¹)⁻¹.
 
-    The sheet's numbers go on from those runs, and from `skipped` others that gave no response.
+    X holds the regressors of these runs and of those already made. V is the identity, except in a
+    split plot.
 
+    Parameters
+    ----------
+    study : Study
+        The factors, the model, the region and the prior.
+    criterion : str
+        "D", "A", "I", "G", "E" or "c".
+    runs : float
+        The number of new runs, centre points and replicates included.
+    exact : bool
+        Whether to give whole runs, or else the optimal weights.
+    centre_points : int
+        Runs at the middle of the numeric factors, which show curvature.
+    replicates : int
+        Runs that repeat others, which give pure error.
+    seed : int
+        Seeds the search and the order of the runs.
+    effort : float
+        Scales the length of the search.
+    skipped : int
+        Earlier runs that gave no response. The sheet's numbers go on from them and the runs made.
+    progress : callable, optional
+        Is told the fraction done.
+
+    Returns
+    -------
+    RunPlan
+
+    References
+    ----------
+    Goos and Jones (2011), Optimal Design of Experiments: A Case Study Approach.
+
+    Examples
+    --------
     >>> plan = plan_runs(Study("heat: 150 to 200", "quadratic"), "D", 6)
     >>> plan.settings, plan.counts.tolist()
     ({'heat': [150.0, 175.0, 200.0]}, [2, 2, 2])
     """
     runs = checked_runs(runs, exact, limits.RUNS if exact else limits.COUNTED_RUNS)
     seed, effort = checked_search(seed, effort)
-    problem, points = posed(study, criterion, runs, exact)
-    if exact:
-        require_enough_runs(study.known, runs)
-    if study.region.listed:
-        design = solve(problem, exact, seed, effort, progress)
+    sizes = study.block_sizes(runs, exact)
+    centres, repeated = requested_runs(study, sizes, exact, centre_points, replicates)
+    plots = None
+    if study.hard:
+        if not exact:
+            raise InputError("exact", "a split plot needs whole runs, not weights")
+        listed, plots, bound = _split_plot(study, criterion, sizes, seed, effort, progress)
     else:
-        design, points = _on_grid(study, problem, points, exact, seed, effort, progress)
-    used = design.counts > 0
-    points, counts = points[used], design.counts[used]
-    settings = study.decode(points)
-    sheet = {"share of runs": (counts / runs).tolist()} | settings
-    if exact:
-        listed = np.random.default_rng(seed).permutation(np.repeat(points, counts, axis=0))
-        if study.blocked:
-            listed = listed[np.argsort(listed[:, -1], kind="stable")]
-        first = len(study.made_points) + skipped + 1
-        sheet = {"run": list(range(first, first + len(listed)))} | study.decode(listed)
-    found = vars(replace(design, counts=counts))
-    return RunPlan(
-        **found,
-        study=study,
-        criterion=criterion,
-        runs=runs,
-        exact=exact,
-        points=points,
-        settings=settings,
-        sheet=sheet,
-    )
+        free = np.array(sizes) - runs_by_block(study, centres)
+        search = partial(_best, study, criterion, centres, seed, effort, progress)
+        design, points = search(free - repeated, exact)
+        if not exact:
+            return _weights_plan(study, criterion, runs, design, points)
+        listed = np.vstack([np.repeat(points, design.counts.astype(int), axis=0), centres])
+        bound = design.bound
+        if repeated.any():
+            listed = with_replicates(study, _objective(study, criterion), listed, repeated)
+            bound = search(free, False)[0].bound
+    sheet = randomised_sheet(study, listed, plots, seed, skipped)
+    return _whole_plan(study, criterion, listed, plots, bound, sheet)
+
+
+def restore_plan(
+    study: Study, criterion: str, sheet: Columns, *, bound: float | None = None
+) -> RunPlan:
+    """The plan whose run sheet is given, without a search.
+
+    A seed repeats a search only on the same machine and libraries. The sheet is what lasts.
+
+    Parameters
+    ----------
+    study : Study
+        What it was planned for.
+    criterion : str
+        The criterion to value it by.
+    sheet : table
+        The plan's `sheet`.
+    bound : float, optional
+        The plan's `bound`. By default it is found from the optimal weights.
+
+    Returns
+    -------
+    RunPlan
+    """
+    listed = study.code(sheet, "sheet")
+    plots = whole_plots_of(sheet, listed[:, study.hard], "sheet")
+    if study.blocked:
+        blocks = study.terms.factors[-1].code(sheet.get("block", [""] * len(listed)), "sheet")
+        listed = np.column_stack([listed, blocks])
+    if bound is None:
+        sizes = runs_by_block(study, listed).astype(float)
+        bound = _best(study, criterion, listed[:0], 0, 1.0, None, sizes, False)[0].bound
+    kept = {name: np.asarray(sheet[name]).tolist() for name in sheet}
+    return _whole_plan(study, criterion, listed, plots, bound, kept | study.decode(listed))
 
 
 def posed(study: Study, criterion: str, runs: float, exact: bool) -> tuple[Problem, Floats]:
     """The study's problem, and the coded settings of its candidates: the region once a block."""
-    objective = pick("criterion", criterion, DESIGN_CRITERIA).objective(study.aims)
-    sizes, points = study.block_sizes(runs, exact), study.region.points
+    sizes = study.block_sizes(runs, exact)
+    return _posed(study, criterion, sizes, study.region.points, study.known)
+
+
+def _posed(
+    study: Study, criterion: str, sizes: Sequence[float], points: Floats, known: Floats
+) -> tuple[Problem, Floats]:
+    objective = _objective(study, criterion)
     if not study.repeats:
         taken = {row.tobytes() for row in study.made_points[:, : points.shape[1]]}
         points = points[[row.tobytes() not in taken for row in points]]
@@ -105,7 +211,7 @@ def posed(study: Study, criterion: str, runs: float, exact: bool) -> tuple[Probl
         study.terms.regressors(points),
         objective,
         sizes,
-        known=study.known,
+        known=known,
         noise_sd=study.noise_sd,
         names=study.names,
         field="model",
@@ -113,6 +219,110 @@ def posed(study: Study, criterion: str, runs: float, exact: bool) -> tuple[Probl
         repeats=study.repeats,
     )
     return problem, points
+
+
+def _objective(study: Study, criterion: str) -> Objective:
+    return pick("criterion", criterion, DESIGN_CRITERIA).objective(study.aims)
+
+
+def _best(
+    study: Study,
+    criterion: str,
+    centres: Floats,
+    seed: int,
+    effort: float,
+    progress: Progress | None,
+    sizes: Floats,
+    exact: bool,
+) -> tuple[OptimalDesign, Floats]:
+    """The best design with `sizes` runs in the blocks, besides the centre points."""
+    known = np.vstack([study.known, study.terms.regressors(centres) / study.noise_sd])
+    problem, points = _posed(study, criterion, sizes.tolist(), study.region.points, known)
+    if exact:
+        require_enough_runs(known, sizes.sum())
+    if study.region.listed:
+        return solve(problem, exact, seed, effort, progress), points
+    return _on_grid(study, problem, points, exact, seed, effort, progress)
+
+
+def _split_plot(
+    study: Study,
+    criterion: str,
+    sizes: Sequence[float],
+    seed: int,
+    effort: float,
+    progress: Progress | None,
+) -> tuple[Floats, Ints, float]:
+    """The coded runs, the whole plot of each, and a bound."""
+    region, points = study.region, study.region.points
+    if not region.listed:
+        points = crossed_settings(points, study.hard, len(study.names) * len(sizes))
+        points = points[region.allows(points)]
+    problem, points = _posed(study, criterion, sizes, points, study.known)
+    require_enough_runs(study.known, sum(sizes))
+    design = split_plot_design(
+        problem,
+        points,
+        study.hard,
+        whole_plot_sizes(study, sizes),
+        study.variance_ratio,
+        seed=seed,
+        effort=effort,
+        progress=progress,
+    )
+    bound = design.bound
+    if not region.listed:
+        # That bound covers the sample alone. No split plot beats the best fully randomised design.
+        bound = _on_grid(study, problem, points, False, seed, effort, holding(progress, 1))[0].bound
+    return points[design.chosen], design.whole_plot, bound
+
+
+def _whole_plan(
+    study: Study,
+    criterion: str,
+    listed: Floats,
+    plots: Ints | None,
+    bound: float,
+    sheet: dict[str, list[Any]],
+) -> RunPlan:
+    objective = _objective(study, criterion)
+    rows = whitened(study.terms.regressors(listed), plots, study.variance_ratio) / study.noise_sd
+    root = covariance_root(np.vstack([study.known, rows]), study.names, "sheet")
+    value = ceiling = objective.tangent(root, 1.0).value
+    if criterion == "G" and not study.region.listed:
+        value, ceiling = worst_variance(study, root), variance_ceiling(study, root @ root.T)
+    points, counts = np.unique(listed, axis=0, return_counts=True)
+    return RunPlan(
+        counts=counts,
+        value=value,
+        bound=float(min(bound, value)),
+        efficiency_bound=float(objective.efficiency(ceiling, bound)),
+        covariance=root @ root.T,
+        study=study,
+        criterion=criterion,
+        runs=len(listed),
+        exact=True,
+        points=points,
+        settings=study.decode(points),
+        sheet=sheet,
+    )
+
+
+def _weights_plan(
+    study: Study, criterion: str, runs: float, design: OptimalDesign, points: Floats
+) -> RunPlan:
+    used = design.counts > 0
+    settings = study.decode(points[used])
+    return RunPlan(
+        **vars(replace(design, counts=design.counts[used])),
+        study=study,
+        criterion=criterion,
+        runs=runs,
+        exact=False,
+        points=points[used],
+        settings=settings,
+        sheet={"share of runs": (design.counts[used] / runs).tolist()} | settings,
+    )
 
 
 def worst_variance(study: Study, root: Floats) -> float:
@@ -125,19 +335,8 @@ def worst_variance(study: Study, root: Floats) -> float:
     heights = variances(region.points)
     if region.listed:
         return float(heights.max())
-    tops = np.argsort(-heights)[:60]
-    points, heights = region.points[tops], heights[tops]
-    for _ in range(6):
-        before = heights
-        for axis, levels in enumerate(region.levels):
-            tried = np.repeat(points[:, None], len(levels), axis=1)
-            tried[..., axis] = levels
-            found = variances(tried.reshape(-1, points.shape[1])).reshape(tried.shape[:2])
-            found[~region.allows(tried)] = -np.inf
-            points[:, axis], heights = levels[found.argmax(axis=1)], found.max(axis=1)
-        if np.allclose(before, heights, atol=0):
-            break
-    return float(heights.max())
+    tops = region.points[np.argsort(-heights)[:60]]
+    return float(variances(region.climbed(tops, lambda x: -variances(x), region.levels)).max())
 
 
 def variance_ceiling(study: Study, covariance: Floats) -> float:
@@ -178,12 +377,13 @@ def _on_grid(
     if weights is not None:
         bound = max(bound, crude_bound(problem, weights.certificate, guide))
     if weights is not None and not exact:
-        counts: Real = weights.counts
+        counts = weights.counts
     else:
         barred = study.made_points[: 0 if study.repeats else None, : len(study.region.levels)]
         moves = GridNeighbourhood(study.terms, study.region, points, problem.transform, barred)
         *_, found = search(problem, moves, lambda _: (weights, bound), seed, effort, progress)
-        chosen, counts = np.unique(found.points, axis=0, return_counts=True)
+        chosen, repeats = np.unique(found.points, axis=0, return_counts=True)
+        counts = repeats.astype(float)
         problem, points = replace(problem, rows=moves.rows(chosen)), moves.coded(chosen)
     design = certified(problem, counts, bound)
     if type(objective) is WorstVariance:

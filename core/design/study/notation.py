@@ -1,53 +1,127 @@
-"""Factors, terms, constraints and matrices, as people type them."""
+"""Factors, terms and matrices, as people type them."""
 
 import math
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from ...errors import InputError
-from ...types import Floats
 from .. import limits
-from .factors import CategoricalFactor, DesignFactor, NumericFactor
+from .factors import CategoricalFactor, DesignFactor, NumericFactor, level_label
 
-_UNSIGNED = r"(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
-_NUMBER = rf"[-+−]?{_UNSIGNED}"
-_RANGE = re.compile(rf"({_NUMBER})\s*(?:to|\.\.|…|–|-)\s*({_NUMBER})", re.IGNORECASE)
+UNSIGNED = r"(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 LONGEST_TEXT = 1_500_000
+LONGEST_SETTING = 200
+
+_NUMBER = rf"[-+−]?{UNSIGNED}"
+# A unit starts with a letter or a sign such as ° or %, and none of its words starts with a digit.
+_WORD = r"(?!(?:to|by|steps?|in steps)\b)(?:[^\W\d_]|[°%‰$€£/])(?:[^\s,;:()…–-]|(?<=\^)-)*"
+_UNIT = rf"{_WORD}(?: {_WORD}){{0,2}}"
+_QUANTITY = re.compile(rf"([$€£]?)({_NUMBER}) ?(?:({_UNIT})|[(\[]({_UNIT})[)\]])?")
+_BETWEEN = re.compile(r" to |(?<=\d)to(?=[-\d])|\.\.\.?|…|–|—|(?<=.)-", re.IGNORECASE)
+_STEP = re.compile(r",? (?:by|in steps of|steps? of|steps?) (?=[\d.])", re.IGNORECASE)
+
+Quantity = tuple[float, str]  # a number and its unit
 
 
 def read_factors(text: str) -> list[DesignFactor]:
-    """One a line: `heat: 150 to 200`, `time: 10, 20, 40` or `catalyst: A, B, C`."""
-    factors: list[DesignFactor] = []
-    for line in _lines("factors", text, limits.FACTORS):
+    """Factors from text with one a line.
+
+    A line is a range, `heat: 150 to 200 °C`, perhaps with a step, `... by 5`; fixed levels,
+    `time: 10, 20, 40 min`; or categories, `catalyst: A, B, C`. Levels that are mostly numbers
+    become categories only if they are quoted.
+    """
+    factors = []
+    for line in split_lines("factors", text, limits.FACTORS):
         # A name or a level may itself hold a colon, as in `ratio A:B: 1:2, 1:3`.
         name, colon, rest = (part.strip() for part in line.partition(": " if ": " in line else ":"))
         if not colon or not rest:
             cause = f"write {line[:60]!r} as name: low to high, or as name: level, level"
             raise InputError("factors", cause)
-        levels = [level.strip() for level in rest.split(";" if ";" in rest else ",")]
-        # Between semicolons, and in a range, a comma is a decimal mark.
-        pointed = [level.replace(",", ".") for level in levels]
-        if re.search(r"\d,\d{3}\b", rest) and (";" in rest or ", " in rest or " to " in rest):
+        if re.search(r"(?<![\d.])[1-9]\d{0,2},\d{3}\b", rest) and re.search(r";|, | to |\d-", rest):
             raise InputError("factors", f"write the numbers of {name} without commas inside them")
-        if ends := _RANGE.fullmatch(rest.replace(",", ".") if " to " in rest else rest):
-            factors.append(NumericFactor(name, _number(ends[1]), _number(ends[2])))
-        elif len(levels) == 1:
-            raise InputError("factors", f"{name} needs a range or two levels, got {rest[:60]!r}")
-        elif all(re.fullmatch(_NUMBER, level) for level in pointed):
-            values = tuple(map(_number, pointed))
-            factors.append(NumericFactor(name, min(values), max(values), values))
-        else:
-            factors.append(CategoricalFactor(name, tuple(level.strip('"“”') for level in levels)))
+        factors.append(_read_range(name, rest) or _read_levels(name, rest))
     return factors
+
+
+def write_factor(factor: DesignFactor) -> str:
+    """The line that `read_factors` reads as this factor."""
+    if isinstance(factor, CategoricalFactor):
+        return f"{factor.name}: " + ", ".join(f'"{level}"' for level in factor.levels)
+    values = ", ".join(map(level_label, factor.levels))
+    values = values or f"{level_label(factor.low)} to {level_label(factor.high)}"
+    step = f"by {level_label(factor.step)}" if factor.step else ""
+    return " ".join(filter(None, [f"{factor.name}:", values, factor.unit, step]))
+
+
+def read_quantity(text: str) -> Quantity | None:
+    """A number with its unit, which may be empty. A comma in it is a decimal mark."""
+    found = _QUANTITY.fullmatch(text.strip().replace(",", ".")[:LONGEST_SETTING])
+    return (read_number(found[2]), found[1] or found[3] or found[4] or "") if found else None
+
+
+def _read_range(name: str, text: str) -> NumericFactor | None:
+    if len(text) > LONGEST_SETTING:
+        return None
+    span, *stepped = _STEP.split(text.removeprefix("from "), maxsplit=1)
+    # A hyphen may also be a minus sign, so each place is tried in turn.
+    for mark in _BETWEEN.finditer(span):
+        parts = [span[: mark.start()], span[mark.end() :], *stepped]
+        found = [quantity for quantity in map(read_quantity, parts) if quantity]
+        if len(found) == len(parts) and not parts[0].rstrip().endswith(","):
+            if (unit := _shared_unit(found)) is None:
+                raise InputError("factors", f"give {name} in one unit, got {text[:60]!r}")
+            step = found[2][0] if stepped else None
+            return NumericFactor(name, found[0][0], found[1][0], unit=unit, step=step)
+    return None
+
+
+def _read_levels(name: str, text: str) -> DesignFactor:
+    levels = _split_levels(text)
+    if len(levels) == 1:
+        raise InputError("factors", f"{name} needs a range or two levels, got {text[:60]!r}")
+    found = [quantity for quantity in map(read_quantity, levels) if quantity]
+    values = tuple(value for value, _ in found)
+    unit = _shared_unit(found)
+    # A unit follows every level or the last. O and l after a digit are slips for 0 and 1.
+    slip = unit in ("O", "o", "l") and not found[0][1] and f" {unit}" not in text
+    if len(found) == len(levels) and unit == found[-1][1] and not slip:
+        return NumericFactor(name, min(values), max(values), values, unit)
+    if 2 * len(set(values)) > len(levels) or re.search(r"\d to \d", levels[0].split('"')[0]):
+        cause = (
+            f"the levels of {name} are not all numbers in one unit: {text[:60]!r}. Mend them, or "
+            'put each in quotes, as in "10", to make them categories'
+        )
+        raise InputError("factors", cause)
+    return CategoricalFactor(name, tuple(level.strip('"“”') for level in levels))
+
+
+def _split_levels(text: str) -> list[str]:
+    if re.fullmatch(r'"[^"]*"(?: ?[,;] ?"[^"]*")+', text):
+        return re.findall(r'"[^"]*"', text)
+    if ";" in text:
+        separator = ";"
+    elif re.fullmatch(r"[-−]?\d+(?:,\d+)?(?:, [-−]?\d+(?:,\d+)?)+\D*", text):
+        separator = ", "  # any other comma is a decimal mark
+    elif re.fullmatch(rf"{_NUMBER}(?: {_NUMBER})+", text):
+        separator = " "
+    else:
+        separator = ","
+    return [level.strip() for level in text.split(separator)]
+
+
+def _shared_unit(quantities: Sequence[Quantity]) -> str | None:
+    """The one unit that the numbers carry: "" if none does, and None if they differ."""
+    named = {unit for _, unit in quantities} - {""}
+    if len(named) > 1:
+        return None
+    return named.pop() if named else ""
 
 
 def read_terms(text: str, names: Sequence[str]) -> list[tuple[int, ...]]:
     """Each term's power of each factor, from `a, b, a*b, a^2`. `-1` drops the intercept."""
     part = re.compile(
-        rf"\s*(?:({_any_of(names)})(?:\s*(?:\^|\*\*)\s*(\d{{1,3}})|([{SUPERSCRIPTS}]{{1,3}}))?"
+        rf"\s*(?:({any_of(names)})(?:\s*(?:\^|\*\*)\s*(\d{{1,3}})|([{SUPERSCRIPTS}]{{1,3}}))?"
         r"|(1|intercept))[ \t]*([*×:·]|[,+;\n]|(?=[-−]\s*1)|$)"
     )
     drop = re.compile(r"\s*[-−]\s*1[ \t]*([,+;\n]|$)")
@@ -63,67 +137,22 @@ def read_terms(text: str, names: Sequence[str]) -> list[tuple[int, ...]]:
             if not found[5] or found[5] not in "*×:·":
                 terms[tuple(powers)], powers = None, [0] * len(names)
         else:
-            raise InputError("model", _unread(text[position:], names))
+            raise InputError("model", unread(text[position:], names))
         position = found.end()
     if any(powers) or not terms:
         raise InputError("model", f"a term is missing after {text[-30:]!r}")
     return list(terms)
 
 
-def read_constraints(text: str, factors: Sequence[DesignFactor]) -> tuple[Floats, Floats]:
-    """A and b, with Ax ≤ b in coded units, from lines like `2*a + b <= 10` in real units."""
-    numeric = {f.name: (i, f) for i, f in enumerate(factors) if isinstance(f, NumericFactor)}
-    piece = re.compile(
-        rf"\s*([-+−]?)\s*(?:(?:({_UNSIGNED})\s*[*×·]?\s*)??({_any_of(list(numeric))})"
-        rf"(?=\s*(?:[-+−]|$))|({_UNSIGNED})(?=\s*(?:[-+−]|$)))\s*"
-    )
-
-    def side(words: str) -> Floats:
-        """The coefficients of the coded factors, and then the constant."""
-        linear, position = np.zeros(len(factors) + 1), 0
-        while position == 0 or position < len(words):
-            if not (found := piece.match(words, position)):
-                raise InputError("constraints", _unread(words[position:], list(numeric)))
-            size = _number(found[1] + (found[2] or found[4] or "1"))
-            if not abs(size) < 1e100:
-                raise InputError("constraints", f"{found[0].strip()[:60]!r} is too large")
-            if found[3]:
-                index, factor = numeric[found[3]]
-                linear[index] += size * (factor.high - factor.low) / 2
-                size *= (factor.high + factor.low) / 2
-            linear[-1] += size
-            position = found.end()
-        return linear
-
-    rows = []
-    signs = re.compile(rf"({_any_of(list(numeric))})|(<=|>=|==|[<>=≤≥])")
-    for line in _lines("constraints", text, limits.CONSTRAINTS):
-        marks = [mark for mark in signs.finditer(line) if mark[2]]
-        if not 1 <= len(marks) <= 2:
-            raise InputError("constraints", f"{line[:60]!r} needs one of <=, >= and =")
-        cuts = [0, *(end for mark in marks for end in mark.span()), len(line)]
-        sides = [side(line[a:b]) for a, b in zip(cuts[::2], cuts[1::2], strict=True)]
-        for mark, left, right in zip(marks, sides, sides[1:], strict=False):
-            size = np.abs(left - right)[:-1].sum()
-            if not size:
-                raise InputError("constraints", f"{line[:60]!r} does not depend on any factor")
-            if mark[2][0] not in ">≥":
-                rows.append((left - right) / size)
-            if mark[2][0] not in "<≤":
-                rows.append((right - left) / size)
-    table = np.array(rows).reshape(-1, len(factors) + 1).round(12)
-    return table[:, :-1], -table[:, -1]
-
-
 def read_matrix(field: str, text: str) -> list[float] | list[list[float]] | None:
     """Numbers between commas or spaces: a list if they fill one row or column, None if blank."""
     rows = []
-    for line in _lines(field, text.replace(";", "\n"), limits.TERMS):
+    for line in split_lines(field, text.replace(";", "\n"), limits.TERMS):
         cells = re.findall(r"[^\s,\[\]]+", line)
         for cell in cells:
-            if not re.fullmatch(_NUMBER, cell) or not math.isfinite(_number(cell)):
+            if not re.fullmatch(_NUMBER, cell) or not math.isfinite(read_number(cell)):
                 raise InputError(field, f"{cell[:60]!r} is not a number")
-        rows.append([_number(cell) for cell in cells])
+        rows.append([read_number(cell) for cell in cells])
         if len(cells) != len(rows[0]):
             cause = f"row {len(rows)} has {len(cells)} numbers, and row 1 has {len(rows[0])}"
             raise InputError(field, cause)
@@ -132,7 +161,7 @@ def read_matrix(field: str, text: str) -> list[float] | list[list[float]] | None
     return [cell for row in rows for cell in row] or None
 
 
-def _lines(field: str, text: str, most: int) -> list[str]:
+def split_lines(field: str, text: str, most: int) -> list[str]:
     if len(text) > LONGEST_TEXT:
         raise InputError(field, f"has {len(text):,} characters; the limit is {LONGEST_TEXT:,}")
     lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
@@ -141,13 +170,13 @@ def _lines(field: str, text: str, most: int) -> list[str]:
     return lines
 
 
-def _number(text: str) -> float:
+def read_number(text: str) -> float:
     return float(text.replace("−", "-"))
 
 
-def _any_of(names: Sequence[str]) -> str:
+def any_of(names: Sequence[str]) -> str:
     return "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
 
 
-def _unread(rest: str, names: Sequence[str]) -> str:
+def unread(rest: str, names: Sequence[str]) -> str:
     return f"cannot read {rest.strip()[:40]!r}; it may use {', '.join(names) or 'no factor'}"

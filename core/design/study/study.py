@@ -1,6 +1,6 @@
 """An experiment as its owner describes it: factors, model, region, prior and the runs so far."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,31 +8,91 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...checks import count, settle, vector, whole
+from ...checks import count, non_negative, require, settle, vector, whole
 from ...errors import InputError
 from ...probability.gaussian import factor
-from ...types import Floats
+from ...types import Bools, Floats, Ints
 from .. import limits
 from ..matrices import condensed, contrast, narrowed, per_term, weighting_root
 from ..search.criteria import Aims
 from ..search.optimal import checked_scale, require_size
-from .factors import CategoricalFactor, DesignFactor, check_factors, level_label
-from .notation import read_constraints, read_factors
+from .constraints import SLACK, Constraints, read_constraints
+from .factors import CategoricalFactor, DesignFactor, NumericFactor, check_factors, factor_indices
+from .groups import Columns, group_labels, whitened, whole_plots_of
+from .mixture import Mixture, find_mixture
+from .notation import read_factors
 from .prior import prior_rows
-from .region import Region, grid_region, listed_region, uniform_sample
-from .terms import Terms, model_terms
-
-# Columns by name: a dict of lists, or a DataFrame.
-Columns = Mapping[str, Any]
+from .region import Region, grid_region, listed_region
+from .terms import Terms, is_built_in, model_terms, with_every_level
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Coefficients, and so the prior, Λ and c, refer to factors coded from −1 to 1.
+    """An experiment's factors, its model y = f(x)ᵀθ + noise, and where its runs may lie.
 
-    `model` is "main", "interactions", "quadratic" or a list of terms. `blocks` is the number of
-    blocks of new runs, or their sizes. Runs already `made` keep the blocks in their "block" column.
-    `levels` is the number of settings tried for a continuous factor.
+    With an intercept, the coefficients θ, and so the prior, Λ and c, refer to factors coded from −1
+    to 1. Without one they refer to real units, because the origin then matters. In a mixture's
+    Scheffé model they refer to the components' proportions and to the other factors' codes.
+
+    Parameters
+    ----------
+    factors : str or sequence of NumericFactor and CategoricalFactor
+        As text, one a line: "heat: 150 to 200 °C", "time: 10, 20, 40" or "catalyst: A, B".
+    model : str or sequence of str
+        A key of `DESIGN_MODELS`, or terms such as "a, b, a*b, a^2". "-1" drops the intercept.
+    constraints : str
+        Conditions in real units that every run meets, one a line.
+    candidates : table, optional
+        The only settings allowed, with a column for each factor.
+    made : table, optional
+        Runs already made. They keep the groups in their "block" and "whole_plot" columns.
+    blocks : int or sequence of int
+        The number of blocks of new runs, or their sizes. Each has a fixed effect.
+    repeats : bool
+        Whether a setting may be run more than once.
+    levels : int, optional
+        The number of settings tried for a continuous factor.
+    mixture : sequence of str
+        The factors that add up to 1, to 100, or to the total that a constraint gives them. A
+        constraint such as "a + b + c = 1" makes a mixture by itself.
+    hard_to_change : sequence of str
+        The factors that stay fixed within a whole plot, which makes the design a split plot.
+    whole_plots : int, optional
+        The number of whole plots among the new runs.
+    variance_ratio : float
+        For planning, the whole-plot variance over the noise variance.
+    dropped : sequence of str
+        Terms of the model to leave out. The prior, Λ and c still list them.
+    prior_sd, prior_covariance, prior_mean : array_like, optional
+        A normal prior on θ: an sd for each term or a full covariance, and the means.
+    noise_sd : float
+        The sd of one run's noise.
+    weighting : array_like, optional
+        Λ, the weights of the loss, as a diagonal or a matrix.
+    c : array_like, optional
+        The combination cᵀθ that the c criterion aims at.
+
+    Attributes
+    ----------
+    plain, terms : Terms
+        The model without its block effects, and with them.
+    region : Region
+        The coded settings that a run may take.
+    made_points : ndarray
+        The runs made, coded. If there are blocks, the last column is the block.
+    made_plots : ndarray or None
+        The whole plot of each run made.
+    new_blocks : range
+        The indices of the blocks of the new runs.
+    prior : ndarray
+        Rows whose Gram matrix is the prior precision. Without a prior there are none.
+    kept : ndarray
+        Which columns of the model are left after `dropped`.
+
+    Examples
+    --------
+    >>> Study("a: 0 to 1\\nb: 0 to 1\\nc: 0 to 1", "quadratic", mixture=["a", "b", "c"]).names
+    ['a', 'b', 'c', 'a × b', 'a × c', 'b × c']
     """
 
     factors: str | Sequence[DesignFactor]
@@ -44,6 +104,11 @@ class Study:
     blocks: int | Sequence[float] = 1
     repeats: bool = True
     levels: int | None = None
+    mixture: Sequence[str] = ()
+    hard_to_change: Sequence[str] = ()
+    whole_plots: int | None = None
+    variance_ratio: float = 1.0
+    dropped: Sequence[str] = ()
     prior_sd: ArrayLike | None = None
     prior_covariance: ArrayLike | None = None
     prior_mean: ArrayLike = 0.0
@@ -51,31 +116,32 @@ class Study:
     weighting: ArrayLike | None = None
     c: ArrayLike | None = None
 
-    plain: Terms = field(init=False, repr=False)  # the model without its block effects
+    plain: Terms = field(init=False, repr=False)
     terms: Terms = field(init=False, repr=False)
     region: Region = field(init=False, repr=False)
     made_points: Floats = field(init=False, repr=False)
+    made_plots: Ints | None = field(init=False, repr=False)
     new_blocks: range = field(init=False, repr=False)
-    prior: Floats = field(init=False, repr=False)  # rows whose Gram matrix is its precision
+    prior: Floats = field(init=False, repr=False)
+    kept: Bools = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         given = self.factors
         factors = read_factors(given) if isinstance(given, str) else list(given)
         check_factors(factors)
-        plain = Terms(factors, model_terms(factors, self.model))
-        settle(self, plain=plain, terms=plain, noise_sd=checked_scale("noise_sd", self.noise_sd))
-        self._add_blocks()
-        size, extra = len(plain.names), len(self.names) - len(plain.names)
-        prior = self._padded(prior_rows(self.prior_sd, self.prior_covariance, size).T).T
-        if len(prior):
-            # A block effect is as uncertain as the least certain term.
-            vaguest = np.linalg.norm(prior[:, :size], axis=0).min()
-            prior = np.vstack([prior, vaguest * np.eye(extra, size + extra, size)])
-        per_term("prior_mean", self.prior_mean, size)
-        settle(self, prior=prior, region=self._region())
+        constraints = read_constraints(self.constraints, factors)
+        mixture = find_mixture(factors, self.mixture, constraints)
+        ratio = non_negative.one("variance_ratio", self.variance_ratio)
+        require("variance_ratio", ratio, ratio <= 1e8, "at most 1e8")
+        settle(self, noise_sd=checked_scale("noise_sd", self.noise_sd), variance_ratio=ratio)
+        self._set_model(factors, mixture)
+        self._set_groups()
+        self._set_prior()
+        settle(self, region=self._region(constraints, mixture))
 
     @property
     def names(self) -> list[str]:
+        """The names of the coefficients, block effects last."""
         return self.terms.names
 
     @property
@@ -83,32 +149,58 @@ class Study:
         return self.terms is not self.plain
 
     @property
+    def hard(self) -> list[int]:
+        """The positions of the hard-to-change factors."""
+        return factor_indices("hard_to_change", self.hard_to_change, self.plain.factors)
+
+    @property
+    def components(self) -> list[int]:
+        """The positions of the mixture's components."""
+        return self.region.mixture.indices if self.region.mixture else []
+
+    @property
     def prior_means(self) -> Floats:
-        return self._padded(per_term("prior_mean", self.prior_mean, len(self.plain.names)))
+        return self._padded(per_term("prior_mean", self.prior_mean, len(self.kept))[self.kept])
 
     @cached_property
     def known(self) -> Floats:
         """Rows whose Gram matrix is the precision from the prior and the runs made."""
-        made = self.terms.regressors(self.made_points) / self.noise_sd
+        rows = self.terms.regressors(self.made_points) / self.noise_sd
+        made = whitened(rows, self.made_plots, self.variance_ratio)
         return np.vstack([self.prior, condensed(made)])
 
     @cached_property
     def sample(self) -> Floats:
-        """Settings that stand for the whole region."""
+        """Coded settings that stand for the whole region."""
         if self.candidates is not None:
             return self.region.points
-        return uniform_sample(self.plain, self.region, 4000)
+        return self.region.sample(4000, least=5 * len(self.plain.names))
+
+    @cached_property
+    def centre(self) -> Floats:
+        """The allowed coded setting nearest the middle, with each category at its first level."""
+        region = self.region
+        middle = self.sample.mean(axis=0) if region.mixture else np.zeros(len(region.levels))
+        if self.candidates is None:
+            tidy = middle.copy()
+            for index in np.flatnonzero(~region.continuous):
+                own = region.levels[index]
+                tidy[index] = own[np.abs(own - middle[index]).argmin()]
+            if region.allows(tidy := region.dialled(tidy[None]))[0]:
+                return tidy[0]
+        return region.points[np.square(region.points - middle).sum(axis=1).argmin()]
 
     @cached_property
     def aims(self) -> Aims:
-        size = len(self.plain.names)
+        """What the criteria refer to."""
+        size = len(self.kept)
         weighting, c = weighting_root(self.weighting, size), contrast(self.c, size)
         return Aims(
-            np.eye(len(self.names), size),
+            np.eye(len(self.names), len(self.plain.names)),
             self.predictors(self.region.points).T,
             self._padded(self._average()),
-            None if weighting is None else self._padded(weighting),
-            None if c is None else self._padded(c),
+            None if weighting is None else self._padded(narrowed(weighting[self.kept])),
+            None if c is None else self._padded(c[self.kept]),
         )
 
     def predictors(self, points: Floats) -> Floats:
@@ -116,7 +208,7 @@ class Study:
         return self._padded(self.plain.regressors(points).T).T
 
     def code(self, table: Columns, name: str) -> Floats:
-        """The rows of a table as coded settings, without their blocks."""
+        """The rows of a table in real units as coded settings. `name` is for messages."""
         columns = []
         for own in self.plain.factors:
             if own.name not in table:
@@ -126,15 +218,56 @@ class Study:
                 raise InputError(name, f"must have 1 to {limits.TABLE_ROWS:,} rows, got {rows:,}")
             require_size(name, rows, len(self.plain.names))
             columns.append(own.code(table[own.name], name))
-        if len({*map(len, columns), len(table.get("block", columns[0]))}) > 1:
+        groups = [table[group] for group in ("block", "whole_plot") if group in table]
+        if len({len(column) for column in [*columns, *groups]}) > 1:
             raise InputError(name, "its columns differ in length")
         return np.column_stack(columns)
 
     def decode(self, points: Floats) -> dict[str, list[Any]]:
+        """Coded settings as columns in real units."""
         columns = {f.name: f.decode(x) for f, x in zip(self.terms.factors, points.T, strict=False)}
         return {"block": columns.pop("block")} | columns if "block" in columns else columns
 
+    def coded_columns(self, table: Columns, name: str) -> dict[str, Floats]:
+        """The table's columns that hold codes rather than real units, converted to real units.
+
+        Such a column has both −1 and 1, of which the factor's range lacks at least one, and it is
+        symmetric about zero, as the columns of a textbook design are.
+        """
+        found = {}
+        for own in self.plain.factors:
+            if not isinstance(own, NumericFactor) or own.name not in table:
+                continue
+            if own.low > -1 or own.high < 1:
+                values = own.numbers(table[own.name], name)
+                if -1 in values and 1 in values and abs(values.min() + values.max()) < 1e-9:
+                    found[own.name] = own.real(values)
+        return found
+
+    def in_real_units(self, table: Columns, name: str) -> Columns:
+        """A table of runs, with any column of codes converted."""
+        return {column: table[column] for column in table} | self.coded_columns(table, name)
+
+    def outside(self, points: Floats) -> Bools:
+        """Whether each coded setting leaves a factor's range or breaks a constraint."""
+        points = points[:, : len(self.plain.factors)]
+        numeric = [isinstance(own, NumericFactor) for own in self.plain.factors]
+        beyond = (np.abs(points[:, numeric]) > 1 + SLACK).any(axis=1)
+        if mixture := self.region.mixture:
+            amounts = mixture.amounts(points)
+            sums = np.where(mixture.adds_up(points), amounts.sum(axis=1), mixture.total)
+            points = mixture.with_amounts(points, amounts * (mixture.total / sums)[:, None])
+        return beyond | ~self.region.allows(points)
+
+    def require_blends(self, points: Floats, name: str) -> None:
+        """Refuse settings whose components do not add up, since a mixture model has no such."""
+        if (mixture := self.region.mixture) and not (good := mixture.adds_up(points)).all():
+            row = int(good.argmin())
+            found = f"add up to {mixture.amounts(points[row]).sum():.6g}, not {mixture.total:g}"
+            raise InputError(name, f"in row {row + 1} the mixture's components {found}")
+
     def block_sizes(self, runs: float, exact: bool) -> list[float]:
+        """The number of new runs in each block."""
         blocks = len(self.new_blocks)
         if np.ndim(self.blocks):
             sizes = vector("blocks", self.blocks).tolist()
@@ -147,34 +280,86 @@ class Study:
             runs // blocks + (i < runs % blocks) if exact else runs / blocks for i in range(blocks)
         ]
 
-    def _add_blocks(self) -> None:
-        factors = list(self.plain.factors)
-        made, labels = np.zeros((0, len(factors))), []
+    def _set_model(self, factors: list[DesignFactor], mixture: Mixture | None) -> None:
+        terms = model_terms(factors, self.model, mixture.indices if mixture else ())
+        divisors = [0.0] * len(factors)
+        through_origin = all(map(any, terms))
+        if through_origin and mixture:
+            for index in mixture.indices:
+                divisors[index] = mixture.total if self.mixture or is_built_in(self.model) else 1.0
+        elif through_origin:
+            terms = with_every_level(factors, terms)
+            # On −1 to 1, the codes are the real units.
+            divisors = [
+                float(isinstance(f, NumericFactor) and (f.low, f.high) != (-1, 1)) for f in factors
+            ]
+            largest = [max(-f.low, f.high) if isinstance(f, NumericFactor) else 1 for f in factors]
+            if np.abs(np.array(terms) @ np.log10(largest)).max() > 60:
+                raise InputError("model", "its terms pass 1e±60 in real units; use other units")
+        full = Terms(factors, terms, divisors)
+        names = full.term_names
+        for name in self.dropped:
+            if name not in names or name == "intercept":
+                raise InputError("dropped", f"{name!r} is not a term that the model can lose")
+        left = [index for index, name in enumerate(names) if name not in self.dropped]
+        if not left:
+            raise InputError("dropped", "at least one term must stay in the model")
+        plain = Terms(factors, [terms[i] for i in left], divisors) if self.dropped else full
+        settle(self, plain=plain, terms=plain, kept=np.isin(full.owners, left))
+
+    def _set_groups(self) -> None:
+        factors, hard = list(self.plain.factors), self.hard
+        made, labels, plots = np.zeros((0, len(factors))), [], None
         if self.made is not None:
-            made, labels = self.code(self.made, "made"), block_labels(self.made, "made")
+            made = self.code(self.in_real_units(self.made, "made"), "made")
+            labels = group_labels(self.made, "block", "made")
+            plots = whole_plots_of(self.made, made[:, hard], "made")
         if np.ndim(self.blocks) and not np.all(whole("blocks", self.blocks)):
             raise InputError("blocks", "each block needs at least one run")
         asked: Any = np.size(self.blocks) if np.ndim(self.blocks) else self.blocks
-        new = count("blocks", asked, 0, limits.BLOCKS)
-        labels = labels or ["1"] * len(made) * (new > 1)
+        new = count("blocks", asked, 0 if len(made) else 1, limits.BLOCKS)
+        if len(made) and not labels and new > 1:
+            labels = ["1"] * len(made)
         earlier = list(dict.fromkeys(labels))
         names = [str(n) for n in range(1, len(earlier) + new + 1) if str(n) not in earlier][:new]
         if len(earlier) + new > 1:
             block = CategoricalFactor("block", (*earlier, *names))
             terms = [*((*term, 0) for term in self.plain.terms), (0,) * len(factors) + (1,)]
-            settle(self, terms=Terms([*factors, block], terms))
+            settle(self, terms=Terms([*factors, block], terms, self.plain.divisors))
             made = np.column_stack([made, block.code(labels, "made")])
-        settle(self, made_points=made, new_blocks=range(len(earlier), len(earlier) + new))
+        new_blocks = range(len(earlier), len(earlier) + new)
+        settle(self, made_points=made, made_plots=plots, new_blocks=new_blocks)
 
-    def _region(self) -> Region:
-        fences = read_constraints(self.constraints, self.plain.factors)
+    def _set_prior(self) -> None:
+        size, extra = len(self.plain.names), len(self.names) - len(self.plain.names)
+        # To drop a term is to condition on its being zero, which keeps the others' precision.
+        rows = prior_rows(self.prior_sd, self.prior_covariance, len(self.kept))[:, self.kept]
+        prior = self._padded(condensed(rows).T).T
+        if len(prior):
+            # A block effect is as uncertain as the least certain term.
+            vaguest = np.linalg.norm(prior[:, :size], axis=0).min()
+            prior = np.vstack([prior, vaguest * np.eye(extra, size + extra, size)])
+        per_term("prior_mean", self.prior_mean, len(self.kept))
+        settle(self, prior=prior)
+
+    def _region(self, constraints: Constraints, mixture: Mixture | None) -> Region:
         if self.candidates is not None:
-            return listed_region(self.code(self.candidates, "candidates"), *fences)
-        levels = None if self.levels is None else count("levels", self.levels, 2, 201)
-        return grid_region(self.plain, *fences, levels, self.repeats, max(len(self.new_blocks), 1))
+            points = self.code(self.in_real_units(self.candidates, "candidates"), "candidates")
+            if mixture and self.mixture:
+                points = points[mixture.adds_up(points)]
+            return listed_region(self.plain, constraints, mixture, points)
+        return grid_region(
+            self.plain,
+            mixture.constrain(constraints) if mixture else constraints,
+            mixture,
+            count=None if self.levels is None else count("levels", self.levels, 2, 201),
+            repeats=self.repeats,
+            blocks=max(len(self.new_blocks), 1),
+        )
 
     def _average(self) -> Floats:
-        if self.candidates is not None or len(self.region.room):
+        """A root of the region's mean of ffᵀ: by Gauss-Legendre on a box, else from a sample."""
+        if self.candidates is not None or self.region.constrained:
             return narrowed(self.plain.regressors(self.sample).T) / np.sqrt(len(self.sample))
         nodes, weights = np.polynomial.legendre.leggauss(self.plain.highest.max() + 1)
         marginals = [
@@ -189,13 +374,3 @@ class Study:
         """With zeros for the block effects, along the first axis."""
         extra = len(self.names) - len(self.plain.names)
         return np.concatenate([array, np.zeros((extra, *array.shape[1:]))]) if extra else array
-
-
-def block_labels(table: Columns, name: str) -> list[str]:
-    labels = [level_label(label) for label in table.get("block", ())]
-    for row, label in enumerate(labels, 1):
-        if label in ("", "nan"):
-            raise InputError(name, f"row {row} has no block")
-    if len(set(labels)) > limits.BLOCKS:
-        raise InputError(name, f"has {len(set(labels)):,} blocks; the limit is {limits.BLOCKS}")
-    return labels

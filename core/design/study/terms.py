@@ -1,4 +1,4 @@
-"""A polynomial model in coded factors."""
+"""A polynomial model: its terms, and the columns of regressors that they make."""
 
 import itertools
 import math
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...errors import InputError
-from ...types import Floats
+from ...types import Floats, Ints
 from .. import limits
 from .factors import CategoricalFactor, DesignFactor, NumericFactor
 from .notation import SUPERSCRIPTS, read_terms
@@ -17,68 +17,69 @@ Term = tuple[int, ...]  # the power of each factor
 DESIGN_MODELS = {
     "main": "Main effects",
     "interactions": "Main effects and interactions",
-    "quadratic": "Full quadratic",
+    "quadratic": "Full quadratic (response surface)",
+    "factorial": "Full factorial: every interaction",
 }
 
 
-def raised(name: str, power: int) -> str:
-    return name + "".join(SUPERSCRIPTS[int(digit)] for digit in str(power)) * (power > 1)
-
-
-def of_order(factors: Sequence[DesignFactor], order: int) -> list[Term]:
-    """Every product of that many factors, the interactions first. Categories have no powers."""
-    places = range(len(factors))
-    products = itertools.combinations_with_replacement(places, order)
-    terms = [tuple(map(product.count, places)) for product in products]
-    return sorted((term for term in terms if not _raised_category(factors, term)), key=max)
-
-
-def model_terms(factors: Sequence[DesignFactor], model: str | Sequence[str]) -> list[Term]:
-    """The terms of a key of DESIGN_MODELS, or those listed."""
-    if isinstance(model, str) and model in DESIGN_MODELS:
-        highest = {"main": 0, "interactions": 1, "quadratic": 2}[model]
-        second = [term for term in of_order(factors, 2) if max(term) <= highest]
-        return [*of_order(factors, 0), *of_order(factors, 1), *second]
-    text = model if isinstance(model, str) else "\n".join(model)
-    terms = read_terms(text, [factor.name for factor in factors])
-    for term in terms:
-        if name := _raised_category(factors, term):
-            raise InputError("model", f"{name} is categorical, so it has no powers")
-        if max(term) > limits.DEGREE:
-            raise InputError("model", f"the highest power is {limits.DEGREE}, got {max(term)}")
-    return terms
-
-
-def width(factors: Sequence[DesignFactor], term: Term) -> int:
-    return math.prod(len(_parts(f, power)) for f, power in zip(factors, term, strict=True))
-
-
 class Terms:
-    """`parts[column, factor]` is a number's power, or a category's level from 1; 0 if absent."""
+    """The columns of a model. A term with a category has a column for each of its contrasts.
 
-    def __init__(self, factors: Sequence[DesignFactor], terms: Sequence[Term]) -> None:
+    `parts[column, factor]` is a number's power, or a category's contrast counted from 1; it is 0 if
+    the factor is absent. `owners[column]` is the column's term. A numeric factor enters as its code
+    if its entry of `divisors` is 0, and otherwise as its real value over that divisor.
+    """
+
+    def __init__(
+        self,
+        factors: Sequence[DesignFactor],
+        terms: Sequence[Term],
+        divisors: Sequence[float] = (),
+    ) -> None:
         self.factors, self.terms = factors, terms
-        if (count := sum(width(factors, term) for term in terms)) > limits.TERMS:
-            raise InputError("model", f"has {count:,} terms; the limit is {limits.TERMS}")
+        self.divisors = [*divisors, *[0.0] * (len(factors) - len(divisors))]
+        widths = [width(factors, term) for term in terms]
+        if sum(widths) > limits.TERMS:
+            raise InputError("model", f"has {sum(widths):,} terms; the limit is {limits.TERMS}")
         columns = [c for term in terms for c in itertools.product(*map(_parts, factors, term))]
         self.parts = np.array(columns, dtype=np.int64).reshape(-1, len(factors))
+        self.owners: Ints = np.repeat(np.arange(len(terms)), widths)
         self.names = [self._name(column) for column in columns]
         self.highest = self.parts.max(axis=0, initial=0)
+        self._contrasts = {
+            index: np.insert(f.contrasts, 0, 1.0, axis=1)[:, : self.highest[index] + 1]
+            for index, f in enumerate(factors)
+            if isinstance(f, CategoricalFactor)
+        }
         # Each column is a product of a few columns of the factors' bases, set side by side.
         starts = np.cumsum(self.highest + 1) - self.highest - 1
         order = max(1, np.count_nonzero(self.parts, axis=1).max(initial=0))
         self._slots = np.sort(np.where(self.parts, self.parts + starts, 0))[:, -order:].T
 
+    @property
+    def coded(self) -> bool:
+        """Whether every numeric factor enters as its code, from −1 to 1."""
+        return not any(self.divisors)
+
+    @property
+    def term_names(self) -> list[str]:
+        return [term_name(self.factors, term) for term in self.terms]
+
     def basis(self, index: int, coded: Floats) -> Floats:
         """The values of a factor's parts, from part 0, which is 1."""
-        factor, parts = self.factors[index], np.arange(self.highest[index] + 1)
-        if isinstance(factor, NumericFactor):
-            return np.vander(coded, len(parts), increasing=True)
-        last = coded[:, None] == len(factor.levels) - 1
-        return np.where(parts == 0, 1.0, (coded[:, None] == parts - 1) * 1.0 - last)
+        factor = self.factors[index]
+        if isinstance(factor, CategoricalFactor):
+            return self._contrasts[index][coded.astype(np.int64)]
+        if divisor := self.divisors[index]:
+            coded = (factor.low * (1 - coded) + factor.high * (1 + coded)) / (2 * divisor)
+        return np.vander(coded, self.highest[index] + 1, increasing=True)
 
     def regressors(self, coded: Floats) -> Floats:
         return self.products(np.hstack([self.basis(i, values) for i, values in enumerate(coded.T)]))
+
+    def averaged(self, coded: Floats, over: Sequence[int]) -> Floats:
+        """The regressors, averaged over the levels of the categories at the indices `over`."""
+        return self.regressors(coded) * ~self.parts[:, list(over)].any(axis=1)
 
     def products(self, bases: Floats) -> Floats:
         result = bases.take(self._slots[0], axis=-1)
@@ -96,13 +97,122 @@ class Terms:
 
     def _name(self, column: Sequence[int]) -> str:
         words = [
-            f"{f.name}[{f.levels[part - 1]}]"
+            f"{f.name}[{f.column_levels[part - 1]}]"
             if isinstance(f, CategoricalFactor)
             else raised(f.name, part)
             for f, part in zip(self.factors, column, strict=True)
             if part
         ]
         return " × ".join(words) or "intercept"
+
+
+def raised(name: str, power: int) -> str:
+    if power < 2:
+        return name
+    return name + "".join(SUPERSCRIPTS[int(digit)] for digit in str(power))
+
+
+def term_name(factors: Sequence[DesignFactor], term: Term) -> str:
+    words = [raised(f.name, power) for f, power in zip(factors, term, strict=True) if power]
+    return " × ".join(words) or "intercept"
+
+
+def width(factors: Sequence[DesignFactor], term: Term) -> int:
+    """The term's number of columns."""
+    return math.prod(len(_parts(f, power)) for f, power in zip(factors, term, strict=True))
+
+
+def of_order(factors: Sequence[DesignFactor], order: int) -> list[Term]:
+    """Every product of that many factors, the interactions first. Categories have no powers."""
+    places = range(len(factors))
+    products = itertools.combinations_with_replacement(places, order)
+    terms = [tuple(map(product.count, places)) for product in products]
+    return sorted((term for term in terms if not _raised_category(factors, term)), key=max)
+
+
+def model_terms(
+    factors: Sequence[DesignFactor], model: str | Sequence[str], components: Sequence[int] = ()
+) -> list[Term]:
+    """The terms of a key of DESIGN_MODELS, or those listed. `components` are a mixture's."""
+    if is_built_in(model):
+        terms = _built_in(factors, str(model))
+        return _scheffe(terms, components) if components else terms
+    text = model if isinstance(model, str) else "\n".join(model)
+    terms = read_terms(text, [factor.name for factor in factors])
+    for term in terms:
+        if name := _raised_category(factors, term):
+            raise InputError("model", f"{name} is categorical, so it has no powers")
+        if max(term) > limits.DEGREE:
+            raise InputError("model", f"the highest power is {limits.DEGREE}, got {max(term)}")
+    singles = of_order(factors, 1)
+    if components and all(singles[index] in terms for index in components):
+        return [term for term in terms if any(term)]  # the components add up to the intercept
+    return terms
+
+
+def is_built_in(model: str | Sequence[str]) -> bool:
+    return isinstance(model, str) and model in DESIGN_MODELS
+
+
+def with_every_level(factors: Sequence[DesignFactor], terms: Sequence[Term]) -> list[Term]:
+    """A model without an intercept, in which a category gives each of its levels one.
+
+    Effects add up to zero over the levels. So the intercept returns, to hold their average.
+    """
+    singles = zip(factors, of_order(factors, 1), strict=True)
+    if any(isinstance(factor, CategoricalFactor) and term in terms for factor, term in singles):
+        return [*of_order(factors, 0), *terms]
+    return list(terms)
+
+
+def omitted_terms(terms: Terms, components: Sequence[int] = ()) -> tuple[Terms, bool]:
+    """The terms of the lowest order that the model leaves out, and whether all could be listed."""
+    factors, present = terms.factors, set(terms.terms)
+    # On k levels, the kth power of a factor is no new term, and nor is a component's square.
+    highest = [
+        len(f.levels) - 1 if isinstance(f, NumericFactor) and f.levels else limits.DEGREE + 1
+        for f in factors
+    ]
+    for index in components:
+        highest[index] = 1
+    missing: list[Term] = []
+    for order in range(1, limits.DEGREE + 2):
+        for term in of_order(factors, order):
+            if term not in present and all(p <= h for p, h in zip(term, highest, strict=True)):
+                missing.append(term)
+        if (missing and order > 1) or len(factors) ** order > 10_000:
+            break
+    fitting = np.cumsum([width(factors, term) for term in missing], dtype=float) <= limits.TERMS
+    return Terms(factors, missing[: int(fitting.sum())], terms.divisors), bool(fitting.all())
+
+
+def _built_in(factors: Sequence[DesignFactor], model: str) -> list[Term]:
+    terms = [*of_order(factors, 0), *of_order(factors, 1)]
+    if model == "factorial":
+        if (count := 2 ** len(factors)) > limits.TERMS:
+            raise InputError("model", f"has at least {count:,} terms; the limit is {limits.TERMS}")
+        return sorted(itertools.product((1, 0), repeat=len(factors)), key=sum)
+    highest = {"main": 0, "interactions": 1, "quadratic": 2}[model]
+    return terms + [term for term in of_order(factors, 2) if max(term) <= highest]
+
+
+def _scheffe(terms: Sequence[Term], components: Sequence[int]) -> list[Term]:
+    """The same polynomial without the terms that the components' fixed total makes redundant.
+
+    Those are the intercept and the components' squares (Scheffé 1958), and any term in the process
+    factors that is also crossed with every component (Kowalski, Cornell and Vining 2000).
+    """
+
+    def crossed(term: Term) -> bool:
+        times = [tuple(p + (i == index) for i, p in enumerate(term)) for index in components]
+        return all(product in terms for product in times)
+
+    kept = []
+    for term in terms:
+        power = max(term[index] for index in components)
+        if power == 1 or (power == 0 and not crossed(term)):
+            kept.append(term)
+    return kept
 
 
 def _parts(factor: DesignFactor, power: int) -> Sequence[int]:

@@ -1,0 +1,108 @@
+"""Choose how to estimate the coefficients and the noise, from what the runs can show."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...errors import InputError
+from ...types import Floats, Ints
+from ..diagnostics.scoring import conditioned
+from ..matrices import condensed, covariance_root, squared_norms
+from ..study.groups import whitened
+from ..study.study import Study
+from .inference import Inference, StudentInference, beyond, column_basis
+from .lenth import FEWEST_EFFECTS, LenthAnalysis, lenth_analysis
+from .reml import error_df, fit_reml
+from .unknown_noise import integrate_noise
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """`method` is as in `ResponseFit`, and `df` the degrees of freedom of the noise sd."""
+
+    inference: Inference
+    method: str
+    df: float
+    lenth: LenthAnalysis | None = None
+
+
+def noise_floor(responses: Floats) -> float:
+    """Residuals below this are rounding errors."""
+    return max(1e-13 * float(np.abs(responses).max()), 1e-50)
+
+
+def with_known_noise(study: Study, regressors: Floats, responses: Floats) -> Estimate:
+    triangle = _triangle(regressors, responses, study.made_plots, study.variance_ratio)
+    found = conditioned(study, triangle[:, :-1], triangle[:, -1], study.noise_sd, "sheet")
+    plot_variance = 0.0 if study.made_plots is None else study.variance_ratio * study.noise_sd**2
+    inference = StudentInference(found.mean, found.root, study.noise_sd, np.inf, plot_variance)
+    return Estimate(inference, "known noise", np.inf)
+
+
+def with_unknown_noise(
+    study: Study, regressors: Floats, responses: Floats, mass: float
+) -> Estimate:
+    plots, floor = study.made_plots, noise_floor(responses)
+    triangle = _triangle(regressors, responses, None, 0)
+    if not len(study.prior):
+        covariance_root(triangle[:, :-1], study.names, "sheet")  # names any confounded terms
+    basis = column_basis(triangle[:, :-1])
+    df, ratio = len(responses) - basis.shape[1], 0.0
+    if plots is not None and plots.max() + 1 < len(plots):
+        within = _require_both_errors(regressors, plots)
+        if not len(study.prior):
+            return Estimate(fit_reml(regressors, responses, plots, floor), "REML", within)
+        split = fit_reml(column_basis(regressors), responses, plots, floor)
+        ratio = split.plot_variance / split.noise_sd**2
+        triangle = _triangle(regressors, responses, plots, ratio)
+        basis = column_basis(triangle[:, :-1])
+    if not df:
+        return _saturated(study, triangle, mass, floor)
+    sd = float(np.sqrt(squared_norms(beyond(basis, triangle[:, -1])) / df))
+    if len(study.prior) and sd > floor:
+        mixture = integrate_noise(
+            triangle,
+            len(responses),
+            study.prior,
+            study.prior_means,
+            least_squares_sd=sd,
+            df=df,
+            ratio=ratio,
+        )
+        return Estimate(mixture, "Bayes", df)
+    found = conditioned(study, triangle[:, :-1], triangle[:, -1], max(sd, floor), "sheet")
+    inference = StudentInference(found.mean, found.root, max(sd, floor), df)
+    return Estimate(inference, "least squares" if sd > floor else "exact", df)
+
+
+def _triangle(regressors: Floats, responses: Floats, plots: Ints | None, ratio: float) -> Floats:
+    """One rotation brings any number of runs down to a row for each term, and the residual."""
+    return condensed(whitened(np.column_stack([regressors, responses]), plots, ratio))
+
+
+def _require_both_errors(regressors: Floats, plots: Ints) -> int:
+    between, within = error_df(regressors, plots)
+    if min(between, within) < 1:
+        where = "between" if between < 1 else "within"
+        cause = (
+            f"the model leaves no degrees of freedom for the noise {where} the {plots.max() + 1} "
+            "whole plots. Drop terms, or give the noise sd and the variance ratio"
+        )
+        raise InputError("noise_sd", cause)
+    return within
+
+
+def _saturated(study: Study, triangle: Floats, mass: float, floor: float) -> Estimate:
+    # Lenth's method needs effects, most of which may be zero. A mixture's coefficients are not.
+    effects = np.flatnonzero(study.plain.parts.any(axis=1))
+    sparse = study.plain.coded and not study.components and len(effects) >= FEWEST_EFFECTS
+    if len(study.prior) or not sparse:
+        cause = "the model fits these runs exactly, so they cannot show the noise; give its sd"
+        raise InputError("noise_sd", cause)
+    found = conditioned(study, triangle[:, :-1], triangle[:, -1], 1.0, "sheet")
+    unit = StudentInference(found.mean, found.root, 1.0, len(effects) / 3)
+    errors = np.sqrt(squared_norms(unit.root[effects]))
+    names = [study.names[index] for index in effects]
+    lenth = lenth_analysis(names, unit.mean[effects], errors, mass, floor)
+    inference = replace(unit, root=unit.root * lenth.noise_sd, noise_sd=lenth.noise_sd)
+    return Estimate(inference, "Lenth", lenth.df, lenth)
