@@ -55,6 +55,18 @@ def errors(app):
     return " ".join(error.value for error in app.error)
 
 
+def asking(app):
+    """The control that asks about a table in place of the answer, or None."""
+    assert not app.exception, app.exception[0].stack_trace
+    return next((c for c in (*app.radio, *app.selectbox) if ".question." in (c.key or "")), None)
+
+
+def question(app):
+    """The question about a table, or "" if there is none."""
+    control = asking(app)
+    return "" if control is None else control.label
+
+
 def section_names(app, stem):
     prefix = f"{stem}.section."
     return sorted(key.removeprefix(prefix) for key in app.session_state if key.startswith(prefix))

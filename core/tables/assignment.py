@@ -304,7 +304,7 @@ def _label_fit(role: Role, profile: Profile) -> Fit:
 def _outcome_fit(role: Role, profile: Profile) -> Fit:
     if profile.is_identifier or profile.is_dates:
         return Fit.IF_NAMED
-    if profile.levels == 2:
+    if profile.levels == 2 or (profile.levels > 2 and profile.is_yes_no):
         return Fit.GOOD
     _, counts = np.unique([cell.casefold() for cell in profile.texts], return_counts=True)
     nearly_two = profile.levels <= 4 or np.sort(counts)[-2:].sum() >= 0.9 * counts.sum()

@@ -21,7 +21,7 @@ _RECORDS = {
     "row", "record", "subject", "subj", "participant", "respondent", "patient", "run", "order",
     "unnamed",
 }  # fmt: skip
-_RATIOS = {"%", "pct", "percent", "percentage", "rate", "ratio", "share", "per", "avg", "average"}
+_RATIOS = {"pct", "percent", "percentage", "rate", "ratio", "share", "per", "avg", "average"}
 _NUMBERINGS = {
     "#", "no", "nr", "num", "number", "index", "idx", "code", "key", "sample", "obs", "case",
     "seq",
@@ -64,7 +64,8 @@ def naming_score(heading: str, names: Sequence[str]) -> int:
 
 def names_ratio(heading: str) -> bool:
     """Such as "Conversion (%)" or "Visits per day", which no count or size is."""
-    return bool(_RATIOS.intersection(words(heading)))
+    found = words(heading)
+    return "%" in found[:1] + found[-1:] or bool(_RATIOS.intersection(found))
 
 
 def names_identifier(heading: str) -> bool:

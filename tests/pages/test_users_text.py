@@ -13,6 +13,7 @@ from tests.app import (
     assert_sound,
     errors,
     load,
+    question,
     section_names,
     shown,
     visit,
@@ -82,7 +83,11 @@ CASES = {
     ),
     "groups": Case("groups", "{a} {b} {c} / {d} 7 20 / {a} 30 45 / {b} 2 31 / {c} 9 12"),
     "arms": Case("arms", "{a} {b} {c} / {d} 7 20 / {a} 30 45 / {b} 2 31"),
-    "observed arms": Case("arms", "{a} {b} / {c} 1 / {d} 0 / {c} 1 / {d} 1 / {c} 0 / {d} 0"),
+    "observed arms": Case(
+        "arms",
+        "{a} {b} / {c} 1 / {d} 0 / {c} 1 / {d} 1 / {c} 0 / {d} 0",
+        {"data.column.name": "{a}"},
+    ),
     "quadrature": Case(
         "quadrature", "{a} {b} / 0 1.5 / 0.25 -2 / 0.6 1200.5 / 1 4", source="curve"
     ),
@@ -121,10 +126,20 @@ def prose(app):
     """All that the browser reads as Markdown."""
     for kind in ("markdown", "caption", "error", "warning", "info"):
         yield from (element.value for element in getattr(app, kind))
-    for kind in ("selectbox", "multiselect", "number_input", "text_input", "toggle", "expander"):
+    for kind in (
+        "radio",
+        "selectbox",
+        "multiselect",
+        "number_input",
+        "text_input",
+        "toggle",
+        "expander",
+    ):
         for element in getattr(app, kind):
             yield element.label
             yield getattr(element.proto, "help", "")
+    for radio in app.radio:
+        yield from radio.options
     for buttons in app.get("button_group"):
         yield from (option.content for option in buttons.proto.options)
 
@@ -153,7 +168,7 @@ def test_bad_files_get_a_message_beside_the_field(case):
     assert "it is empty" in errors(case.run(b"", LIVE))
     rows[2][-1] = "about <zq>"
     app = case.run(as_text(rows).encode(), LIVE)
-    assert "<zq>" in errors(app) and not shown(app).sentence
+    assert "<zq>" in errors(app) + question(app) and not shown(app).sentence
     assert_inert(app)
 
 
