@@ -33,6 +33,11 @@ function fitFigure() {
 }
 
 function mend() {
+  // A wide script scrolls, so the keyboard must reach it.
+  for (const script of document.querySelectorAll("pre:not([tabindex])")) script.tabIndex = 0;
+  // The phone's menu is a list with other things between its items, which screen readers miscount.
+  const menu = find("stSidebarNavItems");
+  for (const part of menu ? [menu, ...menu.querySelectorAll("li")] : []) part.role = "none";
   enterExport();
   fitFigure();
 }
