@@ -31,7 +31,9 @@ class Page(Calculations):
         heading.title(entry.question, anchor=False)
         self.symbols = f"**{entry.textbook}**"
         self.model_place = top.container(key="model").empty()
-        self.actions = heading.container(horizontal=True, width="content", gap="xsmall")
+        self.actions = heading.container(
+            horizontal=True, width="content", gap="xsmall", key="actions"
+        )
         self.offer_place = self.actions.empty()
         self.share_place = self.actions.container(width="content")
         self.lesson_place = self.body.container(key="lesson-place")

@@ -99,18 +99,17 @@ def _buttons(row: DeltaGenerator, page: Page, lesson: Lesson, index: int) -> Non
 
 
 def _words(lesson: Lesson, index: int, predicting: bool) -> str:
-    """The step's question or note. An author's words stay text, and are marked as theirs."""
+    """The question and the note. An author's words stay text, and are marked as theirs."""
     step, ours = lesson.steps[index], lesson in SHIPPED.values()
     shown = to_html if ours else html.escape
-    lines = []
-    if predicting:
-        lines.append(("Predict" if ours else "The author asks", shown(step.ask)))
-    else:
-        if guess := _guesses().get((lesson, index)):
-            lines.append(("You predicted", html.escape(guess)))
-        if step.note:
-            lines.append(("What happened" if ours else "The author's note", shown(step.note)))
-    paragraphs = "".join(f"<p><strong>{lead}:</strong> {text}</p>" for lead, text in lines)
+    question, note = ("Predict", "Answer") if ours else ("The author asks", "The author's note")
+    paragraphs = ""
+    if step.ask:
+        guess = _guesses().get((lesson, index))
+        said = f" <em>You said: {html.escape(guess)}</em>" if guess and not predicting else ""
+        paragraphs += f"<p><strong>{question}:</strong> {shown(step.ask)}{said}</p>"
+    if step.note and not predicting:
+        paragraphs += f"<p><strong>{note}:</strong> {shown(step.note)}</p>"
     return f'<div class="rs-note" role="status">{paragraphs}</div>'
 
 
