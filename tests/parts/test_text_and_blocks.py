@@ -91,8 +91,12 @@ def test_rounding_moves_no_number_by_more_than_a_twentieth_of_the_half_width():
 def test_mathematics_takes_numbers_as_they_are_printed():
     markup = to_html(f"$x = {num(-12345)} + {num(2.5e-9)} + {percent(0.5)} + {num(np.inf)}$")
     assert re.sub(r"<.*?>", "", markup) == "x=−12,345+2.5×10−9+50%+∞"
-    assert markup.count("<math>") == 5  # a line may break at each sign
-    assert to_html(r"$\frac{a + b}{c} \left(d + e\right)$").count("<math>") == 1
+
+
+def test_a_long_formula_can_break_at_its_outermost_signs_alone():
+    whole = r"\frac{\alpha + \beta}{c} \left(d + e\right)"
+    assert to_html(f"$x = {whole}$").count("<math>") == 1
+    assert to_html(rf"$x = {whole} + {whole}, \quad y = 1$").count("<math>") == 3
 
 
 def test_users_text_is_never_read_as_mathematics():

@@ -15,6 +15,7 @@ _CONVERTER = LatexToMathML(
 )
 _USERS_TEXT = re.compile(r"`([^`]*)`")
 _STAND_IN = "\ue000"  # a private-use character, which holds the place of a user's text
+_SHORT = 12  # characters of LaTeX. So short a left side stays on the line of its sign.
 _NUMBERS_AS_LATEX = (
     (re.compile(r"(?<=\d),(?=\d{3}(?!\d))"), "{,}"),
     (re.compile(r"(?<=\d)e(-?\d+)"), r" \\times 10^{\1}"),
@@ -62,7 +63,7 @@ def _pieces(latex: str) -> Iterator[str]:
             depth += 1
         elif token["closes"]:
             depth -= 1
-        elif depth == 0 and (token["gap"] or token["sign"]):
+        elif depth == 0 and (token["gap"] or (token["sign"] and token.start() - start > _SHORT)):
             cut = token.end() if token["gap"] else token.start()
             yield lead + latex[start:cut]
             # An empty group before a sign keeps the space on its left.
