@@ -1,9 +1,11 @@
 """Redraw home's small pictures and the README's screenshot: `python -m docs.pictures`.
 
-Each small picture is its page's opening figure, without the words. Needs Chromium.
+Each small picture is its page's opening figure, without the words. Name pages to redraw only
+those. Needs Chromium.
 """
 
 import base64
+import sys
 
 from tests.browser.driver import ROOT, chromium, open_tab, server
 from ui.shell.browser import ASSETS
@@ -38,12 +40,14 @@ WITHOUT_WORDS = """async () => {
 
 def main() -> None:
     with server() as (url, _), chromium() as browser:
-        for entry in TOPICS:
-            tab = open_tab(browser, f"{url}/{entry.stem}")
+        for stem in sys.argv[1:] or [entry.stem for entry in TOPICS]:
+            tab = open_tab(browser, f"{url}/{stem}")
             picture = base64.b64decode(tab.evaluate(WITHOUT_WORDS).partition(",")[2])
-            (ASSETS / "pictures" / f"{entry.stem}.webp").write_bytes(picture)
+            (ASSETS / "pictures" / f"{stem}.webp").write_bytes(picture)
             tab.context.close()
-        open_tab(browser, f"{url}/shrinkage").screenshot(path=ROOT / "docs" / "screenshot.png")
+        if not sys.argv[1:]:
+            tab = open_tab(browser, f"{url}/shrinkage")
+            tab.screenshot(path=ROOT / "docs" / "screenshot.png")
 
 
 if __name__ == "__main__":
