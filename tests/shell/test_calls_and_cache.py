@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core import AbsoluteLoss, Beta, Gamma, SquaredLoss, kde, posterior, prepare_sample
+from core import KERNELS, AbsoluteLoss, Beta, Gamma, SquaredLoss, kde, posterior, prepare_sample
 from ui.shell.cache import Cache
 from ui.shell.calls import Script
 from ui.shell.links import Upload
@@ -21,6 +21,12 @@ def test_keys_tell_apart_what_a_sample_or_a_field_list_would_not():
     assert len({key(1), key(1.0), key(True), key("1"), key([1]), key((1,)), key([[1]])}) == 7
     assert key([1], 2) != key([1, 2]) and key(np.ones((2, 3))) != key(np.ones((3, 2)))
     assert key(Upload("a.csv", b"1")) != key(Upload("a.csv", b"2"))
+
+
+@pytest.mark.parametrize("value", [KERNELS["cosine"].shape, print, object()])
+def test_what_a_script_cannot_name_is_refused(value):
+    with pytest.raises(TypeError, match="only name things in core"):
+        key(value)
 
 
 def test_an_earlier_result_is_keyed_by_its_call():

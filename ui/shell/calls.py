@@ -75,7 +75,8 @@ class Script:
                 yield from self._nested("dict", list(value.items()))
             case _ if dataclasses.is_dataclass(value) and not isinstance(value, type):
                 yield from self._nested("new", [type(value), constructor_arguments(value)])
-            case _ if in_core(value):
+            # "<" marks a lambda or a closure, which its name does not tell from another.
+            case _ if in_core(value) and "<" not in getattr(value, "__qualname__", "<"):
                 yield value.__module__, value.__qualname__
             case _:
                 raise TypeError(f"A script can only name things in core, and {value!r} is not")
