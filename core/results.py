@@ -12,10 +12,10 @@ import numpy as np
 from .errors import InputError
 
 if TYPE_CHECKING:
-    import pandas as pd
+    import pandas
 
 # A pandas DataFrame, named without importing pandas.
-Frame: TypeAlias = "pd.DataFrame"
+Frame: TypeAlias = "pandas.DataFrame"
 # The names of a result's rows: a pandas index, a sequence of names, or None for 0, 1, 2, ...
 Labels: TypeAlias = Collection[Hashable] | None
 
@@ -55,6 +55,7 @@ class Tabular(Result):
     """
 
     column_paths: ClassVar[Mapping[str, str]] = {}
+    """The attribute behind each column of `to_frame`."""
     _index: ClassVar[str] = ""
 
     def __init_subclass__(
@@ -76,9 +77,9 @@ class Tabular(Result):
 
 def data_frame(columns: Mapping[str, object], labels: Labels = None) -> Frame:
     """A DataFrame that holds copies of the columns, so that editing it leaves the result alone."""
-    import pandas as pd  # slower to import than all the rest of the library
+    import pandas  # slower to import than all the rest of the library
 
-    return pd.DataFrame(dict(columns), index=labels, copy=True)
+    return pandas.DataFrame(dict(columns), index=labels, copy=True)
 
 
 def labels_of(**arguments: object) -> Labels:

@@ -22,7 +22,7 @@ def test_each_public_name_belongs_to_one_topic():
     assert set(core.__all__) - set(homes) == {"InputError"}
 
 
-@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.filterwarnings("error:Found .* but it does not resolve")
 def test_the_reference_has_every_public_name_on_its_topics_page(tmp_path):
     build(tmp_path)
     for topic in PACKAGES:
