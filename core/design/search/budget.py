@@ -18,8 +18,16 @@ def search_budget(problem: Problem) -> float:
     """The work that a search gets by default. It grows steeply where designs get hard to find."""
     work = np.interp(problem.terms, [6, 15, 21, 28, 36, 200], [8e6, 2e7, 4e8, 1.3e9, 1.6e9, 6e9])
     if not problem.objective.smooth:
-        return float(max(work, min(10 * work, ONE_SECOND)))
+        return float(max(2 * work, min(30 * work, 2 * ONE_SECOND)))
     return float(work + np.interp(problem.terms, [21, 28, 36, 60], [0, 3e8, 4e8, 0]))
+
+
+def is_tight(problem: Problem) -> bool:
+    """Whether a sizeable model has hardly a run to spare.
+
+    The best such designs are rare and isolated, and many chains agree on lesser ones.
+    """
+    return problem.terms >= 13 and 0 <= problem.runs - problem.terms <= 2
 
 
 def chain_count(problem: Problem, budget: float, step: float) -> int:
@@ -49,4 +57,4 @@ def step_work(problem: Problem, width: int, shortlist: int = 0) -> float:
     if problem.objective.weighting() is None:
         return work
     each, once = problem.objective.scoring_work()
-    return 1.6 * (work + shortlist * each) + once
+    return 1.6 * (work + shortlist * each) + (once if shortlist else 0)

@@ -180,6 +180,11 @@ class WorstVariance(Trace):
             variances *= variances
         return largest * squared_norms(variances) ** (1 / 16)
 
+    def near_worst(self, root: Floats) -> "WorstVariance":
+        """The same criterion of only those variances that are nearly the largest at a design."""
+        variances = squared_norms(self.contrasts.T @ root)
+        return WorstVariance(self.contrasts[:, variances > 0.98 * variances.max()])
+
     def _unit_contrasts(self, like: Floats) -> Floats:
         return (self.contrasts / np.abs(self.contrasts).max()).astype(like.dtype)
 

@@ -7,7 +7,7 @@ best design that it meets:
 2. The optimal weights are found. They bound the criterion, their roundings join the starts, and
    their support shows where runs should go.
 3. Tabu chains run until the work is spent or the bound is met. Chains that have only reached
-   another's value start afresh.
+   another's value start afresh. For E most of this work goes to a smooth barrier function.
 4. The best design is polished by Fedorov's exchange, in which a run may move to any candidate.
 """
 
@@ -21,20 +21,24 @@ from ...types import Floats, Ints, Progress
 from ..matrices import unit_trace
 from . import budget
 from .approximate import Weights, optimal_weights
+from .barrier import BarrierChains
+from .criteria import WorstDirection, WorstVariance
 from .neighbourhood import ListNeighbourhood, Neighbourhood
 from .problem import Problem
 from .progress import holding, portion
-from .starts import estimable, greedy_starts, rounded_starts
+from .starts import estimable, greedy_starts, rounded_starts, symmetric_starts
 from .tabu import TabuChains
 
 # The near and far options of a run. Wide suits fine grids and narrow coarse ones, so both are used.
 WIDE, NARROW = (16, 5), (12, 1)
 NARROW_FROM = 0.35  # the share of the work after which the narrow neighbourhood takes over
+BARRIER_SHARE = 0.8  # of the work of an E search
 RESTART_AFTER = 4  # steps for each run
 PROVED_OPTIMAL = 1 - 1e-6  # an efficiency at which the search stops
 AGREEMENT = 0.998  # chains this close to the best design count as having found it
 AGREEING_CHAINS = 4  # with fewer the problem is hard, and gets more work
 
+Chains = TabuChains | BarrierChains
 Relaxation = Callable[[Progress], tuple[Weights | None, float]]
 
 
@@ -61,11 +65,12 @@ def optimal_counts(
     the result must match or beat.
     """
 
+    if problem.repeats and not problem.objective.smooth:
+        weights = weights or _relaxed(problem, effort, holding(progress, 0))
+        rivals = [*rivals, *_on_support(problem, weights, seed, effort, holding(progress, 0))]
+
     def relax(progress: Progress) -> tuple[Weights, float]:
-        work = 1e10 * max(effort, 0.5)
-        found = weights or optimal_weights(
-            problem, tolerance=5e-7, work=work, tidy=False, progress=progress
-        )
+        found = weights or _relaxed(problem, effort, progress)
         return found, found.bound
 
     fixed, rest = np.zeros(len(problem.rows)), problem
@@ -89,6 +94,33 @@ def optimal_counts(
     return counts, max(found.bound, problem.own_bound(counts))
 
 
+def _relaxed(problem: Problem, effort: float, progress: Progress) -> Weights:
+    work = 1e10 * max(effort, 0.5)
+    return optimal_weights(problem, tolerance=5e-7, work=work, tidy=False, progress=progress)
+
+
+def _on_support(
+    problem: Problem, weights: Weights, seed: int, effort: float, progress: Progress
+) -> list[Floats]:
+    """The best design among the settings that the weights use, if those are few.
+
+    On a fine grid a search takes small steps, and seldom crosses from one pattern of runs to
+    another. Among these few settings it does, and the full search can then refine the result.
+    """
+    counts = weights.counts.reshape(len(problem.sizes), -1).sum(axis=0)
+    used = np.flatnonzero(np.tile(counts > 1e-4 * counts.max(), len(problem.sizes)))
+    few = problem.among(used)
+    if len(used) > len(problem.rows) / 3 or np.isinf(few.value(np.ones(len(used)))):
+        return []
+    if type(problem.objective) is WorstVariance:
+        few = replace(few, objective=problem.objective.near_worst(problem.root(weights.counts)))
+    found = np.zeros(len(problem.rows))
+    known = replace(weights, counts=weights.counts[used])
+    known.counts[:] *= (few.sizes / np.bincount(few.blocks, known.counts))[few.blocks]
+    found[used] = optimal_counts(few, seed, effort / 2, progress, known)[0]
+    return [found]
+
+
 def search(
     problem: Problem,
     neighbourhood: Neighbourhood,
@@ -108,7 +140,9 @@ def search(
     state.add_starts(*relax(holding(progress, state.done)), rivals)
     # A handful of steps would find nothing that the polish does not.
     if state.budget >= 4 * budget.STEP_OVERHEAD or not state.can_polish():
-        yield from state.run_chains()
+        if state.barrier:
+            yield from state.run_chains(BarrierChains, 0, until=BARRIER_SHARE)
+        yield from state.run_chains(TabuChains, state.shortlist, until=1)
     if state.can_polish() and not state.proved():
         state.polish()
     state.report(1.0)
@@ -131,10 +165,11 @@ class _Search:
         self.budget, self.spent, self.done = budget.search_budget(problem) * effort, 0.0, 0.0
         self.wide = self.narrow = neighbourhood
         self.listed = isinstance(neighbourhood, ListNeighbourhood)
-        if self.listed and problem.terms > 15 and problem.objective.smooth:
+        if self.listed and problem.terms > 15:
             self.narrow = ListNeighbourhood(problem, *NARROW)
         self.shortlist = budget.shortlist_length(problem, neighbourhood.width, self.budget)
-        step = budget.step_work(problem, neighbourhood.width, self.shortlist)
+        self.barrier = isinstance(problem.objective, WorstDirection)
+        step = budget.step_work(problem, neighbourhood.width, 0 if self.barrier else self.shortlist)
         self.count = budget.chain_count(problem, self.budget, step)
         starts = [self._greedy(self.count), neighbourhood.known_designs(self.runs)]
         self.starts = estimable(problem, neighbourhood, np.concatenate(starts))
@@ -158,6 +193,8 @@ class _Search:
         """Stage 2."""
         self.best = replace(self.best, bound=bound)
         starts = [self.starts, *(rival[None] for rival in rivals)]
+        if self.listed and not self.problem.objective.smooth:
+            starts.append(symmetric_starts(self.problem, self.wide))
         if weights is not None:
             for neighbourhood in {self.wide, self.narrow}:
                 neighbourhood.favour(weights.counts / self.runs + 0.5 / len(weights.counts))
@@ -169,22 +206,23 @@ class _Search:
         self.starts = estimable(self.problem, self.wide, np.concatenate(starts))
         self._offer(self.starts)
 
-    def run_chains(self) -> Iterator[Incumbent]:
-        """Stage 3."""
+    def run_chains(self, kind: type[Chains], shortlist: int, until: float) -> Iterator[Incumbent]:
+        """Stage 3, `until` that share of the work is done."""
         problem = self.problem
-        chains = TabuChains(problem, self.wide, self.weighting, self.starts, self.rng)
+        chains = kind(problem, self.wide, self.weighting, self.starts, self.rng)
         steps = int(min(np.clip(self.runs, 10, 50), 1 + self.budget / budget.STEP_OVERHEAD))
-        overhead = budget.STEP_OVERHEAD * (2 if self.shortlist else 1)
+        overhead = budget.STEP_OVERHEAD * (2 if shortlist else 1)
         retired: list[float] = []
         while True:
             yield self._offer(chains.ranked()[:2])
             spent = self.spent + sum(each.work for each in {self.wide, self.narrow})
             done = spent / self._allowance([*retired, *chains.best_values])
-            if done >= 1 or self.proved():
+            if done >= until or self.proved():
+                self.starts = np.concatenate([self.best.points[None], chains.ranked()[:-1]])
                 return
             self.report(done)
             neighbourhood = self.narrow if done > NARROW_FROM else chains.neighbourhood
-            step = budget.step_work(problem, neighbourhood.width, self.shortlist)
+            step = budget.step_work(problem, neighbourhood.width, shortlist)
             starts, duplicates = chains.best_points.copy(), _duplicates(chains)
             restart = (
                 chains.steps >= RESTART_AFTER * self.runs and len(duplicates) > len(starts) / 3
@@ -196,8 +234,8 @@ class _Search:
                 self.spent += len(duplicates) * self.runs * budget.start_work(problem)
                 self.spent += 3 * len(starts) * step
             if restart or neighbourhood is not chains.neighbourhood:
-                chains = TabuChains(problem, neighbourhood, self.weighting, starts, self.rng)
-            self._advance(chains, steps, self.shortlist)
+                chains = kind(problem, neighbourhood, self.weighting, starts, self.rng)
+            self._advance(chains, steps, shortlist)
             self.spent += steps * (overhead + len(starts) * step)
 
     def can_polish(self) -> bool:
@@ -226,15 +264,19 @@ class _Search:
         """The budget, or more if few of the chains' `values` agree with the best."""
         efficiency = self.problem.objective.efficiency
         agreeing = sum(efficiency(value, self.best.value) > AGREEMENT for value in values)
-        if self.effort < 1 or agreeing >= min(AGREEING_CHAINS, self.count):
+        tight = budget.is_tight(self.problem)
+        settled = agreeing >= min(AGREEING_CHAINS, self.count) and not tight
+        if self.effort < 1 or settled:
             return self.budget
-        return max(self.budget, min(20 * self.budget, budget.ONE_SECOND * self.effort))
+        return max(
+            self.budget, min((80 if tight else 20) * self.budget, budget.ONE_SECOND * self.effort)
+        )
 
     def _greedy(self, count: int) -> Ints:
         progress = holding(self.progress, self.done)
         return greedy_starts(self.problem, self.wide, count, self.rng, progress)
 
-    def _advance(self, chains: TabuChains, steps: int, shortlist: int) -> None:
+    def _advance(self, chains: Chains, steps: int, shortlist: int) -> None:
         for _ in range(steps):
             chains.step(shortlist)
             self.progress(self.done)
@@ -248,7 +290,7 @@ class _Search:
         return self.best
 
 
-def _duplicates(chains: TabuChains) -> Ints:
+def _duplicates(chains: Chains) -> Ints:
     """The chains that have only matched another's value, and so are likely at the same optimum."""
     order = np.argsort(chains.best_values)
     values, efficiency = chains.best_values[order], chains.problem.objective.efficiency

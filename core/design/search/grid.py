@@ -10,12 +10,12 @@ from ..study.factors import NumericFactor
 from ..study.region import Region, level_indices
 from ..study.terms import Terms
 from .criteria import LogDeterminant, Objective, Trace
+from .orthogonal import hadamard_matrices
 from .problem import Problem
 
 MOST_MOVES = 48
 JUMPS = 3
 LARGEST_FOLD = 2**21
-DOUBLING = np.array([[1.0, 1.0], [1.0, -1.0]])
 
 
 class GridNeighbourhood:
@@ -77,30 +77,14 @@ class GridNeighbourhood:
     def known_designs(self, runs: int) -> Ints:
         """The Plackett-Burman design nearest in size, which exchanges seldom find past 16 runs."""
         width = len(self._counts)
-        signs = _hadamard(4 * max((runs + 1) // 4, width // 4 + 1))
-        if signs is None or width > self._free or self._region.constrained or len(self._forbidden):
+        matrices = hadamard_matrices(4 * max((runs + 1) // 4, width // 4 + 1))
+        if not matrices or width > self._free or self._region.constrained or len(self._forbidden):
             return np.zeros((0, runs, width), dtype=np.int64)
-        high = (signs * signs[:, :1])[np.arange(runs) % len(signs), 1 : width + 1] > 0
+        high = matrices[0][np.arange(runs) % len(matrices[0]), 1 : width + 1] > 0
         return (high * (self._counts - 1))[None]
 
     def coded(self, points: Ints) -> Floats:
         return self._values[points + self._starts[: points.shape[-1]]]
-
-
-def _hadamard(order: int) -> Floats | None:
-    """By Paley's two constructions and by doubling, which cover the orders up to 48."""
-    for prime, remainder in ((order - 1, 3), (order // 2 - 1, 1)):
-        if prime > 1 and prime % 4 == remainder and all(prime % d for d in range(2, prime)):
-            steps = np.arange(prime)
-            residues = np.where(np.isin(steps, steps**2 % prime), 1.0, -1.0) * (steps > 0)
-            core = np.ones((prime + 1, prime + 1))
-            core[1:, 1:], core[0, 0] = residues[steps[:, None] - steps], 0
-            if remainder == 3:
-                core[1:, 0] = -1
-                return core + np.eye(order)
-            return np.kron(core, DOUBLING) + np.kron(np.eye(prime + 1), [[1, -1], [-1, -1]])
-    half = _hadamard(order // 2) if order % 8 == 0 else None
-    return None if half is None else np.kron(DOUBLING, half)
 
 
 def grid_bound(

@@ -1,6 +1,10 @@
 """The optimal design on a list of candidates."""
 
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +19,9 @@ from .approximate import optimal_weights
 from .criteria import DESIGN_CRITERIA, Aims
 from .exact import optimal_counts
 from .problem import Problem, pose, require_enough_runs
+from .progress import portion
+
+Design = TypeVar("Design")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,26 +74,60 @@ def optimal_design(
     if prior_precision is not None:
         known = checked_factor("prior_precision", prior_precision, terms).root.T
     root = weighting_root(weighting, terms)
-    problem = pose(
+    aims = Aims(np.eye(terms), matrix.T, root, root, contrast(c, terms))
+    problem_for = partial(
+        pose,
         matrix,
-        build(Aims(np.eye(terms), matrix.T, root, root, contrast(c, terms))),
-        [runs],
+        sizes=[runs],
         known=known,
         noise_sd=checked_scale("noise_sd", noise_sd),
         names=[f"column {index + 1}" for index in range(terms)],
         field="regressors",
         repeats=repeats,
     )
-    if exact:
-        require_enough_runs(known, runs)
-    return solve(problem, exact, seed, effort, progress)
+    problem = problem_for(build(aims))
+    if not exact:
+        return solve(problem, False, seed, effort, progress)
+    require_enough_runs(known, runs)
+
+    def rival(name: str, progress: Progress) -> Floats:
+        other = problem_for(DESIGN_CRITERIA[name].objective(aims))
+        return solve(other, True, seed, effort, progress).counts
+
+    rivals, progress = rival_designs(problem, rival, progress)
+    return solve(problem, True, seed, effort, progress, rivals)
+
+
+def rival_designs(
+    problem: Problem, plan: Callable[[str, Progress], Design], progress: Progress | None
+) -> tuple[list[Design], Progress]:
+    """For E and G, the D, A and I designs that `plan` gives, and a callback for the rest.
+
+    A worst case is far harder to search than a smooth criterion, whose design is often a good
+    one for it. Starting from these, the search can never lose to them.
+    """
+    if problem.objective.smooth:
+        return [], portion(progress)
+    designs = []
+    for index, name in enumerate("DAI"):
+        with suppress(InputError):  # D is not defined for a singular Λ
+            designs.append(plan(name, portion(progress, index / 6, (index + 1) / 6)))
+    return designs, portion(progress, 0.5, 1)
 
 
 def solve(
-    problem: Problem, exact: bool, seed: int, effort: float, progress: Progress | None
+    problem: Problem,
+    exact: bool,
+    seed: int,
+    effort: float,
+    progress: Progress | None,
+    rivals: Sequence[Floats] = (),
 ) -> OptimalDesign:
+    """The optimal runs or weights on the problem's candidates, no worse than the `rivals`."""
     if exact:
-        counts, bound = optimal_counts(problem, *checked_search(seed, effort), progress)
+        counts, bound = optimal_counts(
+            problem, *checked_search(seed, effort), progress, rivals=rivals
+        )
         return certified(problem, counts.astype(np.int64), bound)
     weights = optimal_weights(problem, progress=progress)
     return certified(problem, weights.counts, weights.bound)

@@ -4,10 +4,12 @@ import numpy as np
 
 from ...errors import InputError
 from ...types import Floats, Ints, Progress
+from ..matrices import squared_norms
 from .neighbourhood import Neighbourhood
 from .problem import Problem
 
 RIDGE = 1e-7  # makes the information invertible before there are enough runs
+MOST_CLASSES = 8
 
 
 def greedy_starts(
@@ -68,6 +70,29 @@ def rounded_starts(
         ticks = np.arange(problem.runs) + rng.uniform(0.01, 0.99)
         chosen.append(order[np.searchsorted(np.cumsum(counts[order]), ticks)])
     return neighbourhood.points[np.array(chosen)]
+
+
+def symmetric_starts(problem: Problem, neighbourhood: Neighbourhood) -> Ints:
+    """The best two designs that treat symmetric candidates alike, as classical designs do.
+
+    On a grid, the corners form one class, the midpoints of the edges another, and so on. The
+    classes are told by their leverages. A design made of whole classes can be far better than
+    any near it, so that exchanges do not lead there.
+    """
+    runs = int(problem.runs)
+    leverages = squared_norms(problem.rows)
+    classes = np.unique((leverages / leverages.max()).round(9), return_inverse=True)[1]
+    sizes = np.bincount(classes)
+    small = np.flatnonzero(sizes <= runs)
+    most = [runs // sizes[own] if problem.repeats else 1 for own in small]
+    if len(problem.sizes) > 1 or not 0 < len(small) <= MOST_CLASSES or np.prod(most) > 20_000:
+        return neighbourhood.points[np.zeros((0, runs), dtype=np.int64)]
+    copies = np.indices(np.add(most, 1)).reshape(len(small), -1).T
+    copies = copies[copies @ sizes[small] == runs][:200]
+    members = np.flatnonzero(sizes[classes] <= runs)
+    designs = [np.repeat(members, own[np.searchsorted(small, classes[members])]) for own in copies]
+    designs.sort(key=lambda design: problem.value_of(problem.rows[design]))
+    return neighbourhood.points[np.array(designs[:2], dtype=np.int64).reshape(-1, runs)]
 
 
 def estimable(problem: Problem, neighbourhood: Neighbourhood, designs: Ints) -> Ints:

@@ -18,6 +18,8 @@ Jung and Yum (1996), Construction of exact D-optimal designs by tabu search. Com
 Statistics and Data Analysis 21, 181-191.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -106,9 +108,21 @@ class TabuChains:
         """Each chain's best design, the best first."""
         return self.best_points[np.argsort(self.best_values)]
 
+    @property
+    def points(self) -> Ints:
+        """Where each chain is now."""
+        return self._options[:, :, 0]
+
+    def change_base(self, base: Floats) -> None:
+        """Go on with another precision before the runs, one for each chain, and forget the best."""
+        self.problem = replace(self.problem, base=base)
+        self._recompute()
+        self.best_points, self.best_values = self.points.copy(), self._values.copy()
+        self.last_improved[:] = self.steps
+
     def _recompute(self) -> None:
         """Compute Σ and the forms afresh, since rounding errors build up in the updates."""
-        runs = self.neighbourhood.rows(self._options[:, :, 0])
+        runs = self.neighbourhood.rows(self.points)
         information = self.problem.base + runs.swapaxes(1, 2) @ runs
         covariance = np.linalg.inv(information + 1e-13 * np.eye(self.problem.terms))
         self._covariance: Floats = (covariance + covariance.swapaxes(1, 2)) / 2

@@ -1,0 +1,141 @@
+"""Among equally efficient designs, the one that omitted interactions would bias least.
+
+A criterion sees only the model's own terms. Eight factors in 16 runs have many orthogonal designs,
+all 100% efficient, but in some a main effect is the same column as an interaction and in others
+none is. If the omitted terms have the columns Z, they bias the estimates through the alias matrix
+(XᵀX)⁻¹XᵀZ, and the sum of its squares measures the harm.
+
+References
+----------
+Jones and Nachtsheim (2011), Efficient designs with minimal aliasing. Technometrics 53, 62-71.
+DuMouchel and Jones (1994), A simple Bayesian modification of D-optimal designs to reduce
+dependence on an assumed model. Technometrics 36, 37-47.
+"""
+
+from dataclasses import replace
+from itertools import combinations, product
+
+import numpy as np
+
+from ...types import Floats, Progress
+from ..matrices import inverse
+from ..study.factors import CategoricalFactor
+from ..study.study import Study
+from . import budget
+from .criteria import LogDeterminant
+from .exact import optimal_counts
+from .orthogonal import orthogonal_designs
+from .problem import Problem
+
+EQUALLY_EFFICIENT = 1 - 1e-7
+# The prior variance of an omitted term, over that of an estimate. Small, so the model comes first.
+POTENTIAL_VARIANCE = 0.2
+MOST_POTENTIAL_TERMS = 45
+SEARCH_WORK = 1.5e8
+
+
+def least_aliased(
+    study: Study,
+    problem: Problem,
+    candidates: Floats,
+    runs: Floats,
+    seed: int,
+    progress: Progress,
+) -> Floats:
+    """The coded `runs`, or others that are as good under the criterion and less aliased.
+
+    `candidates` are the coded settings of the problem's rows.
+    """
+
+    def value(design: Floats) -> float:
+        return problem.value_of(study.terms.regressors(design) @ problem.transform)
+
+    def best(designs: list[Floats]) -> Floats:
+        values = [value(design) for design in designs]
+        efficient = [
+            design
+            for design, own in zip(designs, values, strict=True)
+            if problem.objective.efficiency(own, min(values)) >= EQUALLY_EFFICIENT
+        ]
+        return min(efficient, key=lambda design: _aliasing(study, problem, design))
+
+    if rivals := _two_level_designs(study, problem, candidates):
+        runs = best([runs, *rivals])
+    omitted = _omitted(study, runs, 2).shape[1]
+    searchable = study.region.listed and 0 < omitted <= MOST_POTENTIAL_TERMS
+    if searchable and _aliasing(study, problem, runs)[0] > 0:
+        runs = best([runs, _bayesian_design(study, problem, candidates, seed, progress)])
+    return runs
+
+
+def _aliasing(study: Study, problem: Problem, runs: Floats) -> tuple[float, ...]:
+    """What to minimise, in turn: the bias from pairs, its concentration, and that from triples.
+
+    The intercept and the blocks may be biased. Of two designs with the same total bias, the one
+    that spreads it has fewer full aliases.
+    """
+    rows = study.terms.regressors(runs) @ problem.transform
+    covariance = problem.transform @ inverse(problem.base + rows.T @ rows) @ problem.transform.T
+    effects = np.flatnonzero(study.plain.parts.any(axis=1))
+    every = np.vstack([study.made_points, runs])
+    estimator = covariance[effects] @ study.terms.regressors(every).T
+    pairs, triples = (np.square(estimator @ _omitted(study, every, order)) for order in (2, 3))
+    return tuple(round(float(part.sum()), 7) for part in (pairs, np.square(pairs), triples))
+
+
+def _omitted(study: Study, points: Floats, order: int) -> Floats:
+    """The columns of the interactions of `order` factors that the model leaves out."""
+    terms = study.plain
+    effects = [
+        terms.basis(index, points[:, index]).T[1:]
+        if isinstance(factor, CategoricalFactor)
+        else points.T[[index]]
+        for index, factor in enumerate(terms.factors)
+    ]
+    present = {tuple(np.flatnonzero(term)) for term in terms.terms if max(term) == 1}
+    columns = []
+    for group in combinations(range(len(effects)), order):
+        if group not in present and len(columns) < 2000:
+            parts = product(*(effects[index][:10] for index in group))
+            columns += [np.prod(part, axis=0) for part in parts]
+    return np.array(columns).reshape(-1, len(points)).T
+
+
+def _two_level_designs(study: Study, problem: Problem, candidates: Floats) -> list[Floats]:
+    """The allowed orthogonal designs with every factor, and any pair of blocks, at its ends."""
+    if study.plain.highest.max() > 1 or len(problem.sizes) > 2:
+        return []
+    lower, upper = candidates.min(axis=0), candidates.max(axis=0)
+    designs = [
+        np.where(signs > 0, upper, lower)
+        for signs in orthogonal_designs(candidates.shape[1], int(problem.runs))
+    ]
+    if study.region.listed:
+        allowed = {point.tobytes() for point in candidates}
+        designs = [runs for runs in designs if all(run.tobytes() in allowed for run in runs)]
+    factors = len(study.plain.factors)
+
+    def permitted(runs: Floats) -> bool:
+        settings = np.vstack([study.made_points, runs])[:, :factors]
+        distinct = len(np.unique(settings, axis=0)) == len(settings)
+        fills_blocks = (
+            len(problem.sizes) == 1 or (runs[:, -1] == lower[-1]).sum() == problem.sizes[0]
+        )
+        inside = study.region.allows(runs[:, :factors]).all()
+        return bool(inside and fills_blocks and (problem.repeats or distinct))
+
+    return [runs for runs in designs if permitted(runs)]
+
+
+def _bayesian_design(
+    study: Study, problem: Problem, candidates: Floats, seed: int, progress: Progress
+) -> Floats:
+    """The D-optimal runs when the omitted pairs join the model, with a prior close to zero."""
+    potential = _omitted(study, candidates, 2) * np.sqrt(POTENTIAL_VARIANCE / problem.runs)
+    rows = np.hstack([problem.rows, potential])
+    base = np.eye(rows.shape[1])
+    base[: problem.terms, : problem.terms] = problem.base
+    larger = replace(problem, rows=rows, base=base, objective=LogDeterminant(rows.shape[1]))
+    effort = min(SEARCH_WORK / budget.search_budget(larger), 0.9)
+    counts, _ = optimal_counts(larger, seed, effort, progress)
+    return np.repeat(candidates, counts.astype(int), axis=0)
