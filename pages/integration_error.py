@@ -9,6 +9,7 @@ from core.quadrature import (
     limits,
     simulate_errors,
 )
+from core.tables import Role
 from ui.parts.tables.source import PASTE, data_from
 from ui.quadrature.inputs import curve_prior_input, has_length, power_slider
 from ui.quadrature.integration_error import figures, working
@@ -39,8 +40,8 @@ layouts = {
 }
 layout = page.choice("layout", "Nodes on [0, 1]", layouts)
 if layout == "own":
-    data = data_from(page, PASTE, "nodes", pasted="0.1, 0.35, 0.4, 0.8")
-    nodes = data.numbers("nodes", data.column("node", "Column"))
+    role = Role("node", "Column", "measurement", ["node", "t", "x"], fields=["nodes"])
+    nodes = data_from(page, PASTE, "nodes", pasted="0.1, 0.35, 0.4, 0.8").rows([role])["node"]
 else:
     label, most = "Equal gaps n" if layout == "even" else "Nodes n", (1, limits.EXAMPLE_NODES)
     n = int(page.slider("n", label, 4, 1, 64, integer=True, limits=most, fields=["nodes"]))
@@ -70,6 +71,7 @@ methods = page.run("methods", method_errors, model, nodes, show=["sds"])
 averages = page.run("average_case_errors", MethodErrors.average, methods, p, show=[""])
 decay = page.run("decay", error_decay, model)
 
+page.model(working.model(methods, p))
 page.answer(working.answer(methods, averages, p))
 page.figure(figures.against_n(decay, methods, p))
 page.working(lambda: working.steps(methods, p))

@@ -6,6 +6,8 @@ from core import curve_posterior, fit_quadrature, method_errors
 from core.quadrature import (
     CURVE_PRIORS,
     EXAMPLE_CURVES,
+    AveragedQuadrature,
+    MethodErrors,
     draw_curve,
     example_curve,
     fit_every_prior,
@@ -14,17 +16,12 @@ from core.quadrature import (
     optimal_nodes_for,
     simulate_errors,
 )
-from core.quadrature.fitting import SMOOTH
+from core.quadrature.area.fitting import SMOOTH
 from ui.parts.tables.source import SOURCES
-from ui.quadrature.area import figures, working
-from ui.quadrature.inputs import (
-    EXAMPLES,
-    curve_prior_input,
-    has_length,
-    length_slider,
-    pairs_input,
-    power_slider,
-)
+from ui.quadrature.area import figures, sections, working
+from ui.quadrature.area.axes import Axes
+from ui.quadrature.area.inputs import EXAMPLES, measurements_input, range_input
+from ui.quadrature.inputs import curve_prior_input, has_length, length_slider, power_slider
 from ui.quadrature.integration_error import working as errors
 from ui.shell import open_page
 
@@ -43,11 +40,6 @@ noise_sd = 0.0
 if noise == "given" or (noise == "estimated" and not own):
     noise_sd = page.number("noise_sd", "Its sd", 0.05, positive=True, step=0.01)
 seed = page.integer("seed", "Draw number", 1, high=10**9) if source == "draw" else 0
-start = end = None
-if own:
-    with page.row():
-        start = page.optional_number("from", "Area from", placeholder="first node")
-        end = page.optional_number("to", "to", placeholder="last node", fields=["interval"])
 with page.more():
     origins = {"data": "The data", "slider": "The slider"}
     by_hand = has_length(family) and (
@@ -59,11 +51,12 @@ with page.more():
     unknown_level = page.toggle("unknown_level", "Starting level unknown", True, working.LEVEL_HELP)
     mass = page.number("mass", "Probability in the interval", 0.95, 0.01, 0.9999, step=0.01)
 
-interval, names, truth = (0.0, 1.0), ("t", "Value"), None
+interval, axes, truth, columns = (0.0, 1.0), Axes(), None, ""
 if own:
     with page.within(data_place):
-        nodes, values, names = pairs_input(page, source)
-    interval = (nodes.min() if start is None else start, nodes.max() if end is None else end)
+        rows, axes = measurements_input(page, source)
+        interval = range_input(page, rows, axes)
+    nodes, values, columns = rows["node"], rows["value"], rows.phrase
 else:
     most = (2, limits.EXAMPLE_NODES)
     n = page.slider(
@@ -84,11 +77,12 @@ shared: dict[str, Any] = {
     "interval": interval,
 }
 settings = shared | {"length": length, "amplitude": amplitude, "unknown_level": unknown_level}
-show = ["mean", "sd", "resolved", "model", "trapezoid", "left_endpoint"]
+show = ["mean", f"interval({mass})", "sd", "resolved", "trapezoid", "linear_up_log_down"]
 area = page.run(
     "area", fit_quadrature, nodes, values, prior, **settings, show=show, busy="Fitting the prior"
 )
-if area.model.prior.length and not by_hand:
+averaged = area if isinstance(area, AveragedQuadrature) else None
+if area.model.prior.length and not by_hand and not averaged:
     length_slider(page, interval, area.model.prior.length)
 if area.smoothness and not area.smoothness.shown:
     family = "wiener"
@@ -96,20 +90,27 @@ curve = page.run(
     "curve", curve_posterior, area, show=["next_node", "next_sd"], busy="Drawing the curve"
 )
 
-page.answer(working.answer(area, curve, mass))
-page.figure(figures.curve_and_area(area, curve, truth, mass, names))
-if area.smoothness:
-    page.note(working.choice(area.smoothness))
-page.working(lambda: working.steps(area, curve, mass))
+page.model(working.model(area))
+page.answer(working.answer(area, curve, mass, axes) + columns)
+page.figure(figures.curve_and_area(area, curve, truth, mass, axes))
+for note in working.notes(area, axes):
+    page.note(note)
+page.working(lambda: working.steps(area, curve, mass, axes))
 
 
-@page.section("methods", "Beside the left-endpoint and trapezoid rules")
-def _() -> None:
-    page.table(working.answers_table(area, truth))
-    p = power_slider(page, live=False)
+def errors_on_these_nodes() -> MethodErrors:
+    for note in sections.planning_note(area):
+        page.note(note)
     data = area.data
-    methods = page.run("methods", method_errors, area.model, data.nodes, data.counts, show=["sds"])
-    simulable = len(data.nodes) <= limits.SIMULATED_NODES
+    return page.run("methods", method_errors, area.model, data.nodes, data.counts, show=["sds"])
+
+
+@page.section("methods", "Beside the trapezoid and other rules")
+def _() -> None:
+    page.table(sections.answers_table(area, truth))
+    methods = errors_on_these_nodes()
+    p = power_slider(page, live=False)
+    simulable = len(methods.nodes) <= limits.SIMULATED_NODES
     simulation = page.run("simulation", simulate_errors, methods) if simulable else None
     page.table(errors.average_table(methods, simulation, p))
     page.say(errors.bpn_summary(methods, p))
@@ -120,7 +121,8 @@ def _() -> None:
 @page.section("nodes", "Where to measure")
 def _() -> None:
     if curve.next_node is not None:
-        page.figure(figures.next_node(area, curve, names[0]))
+        page.figure(figures.next_node(area, curve, axes))
+    own_sd = float(errors_on_these_nodes().sds[-1]) if averaged else area.sd
     fix_last = page.toggle("fix_last", "Keep the last node at the end of the interval")
     best = page.run(
         "best", optimal_nodes_for, area, fix_last=fix_last, show=[""], busy="Placing nodes"
@@ -128,19 +130,21 @@ def _() -> None:
     if best is None:
         page.note(f"The best nodes are searched for up to {limits.OPTIMISED_NODES} measurements.")
         return
-    page.say(working.placement(area, best))
-    page.figure(figures.node_rows(area, best, names[0]))
-    page.table(working.nodes_table(best))
+    page.say(sections.placement(area, best, own_sd if area.resolved else None))
+    page.figure(figures.node_rows(area, best, axes))
+    page.table(sections.nodes_table(best, axes))
 
 
 @page.section("priors", "Does the prior matter?")
 def _() -> None:
     fits = page.run("fits", fit_every_prior, nodes, values, **shared, busy="Fitting every prior")
-    page.say(working.PRIORS_NOTE)
-    page.figure(figures.by_prior(fits, truth, mass))
-    page.table(working.priors_table(fits, mass))
+    page.say(sections.PRIORS_NOTE)
+    page.figure(figures.by_prior([averaged, *fits] if averaged else fits, truth, mass))
+    page.table(sections.priors_table(fits, mass))
+    if averaged:
+        page.table(sections.average_table(averaged))
 
 
 @page.section("weights", "The weight of each measurement")
 def _() -> None:
-    page.table(working.weights_table(area, nodes, values))
+    page.table(sections.weights_table(area, nodes, values, axes))

@@ -1,6 +1,11 @@
 """Numerical integration as a decision: Bayesian quadrature, its errors and its nodes."""
 
-from .average_case import (
+from .area.averaging import AveragedQuadrature
+from .area.curve import CurvePosterior, curve_posterior
+from .area.fitting import fit_every_prior, fit_quadrature
+from .area.measurements import complete_pairs
+from .area.posterior import Quadrature, bayesian_quadrature
+from .error.average_case import (
     INTEGRATION_METHODS,
     ErrorDecay,
     MethodErrors,
@@ -11,19 +16,24 @@ from .average_case import (
     normal_moment,
     simulate_errors,
 )
-from .curve import CurvePosterior, curve_posterior
-from .estimate import Quadrature, bayesian_quadrature, complete_pairs
+from .error.placement import OptimalNodes, optimal_nodes, optimal_nodes_for
+from .error.scoring import IntervalCoverage, LogScore, interval_coverage, log_score
 from .examples import EXAMPLE_CURVES, KnownCurve, draw_curve, example_curve, measure_curve
-from .fitting import fit_every_prior, fit_quadrature
-from .model import CurveModel
-from .placement import OptimalNodes, optimal_nodes, optimal_nodes_for
-from .priors import CURVE_PRIORS, CurvePrior, IntegratedWiener, Matern, SquaredExponential, Wiener
-from .scoring import IntervalCoverage, LogScore, interval_coverage, log_score
+from .process.model import CurveModel
+from .process.priors import (
+    CURVE_PRIORS,
+    CurvePrior,
+    IntegratedWiener,
+    Matern,
+    SquaredExponential,
+    Wiener,
+)
 
 __all__ = [
     "CURVE_PRIORS",
     "EXAMPLE_CURVES",
     "INTEGRATION_METHODS",
+    "AveragedQuadrature",
     "CurveModel",
     "CurvePosterior",
     "CurvePrior",

@@ -8,10 +8,11 @@ import numpy as np
 import scipy
 
 from ..checks import count, non_negative, pick
+from ..results import Result
 from ..types import Floats
 from . import limits
-from .model import CurveModel
-from .priors import CurvePrior
+from .process.model import CurveModel
+from .process.priors import CurvePrior
 
 STEPS = 1_680  # divisible by most small numbers, so that even nodes fall on the grid
 
@@ -53,8 +54,18 @@ EXAMPLE_CURVES = {
 
 
 @dataclass(frozen=True, eq=False)
-class KnownCurve:
-    """A curve on a fine grid, and its exact integral. `name` is None for a draw from a prior."""
+class KnownCurve(Result):
+    """A curve on [0, 1] whose integral is known exactly.
+
+    Attributes
+    ----------
+    times, heights : array
+        The curve on a fine grid.
+    integral : float
+        Its exact area.
+    name : str or None
+        Its key in `EXAMPLE_CURVES`, or None for a draw from a prior.
+    """
 
     times: Floats
     heights: Floats
@@ -63,12 +74,38 @@ class KnownCurve:
 
 
 def example_curve(name: str) -> KnownCurve:
+    """A curve with a known area, to try the methods on.
+
+    Parameters
+    ----------
+    name : str
+        "hill", "peak", "wave" or "cusp".
+
+    Returns
+    -------
+    KnownCurve
+    """
     formula = pick("name", name, EXAMPLE_CURVES)
     times = np.linspace(0, 1, STEPS + 1)
     return KnownCurve(times, formula.at(times), formula.integral(), name)
 
 
 def draw_curve(prior: CurvePrior, amplitude: float = 1.0, seed: int = 0) -> KnownCurve:
+    """A curve drawn from a prior, together with its exact area.
+
+    Parameters
+    ----------
+    prior : CurvePrior
+        What to draw from.
+    amplitude : float
+        The factor on the path.
+    seed : int
+        Of the draw.
+
+    Returns
+    -------
+    KnownCurve
+    """
     model, times = CurveModel(prior, amplitude=amplitude), np.linspace(0, 1, STEPS + 1)
     heights, integrals = model.paths(times).draw(np.random.default_rng(count("seed", seed)), 1)
     return KnownCurve(times, amplitude * heights[:, 0], amplitude * float(integrals[0]))
@@ -77,7 +114,23 @@ def draw_curve(prior: CurvePrior, amplitude: float = 1.0, seed: int = 0) -> Know
 def measure_curve(
     curve: KnownCurve, n: int, noise_sd: float = 0.0, seed: int = 0
 ) -> tuple[Floats, Floats]:
-    """Nodes and values at `n` even nodes from 0 to 1. On a draw they move to its nearest times."""
+    """Measure a known curve at even nodes from 0 to 1.
+
+    Parameters
+    ----------
+    curve : KnownCurve
+        On a draw, each node moves to the nearest time of its grid.
+    n : int
+        The number of nodes.
+    noise_sd : float
+        Of the normal noise that is added.
+    seed : int
+        Of that noise.
+
+    Returns
+    -------
+    nodes, values : array
+    """
     nodes = np.linspace(0, 1, count("n", n, 2, limits.EXAMPLE_NODES))
     if curve.name is None:
         nearest = np.rint(nodes * STEPS).astype(int)
@@ -85,4 +138,4 @@ def measure_curve(
     else:
         values = EXAMPLE_CURVES[curve.name].at(nodes)
     noise = np.random.default_rng([count("seed", seed), 1]).standard_normal(len(nodes))
-    return nodes, values + non_negative("noise_sd", noise_sd) * noise
+    return nodes, values + non_negative.one("noise_sd", noise_sd) * noise

@@ -1,5 +1,7 @@
 """The pages on the area under a curve and on integration error, as a visitor uses them."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -28,32 +30,85 @@ def test_adding_100_moves_the_area_and_not_its_spread():
     assert result(app, "area").sd == pytest.approx(plain.sd)
 
 
+def remarks(app):
+    return re.sub("<.*?>", "", " ".join(element.value for element in app.html))
+
+
 def test_the_page_says_which_prior_the_data_chose():
-    for curve, prior in ("hill", "is Matérn 3/2"), ("cusp", "is Wiener"):
-        assert any(prior in caption.value for caption in visit("quadrature", curve=curve).caption)
+    assert "This averages" in remarks(visit("quadrature"))
+    assert "Matérn 3/2" in remarks(visit("quadrature", n=200))
 
 
 def test_too_many_nodes_to_place_is_no_error():
     app = visit("quadrature", n=150, open="nodes")
-    assert not errors(app) and any("up to 100" in caption.value for caption in app.caption)
+    assert not errors(app) and "up to 100" in remarks(app)
 
 
-def test_a_missing_value_is_counted():
-    app = pasted("t,y\n7,1\n2,3\n4,8\n3,")
-    assert any("Left out 1 row" in caption.value for caption in app.caption)
+def test_the_answer_names_its_range_and_unit_when_an_end_row_is_dropped():
+    app = pasted("Time (h),Conc (mg/L)\n0,\n1,3\n2,8\n4,6\n8,2\n12,")
+    assert "Left out 2 rows" in remarks(app)
+    assert "from 1 to 8 is" in shown(app).sentence and "`mg/L` × `h`" in shown(app).sentence
+
+
+PK = [(0, 0), (1, 4.4), (2, 6.3), (4, 6.4), (8, 3), (12, 1.5), (24, 0.2)]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Sample,Time,Conc", "{i},{t},{y}"),
+        ("Subject,Time,Conc", "7,{t},{y}"),
+        ("Conc,Time", "{y},{t}"),
+    ],
+)
+def test_columns_are_taken_by_name(header, row):
+    app = pasted(
+        "\n".join([header, *(row.format(i=i, t=t, y=y) for i, (t, y) in enumerate(PK, 1))])
+    )
+    assert result(app, "area").trapezoid == pytest.approx(58.25)
+    assert "`Time`" in shown(app).sentence and "`Conc`" in shown(app).sentence
+
+
+DATED = "date,flow\n2026-03-01,4\n2026-03-02,6\n2026-03-05,9\n2026-03-11,3"
+
+
+def test_dates_are_nodes_in_days_on_a_date_axis():
+    app = visit_opened("quadrature", {"curve": "paste", "data.text": DATED})
+    assert_sound(app)
+    assert result(app, "area").trapezoid == pytest.approx(63.5)
+    assert "from 2026-03-01 to 2026-03-11 is" in shown(app).sentence
+    assert "`flow` × days" in shown(app).sentence
+    assert shown(app).blocks[0].layout["xaxis"]["type"] == "date"
+
+
+def test_the_range_of_dated_nodes_is_given_in_dates():
+    assert result(pasted(DATED, to="2026-03-05"), "area").trapezoid == pytest.approx(27.5)
+    assert "must be a date" in errors(pasted(DATED, to="soon"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "date,flow\n1/3,4\n1/10,6\n1/11,9\n1/12,3",
+        "Time,Conc\n0,BLQ\n1,4.4\n2,6.3\n4,6.4\n8,3\n12,1.5\n24,BLQ",
+        "date,flow,temp\n2026-03-01,4,11\n2026-03-02,6,12.5\n2026-03-05,9,12\n2026-03-11,3,14",
+    ],
+)
+def test_a_table_in_doubt_gets_a_question_and_no_answer(text):
+    app = pasted(text)
+    assert not shown(app).sentence and not errors(app)
 
 
 def test_repeated_nodes_ask_for_a_noise_level():
     text = "t,y\n0,1\n1,2\n1,2.2\n2,1\n3,0"
     assert "give a noise level" in errors(pasted(text))
-    assert "The area is" in shown(pasted(text, noise="estimated")).sentence
+    assert "The area from 0 to 3 is" in shown(pasted(text, noise="estimated")).sentence
 
 
 @pytest.mark.parametrize(
     ("text", "values", "message"),
     [
-        ("1\n2\n3", {}, "two columns"),
-        ("t,y\n0,1\n1,x\n2,3\n3,4", {}, "not a number"),
+        ("1\n2\n3", {}, "needs a column"),
         ("t,y\n0,1\n1,2\n2,3", {"from": 5}, "later end"),
     ],
 )

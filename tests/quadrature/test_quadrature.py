@@ -47,6 +47,13 @@ def test_reference(case):
     assert_allclose(area.weights, case["weights"], rtol=1e-6)
 
 
+def test_the_reference_can_be_recomputed():
+    for case in REFERENCE["cases"]:
+        nodes = case["nodes"]
+        mean, variance, _ = exact_quadrature(case["kernel"], 0.3, nodes, hill(nodes), (0, 1))
+        assert_allclose([mean, variance], [case["mean"], case["variance"]], rtol=1e-9)
+
+
 @every_prior
 @pytest.mark.parametrize("seed", range(12))
 def test_any_interval_length_noise_and_level(name, seed):
@@ -184,10 +191,10 @@ def test_the_default_interval_covers_rough_curves(n):
 
 @pytest.mark.parametrize(("curve", "prior"), [("hill", "matern32"), ("cusp", "wiener")])
 @pytest.mark.parametrize("noise_sd", [0, 0.05, None])
-def test_the_default_is_smooth_only_if_the_values_are(curve, prior, noise_sd):
+def test_the_nearest_stationary_prior_is_smooth_only_if_the_values_are(curve, prior, noise_sd):
     pairs = measure_curve(example_curve(curve), 20, 0 if noise_sd == 0 else 0.05)
     chosen, named = (fit_quadrature(*pairs, name, noise_sd=noise_sd) for name in ("auto", prior))
-    assert (chosen.model, chosen.interval()) == (named.model, named.interval())
+    assert chosen.model == named.model
     assert chosen.estimated == named.estimated
 
 

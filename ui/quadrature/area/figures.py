@@ -9,6 +9,8 @@ from core.types import Floats
 from ui.parts import theme
 from ui.parts.figure import Figure, axis
 from ui.parts.text import near, percent
+from ui.quadrature.area.axes import Axes
+from ui.quadrature.area.sections import prior_title
 
 METHOD_COLOURS = (theme.PURPLE, theme.ORANGE, theme.BAYES)
 MOST_POINTS = 1_000
@@ -23,14 +25,15 @@ def curve_and_area(
     curve: CurvePosterior,
     truth: KnownCurve | None,
     mass: float,
-    names: tuple[str, str],
+    axes: Axes,
 ) -> Figure:
-    data, times = area.data, curve.times
+    data, times = area.data, axes.along(curve.times)
     revision = f"{area.model.interval} {truth.integral if truth else data.values.sum()}"
-    figure = Figure("The curve and its area", *names, height=400, revision=revision)
+    figure = axes.figure("The curve and its area", axes.value_title, 400, revision)
     figure.x_axis(domain=[0, 0.76])
     margin = area.multiplier(mass) * curve.sd
-    figure.band(times, curve.mean - margin, curve.mean + margin, None, theme.POSTERIOR)
+    lower = np.maximum(curve.mean - margin, np.minimum(curve.mean, area.lowest))
+    figure.band(times, lower, curve.mean + margin, None, theme.POSTERIOR)
     breaks = np.full((len(curve.paths), 1), np.nan)
     along = np.hstack([np.broadcast_to(times, curve.paths.shape), breaks]).ravel()
     paths = np.hstack([curve.paths, breaks]).ravel()
@@ -39,15 +42,15 @@ def curve_and_area(
     if truth:
         figure.line(truth.times[::10], truth.heights[::10], "Truth", theme.TRUTH, width=1)
     count = len(data.nodes)
-    name = "Measured" + f" ({len(_some(data.nodes)):,} of {count:,})" * (count > MOST_POINTS)
-    figure.points(
-        _some(data.nodes), _some(data.values), name, theme.DATA, size=9 if count < 80 else 4
-    )
+    nodes = axes.along(_some(data.nodes))
+    name = f"Measured ({len(nodes):,} of {count:,})" if count > MOST_POINTS else "Measured"
+    figure.points(nodes, _some(data.values), name, theme.DATA, size=9 if count < 80 else 4)
     if curve.next_node is not None:
-        height = np.interp([curve.next_node], times, curve.mean)
-        figure.points([curve.next_node], height, "Next", theme.OPTIMAL, symbol="diamond", size=11)
-    if (times[0], times[-1]) != area.model.interval:
-        figure.shade(*area.model.interval, theme.GREY)
+        place = axes.along([curve.next_node])
+        height = np.interp(place, times, curve.mean)
+        figure.points(place, height, "Next", theme.OPTIMAL, symbol="diamond", size=11)
+    if (curve.times[0], curve.times[-1]) != area.model.interval:
+        _shade_interval(figure, area, axes)
     _area_panel(figure, area, truth, mass)
     # Ticks change all through a drag, and fitting margins to them would draw each frame twice.
     for key in "xaxis", "yaxis", "xaxis2", "yaxis2":
@@ -56,6 +59,18 @@ def curve_and_area(
     # Left of 0 the legend may be wider than the plot, which gives a phone two columns.
     figure.layout["legend"] = {"x": -1e-3}
     return figure
+
+
+def _shade_interval(figure: Figure, area: Quadrature, axes: Axes) -> None:
+    low, high = axes.along(area.model.interval).tolist()
+    figure.shade(low, high, theme.GREY)
+
+
+def _relative_density(area: Quadrature, offsets: Floats) -> Floats:
+    """Student's t density this far from the mean, as a share of its peak."""
+    z, dof = offsets * area.multiplier() / area.margin(), min(area.dof, 1e15)
+    density = np.exp(-(dof + 1) / 2 * np.log1p(z**2 / dof))
+    return np.where(area.mean + offsets < area.lowest, 0, density)
 
 
 def _area_panel(figure: Figure, area: Quadrature, truth: KnownCurve | None, mass: float) -> None:
@@ -73,7 +88,7 @@ def _area_panel(figure: Figure, area: Quadrature, truth: KnownCurve | None, mass
     centre = area.mean - origin
     panel: dict[str, Any] = {"xaxis": "x2", "yaxis": "y2"}
     offsets = np.linspace(low, high, 81) * unit
-    density = area.relative_density(offsets)
+    density = _relative_density(area, offsets)
     held = np.abs(offsets) <= area.margin(mass)
     figure.line(density, centre + offsets, None, theme.POSTERIOR, width=2, **panel)
     inside = {
@@ -106,38 +121,42 @@ def _area_panel(figure: Figure, area: Quadrature, truth: KnownCurve | None, mass
     figure.layout["yaxis2"] = axis(title, anchor="x2", side="right", range=ends, **bare)
 
 
-def next_node(area: Quadrature, curve: CurvePosterior, along: str) -> Figure:
-    figure = Figure("What one more measurement would leave", along, "The area's sd", height=280)
-    figure.line(curve.times, curve.remaining, "After one more here", theme.POSTERIOR)
-    figure.line(area.model.interval, [area.sd] * 2, "Now", theme.BASELINE, dash="dot", width=1.4)
+def next_node(area: Quadrature, curve: CurvePosterior, axes: Axes) -> Figure:
+    figure = axes.figure("What one more measurement would leave", "The area's sd", 280)
+    figure.line(axes.along(curve.times), curve.remaining, "After one more here", theme.POSTERIOR)
+    figure.line(
+        axes.along(area.model.interval), [area.sd] * 2, "Now", theme.BASELINE, dash="dot", width=1.4
+    )
     best = np.array([[curve.next_node], [curve.next_sd]])
-    figure.points(best[0], best[1], "Best", theme.OPTIMAL, symbol="diamond", size=11)
+    figure.points(axes.along(best[0]), best[1], "Best", theme.OPTIMAL, symbol="diamond", size=11)
     return figure
 
 
-def node_rows(area: Quadrature, best: OptimalNodes, along: str) -> Figure:
-    figure = Figure("Your nodes and the best ones", along, "Nodes", height=170)
+def node_rows(area: Quadrature, best: OptimalNodes, axes: Axes) -> Figure:
+    figure = axes.figure("Your nodes and the best ones", "Nodes", 170)
     rows = {"Best": (best.nodes, theme.OPTIMAL), "Yours": (area.data.nodes, theme.DATA)}
     for row, (nodes, colour) in enumerate(rows.values()):
-        shown = _some(nodes)
+        shown = axes.along(_some(nodes))
         figure.points(
             shown, np.full(len(shown), row), None, colour, size=10 if len(shown) < 60 else 4
         )
-    figure.shade(*area.model.interval, theme.GREY)
+    _shade_interval(figure, area, axes)
     figure.y_axis(tickvals=[0, 1], ticktext=list(rows), range=[-0.6, 1.6], zeroline=False)
     return figure
 
 
 def by_prior(fits: list[Quadrature], truth: KnownCurve | None, mass: float) -> Figure:
     figure = Figure(
-        "The area under each prior", f"Area, with its {percent(mass)} interval", "Prior"
+        "The area under each prior", f"Area, with its {percent(mass)} credible interval", "Prior"
     )
     rows = list(range(len(fits)))
-    bars = {"array": [fit.margin(mass) for fit in fits], "color": theme.POSTERIOR}
+    above = [fit.margin(mass) for fit in fits]
+    below = [fit.mean - fit.interval(mass)[0] for fit in fits]
+    bars = {"array": above, "arrayminus": below, "symmetric": False, "color": theme.POSTERIOR}
     figure.points([fit.mean for fit in fits], rows, None, theme.POSTERIOR, error_x=bars)
     if truth:
         figure.vline(truth.integral, "Truth", theme.TRUTH)
-    titles = [fit.model.prior.title for fit in fits]
+    titles = [prior_title(fit) for fit in fits]
     figure.y_axis(tickvals=rows, ticktext=titles, range=[len(rows) - 0.5, -1], zeroline=False)
     figure.layout["height"] = 280
     return figure

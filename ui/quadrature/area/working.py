@@ -1,175 +1,196 @@
-"""The answer, the working and the tables of the quadrature page."""
+"""The model line, the answer and the working of the page on the area under a curve."""
 
 import math
 
-from core.quadrature import (
-    INTEGRATION_METHODS,
-    CurvePosterior,
-    KnownCurve,
-    OptimalNodes,
-    Quadrature,
-)
-from core.quadrature.estimate import Smoothness
-from core.types import Floats
-from ui.parts.blocks import Step, Table
-from ui.parts.text import near, num, percent, plural
+from core.quadrature import AveragedQuadrature, CurvePosterior, Quadrature
+from core.quadrature.area.averaging import score_power
+from ui.parts.blocks import Step
+from ui.parts.text import near, num, percent, plural, rounded
+from ui.quadrature.area.axes import Axes
+from ui.quadrature.inputs import prior_symbols
 
 SHOWN_TERMS = 7
 LEVEL_HELP = (
     "The curve may sit at any height, and under the integrated Wiener prior at any slope. When "
     "this is off, the prior's mean is 0 and the Wiener priors start from 0."
 )
-PRIORS_NOTE = (
-    "The same measurements under each prior that can take them, with its amplitude, length and "
-    "level estimated. A smoother prior claims a narrower interval, and is wrong more often if the "
-    "curve is rougher than it expects. If the intervals disagree, report a rougher prior's."
-)
 
 
-def answer(area: Quadrature, curve: CurvePosterior, mass: float) -> str:
-    margin = area.margin(mass)
-    low, high = (near(end, margin / 3) for end in area.interval(mass))
-    said = f"The area is **{near(area.mean, margin / 3)}**"
+def model(area: Quadrature) -> str:
+    low, high = (near(end, area.model.width) for end in area.model.interval)
+    measured = r"y_i = f(t_i) + \varepsilon_i" if area.model.noise_sd else "y_i = f(t_i)"
+    prior = prior_symbols(area.model.prior)
+    if isinstance(area, AveragedQuadrature):
+        prior = r"\text{a mixture of Gaussian processes}"
+    return rf"$A = \int_{{{low}}}^{{{high}}} f(t)\,dt, \quad {measured}, \quad f \sim {prior}$"
+
+
+def answer(area: Quadrature, curve: CurvePosterior, mass: float, axes: Axes) -> str:
+    width = area.model.width
+    low, high = (axes.text(end, width / 1000) for end in area.model.interval)
+    lead = f"The area from {low} to {high} is"
     if not area.resolved:
+        margin = area.margin(mass)
         return (
-            f"{said}. Its variance is **below resolution**: if this prior is right, the error is "
-            f"under {num(margin, 2)}, and rounding hides how far under."
+            f"{lead} **{near(area.mean, margin / 3)}**{axes.area_unit}. Its variance is **below "
+            f"resolution**: if the prior is right, the error is under {num(margin, 2)}."
         )
-    said += f" ({percent(mass)} interval {low} to {high})."
+    found = rounded(area.mean, *area.interval(mass))
+    said = (
+        f"{lead} **{found.estimate}** ({percent(mass)} credible interval {found.interval})"
+        f"{axes.area_unit}."
+    )
     if curve.next_node is None or curve.next_sd is None:
         return said
-    place = near(curve.next_node, area.model.width / max(len(area.data.nodes), 10), 3)
+    place = axes.text(curve.next_node, width / max(len(area.data.nodes), 10) / 2)
     narrower = percent(1 - curve.next_sd / area.sd, 2)
     return f"{said} Measure next at **{place}**, which narrows the interval by about {narrower}."
 
 
-def choice(smoothness: Smoothness) -> str:
-    if smoothness.shown:
-        return "The measurements show a smooth curve, so the prior is Matérn 3/2."
-    return (
-        "The measurements do not show that the curve is smooth between them, so the prior is "
-        "Wiener. If you know that it is, a smoother prior gives a narrower interval."
-    )
+def notes(area: Quadrature, axes: Axes) -> list[str]:
+    """Which prior the data chose, and whether the range goes beyond them."""
+    found = []
+    if isinstance(area, AveragedQuadrature):
+        found.append(
+            f"This averages {plural(len(area.areas), 'prior')}, each weighted by how well it "
+            "predicts one measurement from the others. A feature that lies wholly between two "
+            "nodes cannot be seen."
+        )
+    elif area.smoothness and area.smoothness.shown:
+        found.append("The measurements show a smooth curve, so the prior is Matérn 3/2.")
+    elif area.smoothness:
+        found.append("The measurements do not show a smooth curve, so the prior is Wiener.")
+    (low, high), (first, last) = area.model.interval, area.data.nodes[[0, -1]]
+    if low < first or high > last:
+        ends = (axes.text(float(end), area.model.width / 1000) for end in (first, last))
+        found.append(f"The measurements run from {' to '.join(ends)}; the rest is extrapolated.")
+    return found
+
+
+def steps(area: Quadrature, curve: CurvePosterior, mass: float, axes: Axes) -> list[Step]:
+    found = _averaged_steps(area) if isinstance(area, AveragedQuadrature) else _one_prior(area)
+    found.append(_interval_step(area, mass))
+    if curve.next_node is not None:
+        text = (
+            r"A measurement $y$ at $t$ removes $\mathrm{Cov}(A, y)^2/\Var(y)$ from the variance, "
+            "whatever it shows, as long as the prior stays as it is. That is most at "
+            f"{axes.text(curve.next_node, area.model.width / 100)}."
+        )
+        line = rf"\text{{sd}}: {num(area.sd)} \to {num(curve.next_sd)}"
+        found.append(Step("The next node", text, math=[line]))
+    return found
+
+
+def _sum(pairs: list[tuple[float, float]], count: int, area: Quadrature) -> str:
+    terms = [rf"{num(a)} \times {num(b) if b >= 0 else f'({num(b)})'}" for a, b in pairs]
+    if count > len(pairs):
+        terms.append(r"\dots")
+    return f"{' + '.join(terms).replace('+ −', '− ')} = {near(area.mean, area.margin() / 3)}"
+
+
+def _averaged_steps(area: AveragedQuadrature) -> list[Step]:
+    best, count = area.average.candidates[0], len(area.areas)
+    pairs = list(zip(area.average.probabilities[:4], area.areas[:4], strict=True))
+    parts = area.noise_variance, area.gap_variance, area.prior_variance
+    return [
+        Step(
+            "Many priors",
+            "Each is a Gaussian process whose posterior mean is a spline of degree 1, 3 or 5. It "
+            "may stretch one end of the x axis, where the curve changes fastest, and may model the "
+            "logarithm of the height above a floor, so that a tail is as tame as it is low.",
+        ),
+        Step(
+            "Weigh them by cross-validation",
+            r"Each prior predicts every $y_i$ from the others, with the error $r_i$. Node $i$ "
+            rf"stands for the width $\Delta_i$. The best prior here has degree {best.spline.degree}"
+            f", the scale “{best.scale_name}” and the weight {percent(best.probability)}.",
+            math=[
+                r"p_k \propto \left(\sum_i \Delta_i^2 r_{ki}^2\right)^"
+                f"{{-{num(score_power(len(area.data.nodes)))}}}",
+                rf"\hat A = \sum_k p_k A_k = {_sum(pairs, count, area)}",
+            ],
+        ),
+        Step(
+            "What is left unknown",
+            r"Leaving out $y_i$ would move the area by $w_i r_i$, its weight times its error. This "
+            "jackknife shows how much the curve may hide between the nodes. The variance adds "
+            "that to the noise and to the priors' disagreement.",
+            math=[
+                r"s^2 = \text{noise} + \text{gaps} + \text{priors} = "
+                f"{' + '.join(map(num, parts))} = {num(area.variance)}"
+            ],
+        ),
+    ]
+
+
+def _one_prior(area: Quadrature) -> list[Step]:
+    data, count = area.data, len(area.data.nodes)
+    pairs = list(zip(area.node_weights[:SHOWN_TERMS], data.values[:SHOWN_TERMS], strict=True))
+    adjusted = ", adjusted so that an unknown level cancels" if area.model.unknown_level else ""
+    variance = f"= {num(area.variance)}" if area.resolved else f"< {num(area.variance, 2)}"
+    return [
+        _prior_step(area),
+        Step(
+            "Weigh the measurements",
+            f"Let $K$ be the covariance of the values at the {plural(count, 'node')}, and $z$ "
+            f"their covariance with the area. The weights are $w = K^{{-1}} z${adjusted}.",
+            math=[rf"\hat A = \sum_i w_i y_i = {_sum(pairs, count, area)}"],
+        ),
+        Step(
+            "What is left unknown",
+            "The posterior variance is that of the area less the weighted sum.",
+            math=[rf"s^2 = \iint k - 2 w^\top z + w^\top K w {variance}"],
+        ),
+    ]
 
 
 def _prior_step(area: Quadrature) -> Step:
     model = area.model
     numbers = {
-        "length": ("length", model.prior.length),
-        "amplitude": ("amplitude", model.amplitude),
-        "noise_sd": ("noise sd", model.noise_sd),
+        "length": model.prior.length,
+        "amplitude": model.amplitude,
+        "noise_sd": model.noise_sd,
     }
     lines = [
-        f"{title} = {num(value)}, {'estimated' if key in area.estimated else 'as given'}"
-        for key, (title, value) in numbers.items()
+        rf"\text{{{key.replace('_', ' ')}}} = {num(value)} \quad "
+        rf"\text{{({'estimated' if key in area.estimated else 'as given'})}}"
+        for key, value in numbers.items()
         if value
     ]
-    if found := area.smoothness:
-        lines.append(
-            f"2 log(likelihood of Matérn 3/2 ÷ that of Wiener) = {num(found.evidence)}; "
-            f"Matérn 3/2 is taken above {num(found.needed)}"
-        )
-    level = " Its mean is 0."
+    sentences = [f"The curve is a Gaussian process with the {model.prior.title} covariance $k$."]
     if model.unknown_level:
-        level = f" Its {'level and slope are' if model.unknowns == 2 else 'level is'} unknown."
+        sentences.append(
+            f"Its {'level and slope are' if model.unknowns == 2 else 'level is'} unknown."
+        )
     elif model.start is not None:
-        level = f" It starts at {num(model.start)}, from 0 or from the value measured there."
-    fitted = " Estimates maximise the likelihood of the measurements." * bool(area.estimated)
-    text = f"The curve is a Gaussian process with the {model.prior.title} covariance k."
-    return Step("The prior", text + level + fitted, lines)
+        sentences.append(
+            f"It starts at {num(model.start)}, from 0 or from the value measured there."
+        )
+    else:
+        sentences.append("Its mean is 0.")
+    if area.estimated:
+        sentences.append("Estimates maximise the likelihood of the measurements.")
+    if "jackknife" in area.estimated:
+        sentences.append("The amplitude was then raised to the variance that the jackknife shows.")
+    if found := area.smoothness:
+        sentences.append(
+            f"Twice the log likelihood ratio of Matérn 3/2 to Wiener is {num(found.evidence)}, and "
+            f"Matérn 3/2 is taken above {num(found.needed)}."
+        )
+    return Step("The prior", " ".join(sentences), math=lines)
 
 
-def steps(area: Quadrature, curve: CurvePosterior, mass: float) -> list[Step]:
-    data, margin = area.data, area.margin(mass)
-    pairs = zip(area.node_weights[:SHOWN_TERMS], data.values[:SHOWN_TERMS], strict=True)
-    terms = [f"{num(w)} × {num(y)}" for w, y in pairs] + ["…"] * (len(data.nodes) > SHOWN_TERMS)
-    low, high = area.model.interval
-    adjusted = ", adjusted so that an unknown level cancels" * area.model.unknown_level
-    law = "normal"
+def _interval_step(area: Quadrature, mass: float) -> Step:
+    sentences = ["The posterior of the area is normal."]
     if math.isfinite(area.dof):
-        law = f"Student's t with {plural(area.dof, 'degree')} of freedom"
-        law += ", as the amplitude is estimated"
-    variance = f"= {num(area.variance)}"
-    if not area.resolved:
-        variance = f"is below resolution, and under {num(area.variance, 2)}"
-    found = [
-        _prior_step(area),
-        Step(
-            "Weigh the measurements",
-            f"Let K be the covariance of the values at the {plural(len(data.nodes), 'node')}, "
-            f"and z their covariance with the area from {near(low, high - low)} to "
-            f"{near(high, high - low)}. The weights are w = K⁻¹z{adjusted}.",
-            [f"area = {' + '.join(terms).replace('+ −', '− ')} = {near(area.mean, margin / 3)}"],
-        ),
-        Step(
-            "What is left unknown",
-            f"The variance is that of the area less the weighted sum. The posterior is {law}.",
-            [
-                f"variance = ∬k − 2wᵀz + wᵀKw {variance}",
-                f"margin = {num(area.multiplier(mass))} × {num(area.sd)} = "
-                f"{num(area.multiplier(mass) * area.sd)}",
-                *[f"rounding in the values widens this to {num(margin)}"]
-                * (margin == area.rounding),
-            ],
-        ),
-    ]
-    if curve.next_node is not None:
-        text = (
-            "A measurement y at t removes cov(area, y)²/var(y) from the variance, whatever it "
-            "shows, as long as the amplitude and length stay as they are."
-        )
-        place = near(curve.next_node, high - low)
-        line = f"best t = {place}: sd {num(area.sd)} → {num(curve.next_sd)}"
-        found.append(Step("The next node", text, [line]))
-    return found
-
-
-def answers_table(area: Quadrature, truth: KnownCurve | None) -> Table:
-    answers = [area.left_endpoint, area.trapezoid, area.mean]
-    columns = {"Method": INTEGRATION_METHODS, "Area": answers}
-    if truth:
-        columns["Error on this curve"] = [value - truth.integral for value in answers]
-    known = f" (the truth is {num(truth.integral, 6)})" if truth else ""
-    return Table(f"Three answers{known}", columns, digits=6)
-
-
-def placement(area: Quadrature, best: OptimalNodes) -> str:
-    count = plural(len(best.nodes), "node")
-    if not best.resolved:
-        return f"With {count} placed as below, the variance is already below resolution."
-    grounds = "They come from a numerical search, which finds a local optimum."
-    if best.closed_form:
-        grounds = (
-            "This is the Wiener prior's closed form: equal gaps, and half a gap at a free end."
-        )
-    if area.model.start is not None:
-        grounds += " The known start is not counted."
-    yours = num(area.sd) if area.resolved else "a value below resolution"
-    return (
-        f"Starting afresh, the best {count} would give the area an sd of **{num(best.sd)}**, "
-        f"against {yours} for yours. {grounds}"
-    )
-
-
-def nodes_table(best: OptimalNodes) -> Table:
-    return Table(
-        "The best nodes", {"Measurement": range(1, len(best.nodes) + 1), "At": best.nodes}, digits=8
-    )
-
-
-def priors_table(fits: list[Quadrature], mass: float) -> Table:
-    margins = [num(fit.margin(mass), 3) if fit.resolved else "below resolution" for fit in fits]
-    columns = {
-        "Prior": [fit.model.prior.title for fit in fits],
-        "Area": [fit.mean for fit in fits],
-        f"{percent(mass)} margin": margins,
-        "Length": [fit.model.prior.length for fit in fits],
-        "Amplitude": [fit.model.amplitude for fit in fits],
-        "Noise sd": [fit.model.noise_sd for fit in fits],
-    }
-    return Table("The area under each prior", columns, digits=6)
-
-
-def weights_table(area: Quadrature, nodes: Floats, values: Floats) -> Table:
-    columns = {"Node": nodes, "Value": values, "Weight": area.weights}
-    return Table("The area is the sum of weight × value", columns, digits=6)
+        sentences = [
+            f"The variance is itself estimated, so the posterior is Student's t, with "
+            f"{num(area.dof, 3)} degrees of freedom."
+        ]
+    if area.margin(mass) == area.rounding:
+        sentences.append(f"Rounding in the values widens the margin to {num(area.rounding)}.")
+    if area.interval(mass)[0] == area.lowest:
+        sentences.append("No value is negative, so the interval stops at 0.")
+    factor = area.multiplier(mass)
+    line = rf"\text{{margin}} = {num(factor)} \times {num(area.sd)} = {num(factor * area.sd)}"
+    return Step(f"The {percent(mass)} credible interval", " ".join(sentences), math=[line])

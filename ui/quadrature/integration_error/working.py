@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from core import Wiener
 from core.quadrature import (
     INTEGRATION_METHODS,
     IntervalCoverage,
@@ -14,6 +13,7 @@ from core.quadrature import (
 from core.types import Floats
 from ui.parts.blocks import Step, Table
 from ui.parts.text import num, percent
+from ui.quadrature.inputs import prior_symbols
 
 UNRESOLVED = "below resolution"
 
@@ -23,9 +23,16 @@ def _last(methods: MethodErrors, values: Floats) -> list[Any]:
     return [*values[:2], values[2] if methods.resolved else UNRESOLVED]
 
 
+def model(methods: MethodErrors, p: float) -> str:
+    return (
+        rf"$f \sim {prior_symbols(methods.model.prior)}, \quad \mathrm{{ACE}}_{{{num(p)}}} = "
+        rf"(\E |\int_0^1 f - \sum_i w_i f(t_i)|^{{{num(p)}}})^{{1/{num(p)}}}$"
+    )
+
+
 def answer(methods: MethodErrors, averages: Floats, p: float) -> str:
     left, trapezoid, bayes = map(num, averages)
-    lead = f"On {methods.model.prior.title} curves the average-case error (p = {num(p)}) is"
+    lead = f"On {methods.model.prior.title} curves the average-case error ($p = {num(p)}$) is"
     if methods.resolved and bayes == trapezoid:
         return (
             f"{lead} **{trapezoid}** for the trapezoid rule, as for Bayesian quadrature, which no "
@@ -39,46 +46,55 @@ def answer(methods: MethodErrors, averages: Floats, p: float) -> str:
 
 
 def steps(methods: MethodErrors, p: float) -> list[Step]:
+    relations = ["=", "=", "=" if methods.resolved else "<"]
     variances = [
-        f"{name}: {value if isinstance(value, str) else num(value)}"
-        for name, value in zip(INTEGRATION_METHODS, _last(methods, methods.sds**2), strict=True)
+        rf"\text{{{name}: }} \sigma^2 {relation} {num(sd**2)}"
+        for name, relation, sd in zip(INTEGRATION_METHODS, relations, methods.sds, strict=True)
     ]
-    nodes = [num(node) for node in methods.nodes[:12]] + ["…"] * (len(methods.nodes) > 12)
+    nodes = ", ".join(num(node) for node in methods.nodes[:12])
+    if len(methods.nodes) > 12:
+        nodes += ", …"
+    moment = num(normal_moment(p))
     found = [
         Step(
             "Integration is a decision",
-            "The state is the curve x, the target is its integral φ, the experiment is the "
-            "nodes, and a method d is a decision rule. ACEₚᵖ is its Bayes risk with exact data.",
-            [f"nodes: {', '.join(nodes)}", "ACEₚ = (E |φ(x) − d(y)|ᵖ)^(1/p)"],
+            r"The state is the curve $f$, the target is its integral $\varphi$, and a method $d$ "
+            f"is a decision rule. The experiment is the nodes: {nodes}. The $p$th power of the "
+            "average-case error is the method's Bayes risk.",
+            math=[r"\mathrm{ACE}_p = \left(\E |\varphi(f) - d(y)|^p\right)^{1/p}"],
         ),
         Step(
             "The variance of each error",
             "Each method is a weighted sum of the values, so its error is normal with mean 0. The "
             "weights of the posterior mean make the variance least.",
-            variances,
+            math=variances,
         ),
         Step(
             "From variance to ACE",
-            "For a normal error, ACEₚ is its sd times a constant, so every p ranks methods alike.",
-            [
-                f"(E |Z|ᵖ)^(1/p) = {num(normal_moment(p))}",
-                f"trapezoid: {num(methods.sds[1])} × {num(normal_moment(p))} = "
-                f"{num(methods.average(p)[1])}",
+            "For a normal error, ACE is its sd times a constant, so every $p$ ranks the methods "
+            "alike. For the trapezoid rule:",
+            math=[
+                rf"\mathrm{{ACE}}_p = \sigma \, (\E |Z|^p)^{{1/p}} = {num(methods.sds[1])} \times "
+                f"{moment} = {num(methods.average(p)[1])}"
             ],
         ),
     ]
-    if isinstance(methods.model.prior, Wiener):
+    if methods.model.prior.integrations == 1:
         text = (
             "Between nodes a Wiener path is a Brownian bridge, whose mean is a straight line, so "
-            "Bayesian quadrature returns N(trapezoid, ΣΔᵢ³/12). The gaps Δᵢ start at 0, and a "
-            "stretch Δ after the last node adds Δ³/3."
+            r"the posterior mean is the trapezoid rule. The gaps $\Delta_i$ start at 0, and a "
+            r"stretch $\Delta$ after the last node adds $\Delta^3/3$."
         )
-        formulas = [
-            "left endpoint: ACE₂² = ΣΔᵢ³/3;  trapezoid: ACE₂² = ΣΔᵢ³/12",
-            "best nodes, last at 1: i/n, with ACE₂² = 1/(12n²)",
-            "best nodes, last free: 2i/(2n + 1), with ACE₂² = 1/(3(2n + 1)²)",
+        square = r"\mathrm{ACE}_2^2"
+        lines = [
+            rf"\text{{left endpoint: }} {square} = \sum_i \frac{{\Delta_i^3}}{{3}}, \quad "
+            rf"\text{{trapezoid: }} {square} = \sum_i \frac{{\Delta_i^3}}{{12}}",
+            rf"\text{{best, last at 1: }} t_i = \frac{{i}}{{n}}, \quad "
+            rf"{square} = \frac{{1}}{{12n^2}}",
+            rf"\text{{best, last free: }} t_i = \frac{{2i}}{{2n + 1}}, \quad "
+            rf"{square} = \frac{{1}}{{3(2n + 1)^2}}",
         ]
-        found.append(Step("The Wiener prior's closed forms", text, formulas))
+        found.append(Step("The Wiener prior's closed forms", text, math=lines))
     return found
 
 
@@ -102,9 +118,9 @@ def bpn_summary(methods: MethodErrors, p: float) -> str:
     return (
         "The Bayes risk is the expected loss of the posterior mean. BPN is the expected loss "
         "between the truth and an independent draw from the posterior. With these nodes and "
-        f"p = {num(p)}, {figures}. The two are independent draws from one normal law, so "
-        f"their difference has twice its variance, and BPN is 2^(p/2) = {num(2 ** (p / 2))} times "
-        "the Bayes risk for any nodes. Both criteria therefore pick the same nodes. Without a "
+        f"$p = {num(p)}$, {figures}. The truth and the draw come from one normal distribution, so "
+        f"their difference has twice its variance, and BPN is $2^{{p/2}} = {num(2 ** (p / 2))}$ "
+        "times the Bayes risk for any nodes. Both criteria therefore pick the same nodes. Without a "
         "normal posterior or squared loss they need not."
     )
 
@@ -151,10 +167,11 @@ def wishes(wrong: IntervalCoverage, mass: float) -> str:
 
 def score_summary(score: LogScore, width: float, shift: float) -> str:
     return (
-        "Let the action be a whole distribution a for the integral, and the loss −log(a/prior) at "
-        f"the truth. Reporting the posterior has the least expected loss, **{num(score.risk())}** "
+        r"Let the action be a whole distribution $a$ for the integral, and the loss "
+        r"$-\log(a/\pi)$ at the truth, where $\pi$ is the prior. "
+        f"Reporting the posterior has the least expected loss, **{num(score.risk())}** "
         "nats, which is minus the expected information gain. Your report loses "
-        f"**{num(score.excess(width, shift))}** more: its divergence KL(posterior ‖ report)."
+        f"**{num(score.excess(width, shift))}** more: its Kullback-Leibler divergence."
     )
 
 

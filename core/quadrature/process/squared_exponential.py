@@ -1,8 +1,14 @@
-"""The squared-exponential prior, by the Gaussian conditioning that regression uses.
+"""Conditioning the squared-exponential prior, whose covariance matrix is nearly singular.
 
-The curve is a sum of features with independent N(0, 1) coefficients, exact to rounding. Working
-with the features and not with their products doubles the digits that survive. Where the length is
-so short that features are too many, the covariance matrix is factored instead.
+The curve is written as a sum of features with independent N(0, 1) coefficients, exactly to
+rounding, and conditioned as a regression. The covariance matrix holds products of features, so
+working with the features themselves doubles the digits that survive. Over a few lengths they are
+the terms of the kernel's Taylor series; over more, Gaussian bumps on a grid. Where the length is
+so short that they are too many, the covariance matrix is factored instead.
+
+References
+----------
+Rasmussen and Williams (2006), Gaussian Processes for Machine Learning, sections 2.1 and 4.2.1.
 """
 
 import math
@@ -11,10 +17,9 @@ from functools import cache, cached_property
 import numpy as np
 import scipy
 
-from ..probability.gaussian import EPSILON, Conditioning, Factor, factor
-from ..types import Floats
-from .priors import SquaredExponential, bump_integral
-from .system import Fit, Integral, Smoothed, System, WithTrend
+from ...probability.gaussian import EPSILON, Conditioning, Factor, factor
+from ...types import Floats
+from .conditioning import Conditioned, Fit, Integral, Layout, Smoothed, WithTrend
 
 ROUNDING = 16 * EPSILON  # the noise that stands in for exact values, in amplitudes
 MOST_FEATURES = 1_000  # and half as many beyond FEW_NODES, where they would be the slower way
@@ -30,10 +35,9 @@ class Features:
     `constant` holds the coefficients of the curve that is 1 throughout.
     """
 
-    def __init__(
-        self, length: float, nodes: Floats, interval: tuple[float, float], points: Floats
-    ) -> None:
-        first, last = _hull(nodes, interval, points)
+    def __init__(self, length: float, layout: Layout) -> None:
+        nodes, interval, points = layout.nodes, layout.interval, layout.points
+        first, last = layout.hull
         centre, reach = (first + last) / 2, (last - first) / 2 / length
         width = interval[1] - interval[0]
         abscissae, weights = _legendre()
@@ -60,7 +64,7 @@ class Features:
             )
             rows = height * np.exp(-np.minimum((u - bumps) ** 2, 100))
             low, high = ((end - centre) / length - bumps for end in interval)
-            self.integrals = height * length * bump_integral(low, high)
+            self.integrals = height * length * _bump_integral(low, high)
             if width < length:
                 self.integrals = width * weights @ rows[-len(inner) :]
         self.at_nodes, self.at_points = rows[: len(nodes)], rows[len(nodes) : -len(inner)]
@@ -80,15 +84,39 @@ def _legendre() -> tuple[Floats, Floats]:
     return (abscissae + 1) / 2, weights / 2
 
 
-def _hull(nodes: Floats, interval: tuple[float, float], points: Floats) -> tuple[float, float]:
-    ends = np.concatenate([nodes[[0, -1]], interval, points])
-    return float(ends.min()), float(ends.max())
+def _bump_integral(low: Floats, high: Floats) -> Floats:
+    """∫ exp(−u²) du, by way of the tail that is small, so that nothing cancels far out."""
+    side = np.where(low + high > 0, 1, -1)
+    tails = scipy.special.erfc(side * low) - scipy.special.erfc(side * high)
+    return math.sqrt(math.pi) / 2 * side * tails
+
+
+def _kernel(length: float, s: Floats, t: Floats) -> Floats:
+    exponent = np.subtract.outer(s, t)
+    exponent *= exponent
+    exponent *= -0.5 / length**2
+    # Products of numbers this small are subnormal, and slow.
+    return np.exp(exponent, out=np.zeros_like(exponent), where=exponent > -100)
+
+
+def _kernel_integral(length: float, t: Floats, low: float, high: float) -> Floats:
+    """The covariance of the curve at `t` with its integral."""
+    scale = math.sqrt(2) * length
+    return scale * _bump_integral((low - t) / scale, (high - t) / scale)
+
+
+def _kernel_double_integral(length: float, width: float) -> float:
+    """The prior variance of the integral."""
+    x = width / (math.sqrt(2) * length)
+    return 2 * length**2 * (math.sqrt(math.pi) * x * math.erf(x) + math.expm1(-x * x))
 
 
 class FeatureSystem:
     """A regression on the features. An unknown level is a flat prior along the constant curve."""
 
-    def __init__(self, features: Features, noise: Floats, rounding: float, terms: int) -> None:
+    def __init__(
+        self, features: Features, noise: Floats, rounding: float, trend_terms: int
+    ) -> None:
         self.features = features
         self.rounding = max(rounding, features.rounding)
         # How much of the variance may be owed to rounding. An estimated prior needs fewer digits.
@@ -97,10 +125,12 @@ class FeatureSystem:
         self.sd = np.sqrt(noise + self.rounding**2)[:, None]
         self.prior_rows = np.eye(len(features.integrals))
         self.log_det = 2 * float(np.log(self.sd).sum())
-        if terms:
+        if trend_terms:
+            # A Householder reflection turns the constant curve onto the first axis, whose row of
+            # the prior is then dropped.
             size = float(np.linalg.norm(features.constant))
-            mirror = features.constant / size + self.prior_rows[0]
-            self.prior_rows = (self.prior_rows - np.outer(mirror, mirror) / mirror[0])[1:]
+            reflector = features.constant / size + self.prior_rows[0]
+            self.prior_rows = (self.prior_rows - np.outer(reflector, reflector) / reflector[0])[1:]
             self.log_det += 2 * math.log(size)
         self.update = Conditioning(features.at_nodes / self.sd, self.prior_rows)
 
@@ -110,11 +140,11 @@ class FeatureSystem:
         weights = (update.weights(target) / self.sd)[:, 0]
         variance = float(spread @ spread)
         rounding = self.rounding**2 * float(weights @ weights)
-        resolved = self.noisy or max(rounding / variance, self._unheard()) < self.tolerance
+        resolved = self.noisy or max(rounding / variance, self._lost_information()) < self.tolerance
         covariances = spread @ update.spread(self.features.at_points.T)
         return Integral(weights, variance, bool(resolved), covariances)
 
-    def _unheard(self) -> float:
+    def _lost_information(self) -> float:
         """How many measurements' worth of information the stand-in noise has cost."""
         from_prior = np.sum(self.update.spread(self.prior_rows.T) ** 2)
         return self.update.observations - self.update.size + from_prior
@@ -136,21 +166,15 @@ class FeatureSystem:
 class Covariances:
     """The same prior by its covariances, as paths and as a system."""
 
-    def __init__(
-        self,
-        prior: SquaredExponential,
-        nodes: Floats,
-        noise: Floats,
-        interval: tuple[float, float],
-        points: Floats,
-    ) -> None:
-        self.prior, self.points, self.width = prior, points, interval[1] - interval[0]
-        self.matrix = prior.covariance(nodes, nodes)
+    def __init__(self, length: float, layout: Layout, noise: Floats) -> None:
+        nodes, interval, points = layout.nodes, layout.interval, layout.points
+        self.length, self.points, self.width = length, points, interval[1] - interval[0]
+        self.matrix = _kernel(length, nodes, nodes)
         self.matrix[np.diag_indices(len(nodes))] += noise
-        self.cross = prior.covariance(nodes, points)
-        self.nodes_integral = prior.covariance_with_integral(nodes, *interval)
-        self.points_integral = prior.covariance_with_integral(points, *interval)
-        self.prior_variance = prior.integral_variance(self.width)
+        self.cross = _kernel(length, nodes, points)
+        self.nodes_integral = _kernel_integral(length, nodes, *interval)
+        self.points_integral = _kernel_integral(length, points, *interval)
+        self.prior_variance = _kernel_double_integral(length, self.width)
 
     @cached_property
     def factor(self) -> Factor:
@@ -175,9 +199,9 @@ class Covariances:
         variance = variance if resolved else max(variance, 0) + rounding
         return Integral(weights, variance, resolved, self.points_integral - weights @ self.cross)
 
-    def smooth(self, terms: int, values: Floats | None = None) -> Smoothed:
-        columns = [np.ones(len(self.matrix))] * terms + ([] if values is None else [values])
-        is_level = np.arange(len(columns)) < terms
+    def smooth(self, trend_terms: int, values: Floats | None = None) -> Smoothed:
+        columns = [np.ones(len(self.matrix))] * trend_terms + ([] if values is None else [values])
+        is_level = np.arange(len(columns)) < trend_terms
         whitened = self.factor.whiten(np.column_stack(columns))
         solved = self.factor.unwhiten_weights(whitened)
         return Smoothed(
@@ -189,7 +213,7 @@ class Covariances:
 
     def covariance(self) -> Floats:
         whitened = self.factor.whiten(self.cross)
-        return self.prior.covariance(self.points, self.points) - whitened.T @ whitened
+        return _kernel(self.length, self.points, self.points) - whitened.T @ whitened
 
     def error_variance(self, weights: Floats) -> float:
         explained = weights @ (2 * self.nodes_integral - self.matrix @ weights)
@@ -202,34 +226,25 @@ class Covariances:
         return self.factor.root @ white[:-1], np.append(shared, own) @ white
 
 
-def _feature_count(
-    length: float, nodes: Floats, interval: tuple[float, float], points: Floats
-) -> float:
-    first, last = _hull(nodes, interval, points)
+def _feature_count(length: float, layout: Layout) -> float:
+    first, last = layout.hull
     return ((last - first) / length + 2 * BUMP_REACH) * BUMPS_PER_LENGTH
 
 
-def dense_paths(
-    prior: SquaredExponential, nodes: Floats, interval: tuple[float, float]
-) -> Features | Covariances:
-    if _feature_count(prior.length, nodes, interval, nodes[:0]) <= MOST_FEATURES:
-        return Features(prior.length, nodes, interval, nodes[:0])
-    return Covariances(prior, nodes, np.zeros(len(nodes)), interval, nodes[:0])
+def squared_exponential_paths(length: float, layout: Layout) -> Features | Covariances:
+    if _feature_count(length, layout) <= MOST_FEATURES:
+        return Features(length, layout)
+    return Covariances(length, layout, np.zeros(len(layout.nodes)))
 
 
-def dense_system(
-    prior: SquaredExponential,
-    nodes: Floats,
-    noise: Floats,
-    interval: tuple[float, float],
-    points: Floats,
-    rounding: float,
-    terms: int,
-) -> System:
-    count = _feature_count(prior.length, nodes, interval, points)
-    most = MOST_FEATURES if len(nodes) <= FEW_NODES else MOST_FEATURES // 2
-    if count > min(max(len(nodes), 100), most):
-        direct = Covariances(prior, nodes, noise, interval, points)
-        if count > most or (direct.well_conditioned and direct.integral().resolved):
-            return WithTrend(direct, terms)
-    return FeatureSystem(Features(prior.length, nodes, interval, points), noise, rounding, terms)
+def condition_squared_exponential(
+    length: float, layout: Layout, noise: Floats, rounding: float
+) -> Conditioned:
+    """By features, unless covariances are cheaper and as accurate, or features are too many."""
+    features, nodes = _feature_count(length, layout), len(layout.nodes)
+    most = MOST_FEATURES if nodes <= FEW_NODES else MOST_FEATURES // 2
+    if features > min(max(nodes, 100), most):
+        direct = Covariances(length, layout, noise)
+        if features > most or (direct.well_conditioned and direct.integral().resolved):
+            return WithTrend(direct, layout.trend_terms)
+    return FeatureSystem(Features(length, layout), noise, rounding, layout.trend_terms)

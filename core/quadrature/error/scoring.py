@@ -2,29 +2,42 @@
 
 import math
 from dataclasses import dataclass
+from typing import overload
 
 import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from ..checks import finite, fraction, positive
-from ..errors import InputError
-from ..types import Real
+from ...checks import finite, fraction, positive
+from ...errors import InputError
+from ...results import Result
+from ...types import FloatOrArray, Floats
+from ..process.model import CurveModel
 from .average_case import MethodErrors, SimulatedErrors
-from .model import CurveModel
 
 
 @dataclass(frozen=True)
-class IntervalCoverage:
-    """The sd that Bayesian quadrature claims for its error, and the sd that the error has."""
+class IntervalCoverage(Result):
+    """How well Bayesian quadrature knows its own error.
+
+    Attributes
+    ----------
+    claimed_sd, actual_sd : float
+        The sd that it claims for its error, and the sd that the error has.
+    """
 
     claimed_sd: float
     actual_sd: float
 
-    def margin(self, mass: ArrayLike) -> Real:
+    def margin(self, mass: ArrayLike) -> FloatOrArray:
+        """Half the width of the interval that claims `mass`."""
         return -self.claimed_sd * scipy.special.ndtri((1 - fraction("mass", mass)) / 2)
 
-    def coverage(self, mass: ArrayLike = 0.95) -> Real:
+    @overload
+    def coverage(self, mass: float = 0.95) -> float: ...
+    @overload
+    def coverage(self, mass: Floats | list[float]) -> Floats: ...
+    def coverage(self, mass: ArrayLike = 0.95) -> FloatOrArray:
         """How often the interval that claims `mass` holds the truth."""
         return scipy.special.erf(self.margin(mass) / (math.sqrt(2) * self.actual_sd))
 
@@ -33,7 +46,21 @@ class IntervalCoverage:
 
 
 def interval_coverage(methods: MethodErrors, truth: CurveModel) -> IntervalCoverage:
-    """Bayesian quadrature under the methods' model, on curves that come from `truth`."""
+    """How often Bayesian quadrature's interval holds the truth, when the prior may be wrong.
+
+    The error is normal, so an interval of z claimed sds covers 2Φ(z·claimed/actual) − 1.
+
+    Parameters
+    ----------
+    methods : MethodErrors
+        The nodes, and the model that Bayesian quadrature assumes.
+    truth : CurveModel
+        What the curves really come from.
+
+    Returns
+    -------
+    IntervalCoverage
+    """
     _need_resolved(methods)
     if truth.interval != methods.model.interval:
         raise InputError("truth", f"must be on {methods.model.interval}, got {truth.interval}")
@@ -46,10 +73,15 @@ def interval_coverage(methods: MethodErrors, truth: CurveModel) -> IntervalCover
 
 
 @dataclass(frozen=True)
-class LogScore:
+class LogScore(Result):
     """The loss −log(report/prior) at the true integral, in nats.
 
     A report is the posterior with its sd multiplied by `width` and its mean moved by `shift` sds.
+
+    Attributes
+    ----------
+    prior_sd, posterior_sd : float
+        Of the integral.
     """
 
     prior_sd: float
@@ -59,13 +91,21 @@ class LogScore:
     def information_gain(self) -> float:
         return math.log(self.prior_sd / self.posterior_sd)
 
-    def excess(self, width: ArrayLike = 1, shift: ArrayLike = 0) -> Real:
+    @overload
+    def excess(self, width: float = 1, shift: float = 0) -> float: ...
+    @overload
+    def excess(self, width: Floats, shift: FloatOrArray = 0) -> Floats: ...
+    def excess(self, width: ArrayLike = 1, shift: ArrayLike = 0) -> FloatOrArray:
         """KL(posterior ‖ report): what the report loses against the posterior."""
-        width, shift = positive("width", width), finite("shift", shift)
-        return np.log(width) + ((1 + shift**2) / width**2 - 1) / 2
+        return _divergence(width, shift)
 
-    def risk(self, width: ArrayLike = 1, shift: ArrayLike = 0) -> Real:
-        return self.excess(width, shift) - self.information_gain
+    @overload
+    def risk(self, width: float = 1, shift: float = 0) -> float: ...
+    @overload
+    def risk(self, width: Floats, shift: FloatOrArray = 0) -> Floats: ...
+    def risk(self, width: ArrayLike = 1, shift: ArrayLike = 0) -> FloatOrArray:
+        """The report's expected loss."""
+        return _divergence(width, shift) - self.information_gain
 
     def simulated_risk(
         self, simulation: SimulatedErrors, width: float = 1, shift: float = 0
@@ -75,7 +115,29 @@ class LogScore:
         return float(surprise.mean()) / 2 + math.log(width) - self.information_gain
 
 
+def _divergence(width: ArrayLike, shift: ArrayLike) -> FloatOrArray:
+    ratio, offset = positive("width", width), finite("shift", shift)
+    return np.log(ratio) + ((1 + offset**2) / ratio**2 - 1) / 2
+
+
 def log_score(methods: MethodErrors) -> LogScore:
+    """The expected log score of reporting the posterior, or another normal distribution.
+
+    The posterior's is the least possible: minus the information gain, log(prior sd/posterior sd).
+
+    Parameters
+    ----------
+    methods : MethodErrors
+        The nodes and the model, whose level must be known.
+
+    Returns
+    -------
+    LogScore
+
+    References
+    ----------
+    Bernardo (1979), Expected information as expected utility, Annals of Statistics 7.
+    """
     _need_resolved(methods)
     model = methods.model
     if model.unknown_level:

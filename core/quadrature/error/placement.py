@@ -6,22 +6,32 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
-from ..checks import count
-from ..errors import InputError
-from ..types import Floats, Progress
-from . import limits
-from .estimate import Quadrature
-from .model import CurveModel
-from .priors import CurvePrior
+from ...checks import count
+from ...errors import InputError
+from ...results import Result
+from ...types import Floats, Progress
+from .. import limits
+from ..area.posterior import Quadrature
+from ..process.model import CurveModel
+from ..process.priors import CurvePrior
 
 MOST_STEPS = 150
 
 
 @dataclass(frozen=True, eq=False)
-class OptimalNodes:
-    """The optimum is global if `closed_form`, and otherwise the local one nearest even spacing.
+class OptimalNodes(Result):
+    """The nodes that leave the least variance in the area.
 
-    Unless `resolved`, the variance is an upper bound, and other nodes may do as well.
+    Attributes
+    ----------
+    nodes : array
+        In order.
+    variance : float
+        The area's posterior variance with them.
+    resolved : bool
+        False if that is only an upper bound, so that other nodes may do as well.
+    closed_form : bool
+        Whether the optimum is known to be global. If not, it is the one nearest even spacing.
     """
 
     nodes: Floats
@@ -42,11 +52,36 @@ def optimal_nodes(
     fix_last: bool = False,
     progress: Progress | None = None,
 ) -> OptimalNodes:
-    """The best `n` nodes besides a known start, the last at the interval's end if `fix_last`.
+    """The nodes that leave the least posterior variance in the area.
 
-    A CurveModel, such as a result's `.model`, brings its own interval, amplitude and noise.
+    Under the Wiener prior on [0, 1] they are 2i/(2n + 1), or i/n with the last one fixed. For other
+    priors a quasi-Newton search starts from those.
 
-    >>> from .priors import Wiener
+    Parameters
+    ----------
+    n : int
+        How many, besides a known start.
+    prior : CurvePrior or CurveModel
+        A model, such as a result's `.model`, brings its own interval, amplitude and noise.
+    interval : (float, float)
+        The ends of the integral.
+    fix_last : bool
+        Whether the last node stays at the interval's end.
+    progress : callable, optional
+        Called with the fraction done.
+
+    Returns
+    -------
+    OptimalNodes
+
+    References
+    ----------
+    Sacks and Ylvisaker (1966), Designs for regression problems with correlated errors, Annals of
+    Mathematical Statistics 37.
+
+    Examples
+    --------
+    >>> from riskscope.core import Wiener
     >>> best = optimal_nodes(2, Wiener())
     >>> best.nodes.tolist(), round(1 / best.variance, 9)
     ([0.4, 0.8], 75.0)
@@ -74,7 +109,20 @@ def optimal_nodes(
 def optimal_nodes_for(
     result: Quadrature, *, fix_last: bool = False, progress: Progress | None = None
 ) -> OptimalNodes | None:
-    """The best places for as many measurements as a quadrature used; None if too many to search."""
+    """The best places for as many measurements as a quadrature used, under its model.
+
+    Parameters
+    ----------
+    result : Quadrature
+        A fitted area.
+    fix_last, progress
+        As for `optimal_nodes`.
+
+    Returns
+    -------
+    OptimalNodes or None
+        None if they are too many to search for.
+    """
     model, data = result.model, result.data
     used = data.counts.sum() if model.noise_sd else (data.nodes != model.start).sum()
     if used > limits.OPTIMISED_NODES and not _has_closed_form(model):
@@ -84,7 +132,7 @@ def optimal_nodes_for(
 
 def _has_closed_form(model: CurveModel) -> bool:
     known_ends = model.start == model.interval[0] or model.unknown_level
-    return model.wiener_order == 1 and not model.noise_sd and known_ends
+    return model.prior.integrations == 1 and not model.noise_sd and known_ends
 
 
 def _nodes(model: CurveModel, gaps: Floats, n: int) -> Floats:

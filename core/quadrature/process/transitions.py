@@ -1,8 +1,15 @@
 """What a Markov prior does across a gap, in closed form.
 
-The state is (x₀, …, x_{d−1}) with x₀ the curve, xₖ′ = −rate·xₖ + xₖ₊₁, and white noise in place
-of x_d. An impulse of noise a time u ago has left Rₐ(u) = uᵃ·exp(−rate·u)/a! in x_{d−1−a}, and
-G(u) = ∫₀ᵘ R_{d−1} in the integral. Every moment is an integral of a product of these.
+The state is (x₀, …, x_{d−1}), where x₀ is the curve. It follows xₖ′ = −rate·xₖ + xₖ₊₁, with white
+noise in place of x_d. A rate of 0 gives the Wiener priors, and a positive one the Matérn priors.
+
+The impulse response of x_{d−1−a}, a time u after the impulse, is Rₐ(u) = uᵃ·exp(−rate·u)/a!. That
+of the curve's integral is G(u) = ∫₀ᵘ R_{d−1}. Each covariance that the noise builds up across a
+gap is the integral, over the gap, of a product of two of these.
+
+References
+----------
+Särkkä and Solin (2019), Applied Stochastic Differential Equations, chapters 6 and 12.
 """
 
 from dataclasses import dataclass
@@ -12,29 +19,36 @@ from math import comb, factorial
 import numpy as np
 import scipy
 
-from ..types import Floats, Ints
+from ...types import Floats, Ints
 
 # The closed forms cancel when rate × gap is below this, so their Taylor series serve there.
 SERIES_BELOW = 1.5
-TERMS = 30
+SERIES_TERMS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Gaps:
-    """The last axis runs over the gaps.
+class Transitions:
+    """The state-space model's matrices. The last axis of each runs over the gaps.
 
-    `decay[k]` carries x_{i+k} into x_i, and `area[k]` carries xₖ into the gap's integral. `noise`
-    is the covariance of what is new in the state and, in its last row and column, the integral.
-    `pushed` is what a steady unit input in place of the noise adds to the integral.
+    Attributes
+    ----------
+    transition : array
+        Row k is the k-th superdiagonal of the transition matrix A, which is constant along it.
+    to_integral : array
+        g: row k is what xₖ at the start of the gap adds to the gap's integral.
+    covariance : array
+        Of the innovations in the state and, in its last row and column, in the integral.
+    forced_integral : array
+        What a constant input of 1, in place of the noise, adds to the integral.
     """
 
-    decay: Floats
-    area: Floats
-    noise: Floats
-    pushed: Floats
+    transition: Floats
+    to_integral: Floats
+    covariance: Floats
+    forced_integral: Floats
 
 
-def gap_moments(order: int, rate: float, gaps: Floats) -> Gaps:
+def gap_transitions(order: int, rate: float, gaps: Floats) -> Transitions:
     long = rate * gaps >= SERIES_BELOW
     if not long.any():
         moments = _by_series(order, rate, gaps)
@@ -42,14 +56,15 @@ def gap_moments(order: int, rate: float, gaps: Floats) -> Gaps:
         moments = np.empty((order + 1, order + 2, len(gaps)))
         moments[..., long] = _in_closed_form(order, rate, gaps[long])
         moments[..., ~long] = _by_series(order, rate, gaps[~long])
-    decay = np.empty((order, len(gaps)))
-    decay[0] = np.exp(-rate * gaps)
+    transition = np.empty((order, len(gaps)))
+    transition[0] = np.exp(-rate * gaps)
     for k in range(1, order):
-        decay[k] = decay[k - 1] * gaps / k
-    return Gaps(decay, moments[order - 1 :: -1, -1], moments[:, :-1], moments[-1, -1])
+        transition[k] = transition[k - 1] * gaps / k
+    return Transitions(transition, moments[order - 1 :: -1, -1], moments[:, :-1], moments[-1, -1])
 
 
 def stationary_covariance(order: int, rate: float) -> Floats:
+    """The covariance of the state in equilibrium: ∫RₐR_b over all u > 0."""
     powers = range(order - 1, -1, -1)
     return np.array([[comb(a + b, a) / (2 * rate) ** (a + b + 1) for b in powers] for a in powers])
 
@@ -58,7 +73,7 @@ def _by_series(order: int, rate: float, gaps: Floats) -> Floats:
     """Integrals of (R_{d−1}, …, R₀, G) times (R_{d−1}, …, R₀, G, 1)."""
     coefficients, powers = _series(order)
     x = rate * gaps
-    sizes = np.cumprod(2 * x.max(initial=0) / np.arange(1, TERMS))
+    sizes = np.cumprod(2 * x.max(initial=0) / np.arange(1, SERIES_TERMS))
     terms = 1 + int((sizes > 1e-17).sum())
     moments = np.empty((*powers.shape, len(gaps)))
     moments[:] = coefficients[terms - 1]
@@ -74,13 +89,14 @@ def _by_series(order: int, rate: float, gaps: Floats) -> Floats:
 
 @cache
 def _series(order: int) -> tuple[Floats, Ints]:
-    k = np.arange(TERMS)
-    exponential = np.array([(-1) ** j / factorial(j) for j in range(TERMS)])
+    """The Taylor coefficients, in rate × gap, of each integral, and the gap's power before it."""
+    k = np.arange(SERIES_TERMS)
+    exponential = np.array([(-1) ** j / factorial(j) for j in range(SERIES_TERMS)])
     responses = [(a, exponential / factorial(a)) for a in range(order - 1, -1, -1)]
     responses.append((order, responses[0][1] / (order + k)))
     partners = [*responses, (0, np.ones(1))]
     products = [
-        [np.convolve(left, right)[:TERMS] / (p + q + k + 1) for q, right in partners]
+        [np.convolve(left, right)[:SERIES_TERMS] / (p + q + k + 1) for q, right in partners]
         for p, left in responses
     ]
     powers = [[p + q + 1 for q, _ in partners] for p, _ in responses]

@@ -1,9 +1,10 @@
-"""The left-endpoint and trapezoid rules, on any nodes."""
+"""The classical rules on any nodes: left endpoint, trapezoid, and linear-up, log-down."""
 
 import numpy as np
+import scipy
 
-from ..types import Floats
-from .model import CurveModel
+from ...types import Floats
+from ..process.model import CurveModel
 
 
 def classical_weights(model: CurveModel, nodes: Floats) -> tuple[Floats, Floats]:
@@ -24,3 +25,18 @@ def classical_weights(model: CurveModel, nodes: Floats) -> tuple[Floats, Floats]
     handed = widths * (clipped[:-1] - knots[:-1] + widths / 2) / np.diff(knots)
     trapezoid = left - np.append(handed, 0) + np.append(0, handed)
     return left[int(started) :], trapezoid[int(started) :]
+
+
+def log_down_correction(interval: tuple[float, float], nodes: Floats, values: Floats) -> float:
+    """What the trapezoid rule gains if falls between positive values are taken as exponential.
+
+    A whole gap of width Δ then has the area Δ(y₁ − y₂)/log(y₁/y₂).
+    """
+    falls = np.flatnonzero((values[1:] < values[:-1]) & (values[1:] > 0))
+    start, gap = nodes[falls], nodes[falls + 1] - nodes[falls]
+    first, last = values[falls], values[falls + 1]
+    a, b = (np.clip((end - start) / gap, 0, 1) for end in interval)
+    rate = np.log(last) - np.log(first)
+    exponential = first * np.exp(rate * a) * scipy.special.exprel(rate * (b - a))
+    straight = first + (last - first) * (a + b) / 2
+    return float(gap * (b - a) @ (exponential - straight))

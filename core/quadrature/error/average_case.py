@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import count, positive, require
-from ..errors import InputError
-from ..types import Floats
-from . import limits
-from .model import CurveModel, bounded, check_size
-from .rules import classical_weights
+from ...checks import count, positive, require
+from ...errors import InputError
+from ...results import Result, Tabular
+from ...types import Floats
+from .. import limits
+from ..area.rules import classical_weights
+from ..process.model import CurveModel, bounded, check_size
 
 INTEGRATION_METHODS = ("Left endpoint", "Trapezoid", "Bayesian quadrature")
 PATHS, SIMULATED_VALUES = 4_000, 1_000_000
@@ -22,11 +23,22 @@ SIZES = (1, 2, 4, 8, 16, 32, 64, 128)
 
 
 @dataclass(frozen=True, eq=False)
-class MethodErrors:
-    """Rows follow INTEGRATION_METHODS: the weights on `nodes`, and the sd of the error.
+class MethodErrors(Tabular, columns={"sd": "sds"}, index="methods", shown=["methods", "sds"]):
+    """The exact errors of the left-endpoint rule, the trapezoid rule and Bayesian quadrature.
 
-    The sd is infinite for a rule that an unknown slope can mislead without bound. Unless
-    `resolved`, Bayesian quadrature's is an upper bound.
+    Attributes
+    ----------
+    model : CurveModel
+        The prior that the errors are averaged over.
+    nodes, counts : array
+        The sorted and distinct nodes, and the number of measurements at each.
+    weights : array
+        Each method's weights on the nodes, a row each.
+    sds : array
+        The standard deviation of each method's error. It is infinite for a rule that an unknown
+        slope can mislead without bound.
+    resolved : bool
+        False if rounding hides Bayesian quadrature's, which is then an upper bound.
     """
 
     model: CurveModel
@@ -35,6 +47,8 @@ class MethodErrors:
     weights: Floats
     sds: Floats
     resolved: bool
+
+    methods = INTEGRATION_METHODS
 
     def average(self, p: float = 2) -> Floats:
         """ACE_p of each method: the p-th root of the mean p-th power of its error."""
@@ -51,25 +65,68 @@ class MethodErrors:
 
 
 def normal_moment(p: float) -> float:
-    """(E|Z|ᵖ)^(1/p) for a standard normal Z."""
-    p = positive("p", p)
+    """The ratio of a normal error's ACE_p to its sd: (E|Z|ᵖ)^(1/p) for a standard normal Z.
+
+    Parameters
+    ----------
+    p : float
+        The power, from 0.01 to 20.
+
+    Returns
+    -------
+    float
+    """
+    p = positive.one("p", p)
     require("p", p, 0.01 <= p <= limits.POWER, f"from 0.01 to {limits.POWER}")
     return math.sqrt(2) * math.exp((math.lgamma((p + 1) / 2) - math.lgamma(0.5)) / p)
 
 
 def even_nodes(n: int, interval: tuple[float, float] = (0, 1)) -> Floats:
-    """The ends of `n` equal gaps."""
+    """The ends of equal gaps.
+
+    Parameters
+    ----------
+    n : int
+        The number of gaps.
+    interval : (float, float)
+        The first node and the last.
+
+    Returns
+    -------
+    array
+        n + 1 nodes.
+    """
     return np.linspace(*interval, count("n", n, 1, limits.ROUGH_NODES - 1) + 1)
 
 
 def method_errors(model: CurveModel, nodes: ArrayLike, counts: ArrayLike = 1) -> MethodErrors:
-    """The exact errors of the three methods, with `counts` measurements at each node."""
+    """The exact average-case errors of three integration methods.
+
+    A rule with weights w has the error variance v − 2wᵀz + wᵀKw, where v is the area's prior
+    variance, K the covariance of the measurements, and z their covariance with the area.
+
+    Parameters
+    ----------
+    model : CurveModel
+        The prior on the curve.
+    nodes : array_like
+        Where it is measured.
+    counts : array_like
+        How many measurements are averaged at each node.
+
+    Returns
+    -------
+    MethodErrors
+
+    References
+    ----------
+    Ritter (2000), Average-Case Analysis of Numerical Problems, chapter 2.
+    """
     given = bounded("nodes", nodes)
     check_size(model.prior, len(given))
     times, group = np.unique(given, return_inverse=True)
-    repeats = np.bincount(group, np.broadcast_to(positive("counts", counts), given.shape)).astype(
-        float
-    )
+    each = np.broadcast_to(positive.array("counts", counts), given.shape)
+    repeats = np.bincount(group, each).astype(float)
     integral = model.given(times, repeats).integral()
     weights = np.array([*classical_weights(model, times), integral.weights])
     paths, noise = model.paths(times), (model.noise_sd / model.amplitude) ** 2 / repeats
@@ -82,8 +139,16 @@ def method_errors(model: CurveModel, nodes: ArrayLike, counts: ArrayLike = 1) ->
 
 
 @dataclass(frozen=True, eq=False)
-class ErrorDecay:
-    """The sd of each method's error, a row each, on `sizes` equal gaps. NaN is below resolution."""
+class ErrorDecay(Result):
+    """How each method's error falls as the nodes grow in number.
+
+    Attributes
+    ----------
+    sizes : array
+        The numbers of equal gaps.
+    sds : array
+        The sd of each method's error, a row a method. NaN is below resolution.
+    """
 
     sizes: Floats
     sds: Floats
@@ -93,16 +158,34 @@ class ErrorDecay:
 
 
 def error_decay(model: CurveModel) -> ErrorDecay:
+    """The errors of the three methods on 1, 2, 4, … 128 equal gaps.
+
+    Parameters
+    ----------
+    model : CurveModel
+        The prior on the curve.
+
+    Returns
+    -------
+    ErrorDecay
+    """
     found = [method_errors(model, even_nodes(n, model.interval)) for n in SIZES]
     sds = [np.where([True, True, each.resolved], each.sds, np.nan) for each in found]
     return ErrorDecay(np.array(SIZES, dtype=float), np.transpose(sds))
 
 
 @dataclass(frozen=True, eq=False)
-class SimulatedErrors:
-    """Each method's error, a row each, on curves drawn with their exact integrals.
+class SimulatedErrors(Result):
+    """The methods' errors on curves that were drawn together with their exact integrals.
 
-    `redraws` is the truth less an independent draw from the posterior.
+    Attributes
+    ----------
+    errors : array
+        A row a method, and a column a curve.
+    redraws : array
+        Each true integral less an independent draw from its posterior.
+    integrals : array
+        The true integrals.
     """
 
     errors: Floats
@@ -139,7 +222,21 @@ def _power_mean(errors: Floats, p: float) -> tuple[Floats, Floats]:
 def simulate_errors(
     methods: MethodErrors, truth: CurveModel | None = None, seed: int = 0
 ) -> SimulatedErrors:
-    """Apply the methods to curves drawn from `truth`, by default the model that they assume."""
+    """Apply the three methods to simulated curves.
+
+    Parameters
+    ----------
+    methods : MethodErrors
+        The nodes and weights to try.
+    truth : CurveModel, optional
+        What the curves are drawn from. By default, the model that the methods assume.
+    seed : int
+        Of the draws.
+
+    Returns
+    -------
+    SimulatedErrors
+    """
     model, size = truth or methods.model, len(methods.nodes)
     if size > limits.SIMULATED_NODES:
         cause = f"simulation takes up to {limits.SIMULATED_NODES:,} nodes, got {size:,}"

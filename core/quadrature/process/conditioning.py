@@ -6,8 +6,39 @@ from typing import Protocol
 
 import numpy as np
 
-from ..probability.gaussian import EPSILON, factor
-from ..types import Floats
+from ...probability.gaussian import EPSILON, factor
+from ...types import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Where a curve is measured, integrated and looked at.
+
+    Attributes
+    ----------
+    nodes : array
+        Where it is measured, sorted and distinct.
+    interval : (float, float)
+        The ends of the integral.
+    points : array
+        Where else its posterior is wanted.
+    origin : float
+        Where a Wiener prior starts.
+    trend_terms : int
+        How many of a level and a slope are added to it with a flat prior.
+    """
+
+    nodes: Floats
+    interval: tuple[float, float]
+    points: Floats
+    origin: float
+    trend_terms: int
+
+    @property
+    def hull(self) -> tuple[float, float]:
+        """The first and the last of the nodes, the points and the interval's ends."""
+        ends = np.concatenate([self.nodes[[0, -1]], self.interval, self.points])
+        return float(ends.min()), float(ends.max())
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +74,7 @@ class Paths(Protocol):
         """Values, a column a path, and the paths' exact integrals."""
 
 
-class System(Protocol):
+class Conditioned(Protocol):
     """A prior conditioned on measurements at nodes, seen at some other points."""
 
     def integral(self) -> Integral: ...
@@ -65,6 +96,8 @@ class Smoothed:
 
 
 class ZeroMeanSystem(Protocol):
+    """A conditioned prior with no trend, to which `WithTrend` can add one."""
+
     @property
     def log_det(self) -> float: ...
 
@@ -72,27 +105,31 @@ class ZeroMeanSystem(Protocol):
 
     def covariance(self) -> Floats: ...
 
-    def smooth(self, terms: int, values: Floats | None = None) -> Smoothed:
-        """Smooth the first `terms` of level and slope, and then any values.
+    def smooth(self, trend_terms: int, values: Floats | None = None) -> Smoothed:
+        """Smooth the trend's terms, a level and then a slope, and after them any values.
 
-        For the terms, the means come less the term itself: they are what smoothing gets wrong.
+        A term's posterior means come less the term itself: they are what smoothing gets wrong.
         """
 
 
 @dataclass(frozen=True, eq=False)
 class WithTrend:
-    """Adds `terms` with a flat prior to a zero-mean system, by generalised least squares."""
+    """Adds a trend with a flat prior to a zero-mean system, as in universal kriging.
+
+    The trend's coefficients are estimated by generalised least squares, and their uncertainty is
+    added to the variances (Rasmussen and Williams 2006, section 2.7).
+    """
 
     system: ZeroMeanSystem
-    terms: int
+    trend_terms: int
 
     @cached_property
     def _trend(self) -> Smoothed:
-        return self.system.smooth(self.terms)
+        return self.system.smooth(self.trend_terms)
 
     def integral(self) -> Integral:
         known = self.system.integral()
-        if not self.terms:
+        if not self.trend_terms:
             return known
         trend = self._trend
         shift = factor(trend.gram).solve(trend.integrals)
@@ -105,17 +142,18 @@ class WithTrend:
 
     def covariance(self) -> Floats:
         known = self.system.covariance()
-        if not self.terms:
+        if not self.trend_terms:
             return known
         spread = factor(self._trend.gram).whiten(self._trend.at_points.T)
         return known + spread.T @ spread
 
     def fit(self, values: Floats) -> Fit:
-        both = self.system.smooth(self.terms, values)
-        mix, log_det = np.ones(1), self.system.log_det
-        if self.terms:
+        both = self.system.smooth(self.trend_terms, values)
+        combination, log_det = np.ones(1), self.system.log_det
+        if self.trend_terms:
             precision = factor(both.gram[:-1, :-1])
-            mix = np.append(-precision.solve(both.gram[:-1, -1]), 1)
+            combination = np.append(-precision.solve(both.gram[:-1, -1]), 1)
             log_det += precision.log_det
-        misfit = max(both.gram[-1] @ mix, EPSILON * both.gram[-1, -1])
-        return Fit(float(both.integrals @ mix), both.at_points @ mix, float(misfit), log_det)
+        misfit = max(both.gram[-1] @ combination, EPSILON * both.gram[-1, -1])
+        integral = float(both.integrals @ combination)
+        return Fit(integral, both.at_points @ combination, float(misfit), log_det)

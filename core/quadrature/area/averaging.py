@@ -1,0 +1,342 @@
+"""The default answer: an average over priors, with an interval calibrated by the jackknife.
+
+No one stationary prior suits a drug curve, a cusp and a sine wave, and a likelihood that picks one
+is overconfident when the curve is not a typical draw from it. So:
+
+1. Every prior in `splines` predicts each value from all the others. Its score is the sum of those
+   squared errors, each times the squared width that its node stands for.
+2. The area is the priors' average, with weights proportional to a negative power of the score.
+3. Leaving out node i would move the area by wᵢrᵢ, its weight times its prediction error. The sum of
+   the squares is the jackknife variance. It is large where the curve is hard to predict, so a cusp
+   widens the interval, and a long tame tail does not. What noise does not explain of it is spread
+   over the gaps as Brownian bridges.
+4. The variance of the areas between the priors is added.
+
+The constants were tuned on a catalogue of curves with known areas; `python -m
+benchmarks.quadrature.calibration` measures the coverage on seeds that took no part in that.
+
+References
+----------
+Efron and Stein (1981), The jackknife estimate of variance, Annals of Statistics 9.
+Yao, Vehtari, Simpson and Gelman (2018), Using stacking to average Bayesian predictive
+distributions, Bayesian Analysis 13 (weights from leave-one-out prediction).
+Satterthwaite (1946), An approximate distribution of estimates of variance components, Biometrics
+Bulletin 2.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...types import Floats
+from .bridges import Bridges
+from .measurements import Measurements
+from .posterior import SMALLEST_VARIANCE, CurveMoments, Quadrature
+from .splines import CURVATURES, STRAIGHT, Scale, Spline, warps_for
+
+FEWEST_NODES, MOST_NODES = 5, 130
+PLAINNESS = 3  # the prior odds for no warp, and again for the values' own scale
+MOST_PRIORS, LEAST_PROBABILITY = 32, 1e-4  # the rest are dropped from the average
+# Between exact values, the sd of the error as a share of the jackknife's. It is 1/√6 on Wiener
+# paths and 1 for noise, and lies between them so that unreported noise is mostly covered too.
+JACKKNIFE_SHARE = 0.75
+LEAST_DOF = 5
+RESOLUTION = 1e-11  # of the area, as a share of the values' range times the width
+_ABSCISSAE, _WEIGHTS = np.polynomial.legendre.leggauss(6)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One prior in the average, with its `errors` in predicting each value from the others."""
+
+    spline: Spline
+    scale: Scale
+    smoothing: float
+    errors: Floats
+    probability: float
+
+    @property
+    def scale_name(self) -> str:
+        if self.scale.curvature == STRAIGHT:
+            return "linear"
+        return "log above a floor" if self.scale.curvature > 0 else "log below a ceiling"
+
+
+def score_power(nodes: int) -> float:
+    """How sharply the weights favour the best score, which on few nodes may be mere luck."""
+    return min((nodes - 3) / 2, 2.5)
+
+
+def trapezoid_widths(x: Floats) -> Floats:
+    gaps = np.diff(x)
+    return (np.append(gaps, 0) + np.append(0, gaps)) / 2
+
+
+def best_candidates(x: Floats, values: Floats, counts: Floats, noisy: bool) -> list[Candidate]:
+    """Score every prior by leaving one out, and keep the most probable, best first."""
+    scales = Scale(CURVATURES)
+    scaled = scales.forward(values[:, None])
+    orders = [order for order in (1, 2, 3) if order <= len(x) - 3]
+    splines = [Spline(x, counts, warp, order) for warp in warps_for(x) for order in orders]
+    smoothings = np.array([each.smoothings() if noisy else [0.0] for each in splines])
+    left_out = [each.left_out(scaled, row) for each, row in zip(splines, smoothings, strict=True)]
+    errors = values[:, None] - scales.backward(np.array(left_out))  # by spline, λ, node and scale
+    scores = trapezoid_widths(x) ** 2 @ errors**2 + (RESOLUTION / 100) ** 2
+
+    odds = (scores.min() / scores) ** score_power(len(x))
+    odds[[each.warp.side == "none" for each in splines]] *= PLAINNESS
+    odds[..., CURVATURES == STRAIGHT] *= PLAINNESS
+    best = np.argsort(-odds, axis=None, kind="stable")[:MOST_PRIORS]
+    best = best[odds.flat[best] >= LEAST_PROBABILITY * odds.max()]
+    odds /= odds.flat[best].sum()
+    candidates = []
+    for i, j, k in zip(*np.unravel_index(best, odds.shape), strict=True):
+        prior = splines[i], Scale(CURVATURES[k]), smoothings[i, j]
+        candidates.append(Candidate(*prior, errors[i, j, :, k], odds[i, j, k]))
+    return candidates
+
+
+class PriorAverage:
+    """The averaged posterior, with the nodes and the values each mapped onto 0 to 1.
+
+    The curve's error has three independent parts: the noise in the values, passed through the fit;
+    the `bridges`; and the difference between one prior's curve and the average.
+
+    Attributes
+    ----------
+    areas : array
+        The area under each candidate's curve.
+    weights : array
+        The derivative of the average area in each value.
+    noise : array
+        The variance of each value about the curve.
+    """
+
+    def __init__(
+        self, data: Measurements, interval: tuple[float, float], noise_sd: float | None
+    ) -> None:
+        self.first, self.span = float(data.nodes[0]), float(np.ptp(data.nodes))
+        self.least, self.range = float(data.values.min()), float(np.ptp(data.values))
+        self.x = (data.nodes - self.first) / self.span
+        self.values = (data.values - self.least) / self.range
+        self.ends = tuple((end - self.first) / self.span for end in interval)
+        self.candidates = best_candidates(self.x, self.values, data.counts, noise_sd != 0)
+        self.probabilities = np.array([each.probability for each in self.candidates])
+        self.areas, weights = self._integrals(*self.ends)
+        self.weights = self.probabilities @ weights
+
+        squared_errors = np.array([each.errors**2 for each in self.candidates])
+        if noise_sd is None:
+            # Each error estimates its own node's noise, which may grow with the level. The priors
+            # were chosen for small errors, so one that is smaller than most is not believed.
+            own = self.probabilities @ squared_errors
+            self.noise = np.maximum(own, np.quantile(own, 0.25))
+        else:
+            self.noise = (noise_sd / self.range) ** 2 / data.counts
+        if self.ends != (0, 1):
+            weights = self._integrals(0, 1)[1]
+        self.bridges = self._bridges(weights, np.maximum(squared_errors - self.noise, 0))
+
+    def curves(self, x: Floats) -> tuple[Floats, Floats]:
+        """Each candidate's curve at `x`, a row each, and the average's derivative in each value."""
+        curves, derivatives = [], np.zeros((len(x), len(self.x)))
+        for each, curve, fitted, smoother in self._fits(x):
+            curves.append(curve)
+            slopes = each.scale.slope(curve)[:, None] / each.scale.slope(fitted)
+            derivatives += each.probability * slopes * smoother
+        return np.array(curves), derivatives
+
+    def _fits(self, x: Floats) -> list[tuple[Candidate, Floats, Floats, Floats]]:
+        """Each candidate, its curve at `x` and at the nodes, and its smoother for `x`."""
+        inside, count = np.clip(x, 0, 1), len(self.x)
+        # Past an end, the curve goes on as it crossed the last gap: straight, on its own scale.
+        before, after = np.minimum(x, 0) / self.x[1], np.maximum(x - 1, 0) / (1 - self.x[-2])
+        zero = -self.least / self.range if self.least >= 0 else -math.inf
+        lowest = np.where(x == inside, -math.inf, zero)
+        smoothers: dict[tuple[Spline, float], list[Floats]] = {}
+        fits = []
+        for each in self.candidates:
+            key = each.spline, each.smoothing
+            if key not in smoothers:
+                both = each.spline.smoother(np.append(self.x, inside), each.smoothing)
+                both[count:] += np.outer(before, both[1] - both[0])
+                both[count:] += np.outer(after, both[count - 1] - both[count - 2])
+                smoothers[key] = np.vsplit(both, [count])
+            at_nodes, at_x = smoothers[key]
+            scaled = each.scale.forward(self.values)
+            curve = np.maximum(each.scale.backward(at_x @ scaled), lowest)
+            fits.append((each, curve, each.scale.backward(at_nodes @ scaled), at_x))
+        return fits
+
+    def _integrals(self, low: float, high: float) -> tuple[Floats, Floats]:
+        """Each candidate's area, by Gauss–Legendre rules on the gaps, and its weights."""
+        outside = np.append(np.linspace(min(low, 0), 0, 9), np.linspace(1, max(high, 1), 9))
+        edges = np.unique(np.clip(np.append(self.x, outside), low, high))
+        halves = np.diff(edges)[:, None] / 2
+        x, rule = (
+            (edges[:-1, None] + halves * (1 + _ABSCISSAE)).ravel(),
+            (halves * _WEIGHTS).ravel(),
+        )
+        areas, weights = [], []
+        for each, curve, fitted, smoother in self._fits(x):
+            row = rule * each.scale.slope(curve) @ smoother / each.scale.slope(fitted)
+            # Smoothing on a log scale is biased low. Adding the residuals' area takes that out.
+            areas.append(rule @ curve + row @ (self.values - fitted))
+            weights.append(row)
+        return np.array(areas), np.array(weights)
+
+    def _bridges(self, weights: Floats, unexplained: Floats) -> Bridges:
+        """Share each node's jackknife term between its two gaps, in proportion to their widths."""
+        gaps = np.diff(self.x)
+        terms = JACKKNIFE_SHARE**2 * self.probabilities @ (weights**2 * unexplained)
+        per_width = terms / (2 * trapezoid_widths(self.x))
+        rates = 12 * (per_width[:-1] + per_width[1:]) / gaps**2  # a bridge's area has rate·gap³/12
+
+        # Past an end, the path may stray by half of: what the fitted curves change there, and what
+        # they would change at their average pace over the nodes.
+        edges = np.array([min(self.ends[0], 0), 0, 1, max(self.ends[1], 1)])
+        reaches, strays = np.diff(edges)[::2], np.zeros(2)
+        if reaches.any():
+            for each, curve, _, _ in self._fits(edges):
+                pace = each.scale.slope(curve[1:3]) * each.scale.forward(np.ones(1))
+                strays += each.probability * (np.abs(np.diff(curve)[::2]) + pace * reaches) / 2
+        before, after = rates[[0, -1]] + strays**2 / np.where(reaches > 0, reaches, 1)
+        return Bridges(
+            np.concatenate([edges[:1], self.x, edges[-1:]]),
+            np.concatenate([[before], rates, [after]]),
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AveragedQuadrature(Quadrature):
+    """The area averaged over priors. It has every attribute of a `Quadrature`.
+
+    Its `model` is the stationary prior nearest to the data, which serves to plan other nodes.
+
+    Attributes
+    ----------
+    average : PriorAverage
+        The priors, with their probabilities.
+    noise_variance, gap_variance, prior_variance : float
+        The parts of `variance` that come from noise, from the curve between the nodes, and from
+        the priors' disagreement.
+    """
+
+    average: PriorAverage
+    noise_variance: float
+    gap_variance: float
+    prior_variance: float
+
+    @cached_property
+    def areas(self) -> Floats:
+        """The area under each prior in the average."""
+        average = self.average
+        return average.areas * average.range * average.span + average.least * self.model.width
+
+    def curve(self, times: Floats) -> CurveMoments:
+        average, p = self.average, self.average.probabilities
+        x = (times - average.first) / average.span
+        curves, derivatives = average.curves(x)
+        departures = curves - p @ curves
+        noise = derivatives * average.noise
+        covariance = noise @ derivatives.T + departures.T * p @ departures
+        covariance += average.bridges.covariance(x)
+        with_area = noise @ average.weights + p * average.areas @ departures
+        with_area += average.bridges.integral_covariances(x, *average.ends)
+        return CurveMoments(
+            mean=average.least + average.range * (p @ curves),
+            covariance=covariance,
+            with_area=with_area * (average.range * average.span / self.sd),
+            noise=np.interp(x, average.x, average.noise * self.data.counts),
+            unit=average.range,
+        )
+
+
+def average_over_priors(stationary: Quadrature, noise_sd: float | None) -> Quadrature:
+    """Improve on a stationary fit, whose measurements and interval are used."""
+    data, model = stationary.data, stationary.model
+    if len(data.nodes) > MOST_NODES and noise_sd == 0:
+        return _widened(stationary)
+    if not FEWEST_NODES <= len(data.nodes) <= MOST_NODES or not np.ptp(data.values):
+        return stationary
+
+    noise_dof = math.inf
+    if noise_sd is None and data.scatter and (spare := data.counts.sum() - len(data.nodes)) >= 5:
+        noise_sd, noise_dof = math.sqrt(data.scatter / spare), spare
+    average = PriorAverage(data, model.interval, noise_sd)
+    p, unit = average.probabilities, average.range * average.span
+    mean = float(p @ average.areas)
+    from_noise = average.weights**2 * average.noise
+    from_gaps = average.bridges.integral_variances(*average.ends)
+    from_priors = float(p @ (average.areas - mean) ** 2)
+
+    # Satterthwaite's degrees of freedom: a term that rests on one prediction error has one.
+    variance = float(from_noise.sum() + from_gaps.sum() + from_priors)
+    least = (RESOLUTION * model.width / average.span) ** 2
+    resolved, variance = variance > least, max(variance, least)
+    noise_squares = (
+        from_noise @ from_noise if noise_sd is None else from_noise.sum() ** 2 / noise_dof
+    )
+    squares = noise_squares + 2 * from_gaps @ from_gaps + from_priors**2
+    dof = max(variance**2 / squares, LEAST_DOF) if resolved and squares else math.inf
+
+    weights = _reproducing(average.weights, average.values, model.width / average.span, mean)
+    return AveragedQuadrature(
+        mean=mean * unit + average.least * model.width,
+        variance=max(variance * unit**2, SMALLEST_VARIANCE),
+        weights=(weights * average.span / data.counts)[data.index],
+        resolved=resolved,
+        rounding=stationary.rounding,
+        model=model,
+        data=data,
+        dof=float(dof),
+        estimated=stationary.estimated,
+        smoothness=stationary.smoothness,
+        average=average,
+        noise_variance=float(from_noise.sum()) * unit**2,
+        gap_variance=float(from_gaps.sum()) * unit**2,
+        prior_variance=from_priors * unit**2,
+    )
+
+
+def _reproducing(weights: Floats, values: Floats, width: float, area: float) -> Floats:
+    """The nearest weights that sum to the width and give the area.
+
+    The derivatives alone miss a little, because the floors move with the values too.
+    """
+    terms = np.array([np.ones(len(values)), values])
+    freedom = np.abs(weights) + 1e-6 * np.abs(weights).max()
+    missing = np.array([width, area]) - terms @ weights
+    return weights + freedom * (np.linalg.solve(terms * freedom @ terms.T, missing) @ terms)
+
+
+def _widened(stationary: Quadrature) -> Quadrature:
+    """For many exact values: the stationary fit, with no less than the jackknife's variance.
+
+    Each value is predicted by the cubic through four neighbours, which takes linear time.
+    """
+    data, model = stationary.data, stationary.model
+    x = (data.nodes - data.nodes[0]) / np.ptp(data.nodes)
+    windows = np.lib.stride_tricks.sliding_window_view
+    places, heights = windows(x, 5).T, windows(data.values, 5).T
+    # The fourth divided difference, over the coefficient of one value, is that value's error.
+    products = [np.prod([places[j] - places[k] for k in range(5) if k != j], 0) for j in range(5)]
+    coefficients = 1 / np.maximum(np.abs(products), 1e-100) * np.sign(products)
+    differences = np.einsum("jn,jn->n", coefficients, heights - heights[2])
+    # Close neighbours would magnify rounding without bound.
+    own = np.maximum(np.abs(coefficients), np.abs(coefficients).max(axis=0) / 6)
+    errors = differences / own
+    errors = np.concatenate([errors[:2, 0], errors[2], errors[3:, -1]])
+    terms = (JACKKNIFE_SHARE * stationary.trapezoid_weights * errors) ** 2
+    if terms.sum() <= stationary.variance:
+        return stationary
+    shares, factor = terms / terms.sum(), math.sqrt(terms.sum() / stationary.variance)
+    return replace(
+        stationary,
+        variance=float(terms.sum()),
+        dof=max(1 / float(shares @ shares), LEAST_DOF),
+        model=replace(model, amplitude=model.amplitude * factor),
+        estimated=(*stationary.estimated, "jackknife"),
+    )

@@ -1,0 +1,1 @@
+"""Integration methods judged before any data: average-case error, calibration, best nodes."""

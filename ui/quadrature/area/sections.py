@@ -1,0 +1,99 @@
+"""The sentences and tables of the sections below the area's figure."""
+
+from core.quadrature import AveragedQuadrature, KnownCurve, OptimalNodes, Quadrature
+from core.types import Floats
+from ui.parts.blocks import Table
+from ui.parts.text import num, percent, plural
+from ui.quadrature.area.axes import Axes
+
+PRIORS_NOTE = (
+    "The same measurements under each single prior that can take them, with its amplitude, length "
+    "and level estimated. Each expects the same roughness throughout the range. It is "
+    "overconfident at a cusp, and too wary of a long, tame tail after a peak."
+)
+_STRETCHED = {"none": "Nowhere", "start": "At the start", "end": "At the end"}
+
+
+def prior_title(area: Quadrature) -> str:
+    return "average of priors" if isinstance(area, AveragedQuadrature) else area.model.prior.title
+
+
+def planning_note(area: Quadrature) -> list[str]:
+    """Average-case errors and the best nodes need one prior, which an average is not."""
+    if not isinstance(area, AveragedQuadrature):
+        return []
+    return [
+        "What follows assumes one prior with the same roughness throughout: "
+        f"{area.model.prior.title}, fitted to these measurements. Its errors can differ widely "
+        "from the answer's."
+    ]
+
+
+def answers_table(area: Quadrature, truth: KnownCurve | None) -> Table:
+    answers = {
+        "Left endpoint": area.left_endpoint,
+        "Trapezoid": area.trapezoid,
+        "Linear-up, log-down": area.linear_up_log_down,
+        "Bayesian quadrature": area.mean,
+    }
+    columns: dict[str, list[str] | list[float]] = {
+        "Method": list(answers),
+        "Area": list(answers.values()),
+    }
+    if truth:
+        columns["Error on this curve"] = [value - truth.integral for value in answers.values()]
+    known = f" (the truth is {num(truth.integral, 6)})" if truth else ""
+    return Table(f"Four answers{known}", columns, digits=6)
+
+
+def placement(area: Quadrature, best: OptimalNodes, own_sd: float | None) -> str:
+    count = plural(len(best.nodes), "node")
+    if not best.resolved:
+        return f"With {count} placed as below, the variance is already below resolution."
+    grounds = "They come from a numerical search, which finds a local optimum."
+    if best.closed_form:
+        grounds = (
+            "This is the Wiener prior's closed form: equal gaps, and half a gap at a free end."
+        )
+    if area.model.start is not None:
+        grounds += " The known start is not counted."
+    yours = "a value below resolution" if own_sd is None else num(own_sd)
+    return (
+        f"Starting afresh, the best {count} would give the area an sd of **{num(best.sd)}**, "
+        f"against {yours} for yours. {grounds}"
+    )
+
+
+def nodes_table(best: OptimalNodes, axes: Axes) -> Table:
+    columns = {"Measurement": range(1, len(best.nodes) + 1), "At": axes.cells(best.nodes)}
+    return Table("The best nodes", columns, digits=8)
+
+
+def priors_table(fits: list[Quadrature], mass: float) -> Table:
+    margins = [num(fit.margin(mass), 3) if fit.resolved else "below resolution" for fit in fits]
+    columns = {
+        "Prior": [fit.model.prior.title for fit in fits],
+        "Area": [fit.mean for fit in fits],
+        f"{percent(mass)} margin": margins,
+        "Length": [fit.model.prior.length for fit in fits],
+        "Amplitude": [fit.model.amplitude for fit in fits],
+        "Noise sd": [fit.model.noise_sd for fit in fits],
+    }
+    return Table("The area under each single prior", columns, digits=6)
+
+
+def average_table(area: AveragedQuadrature) -> Table:
+    priors = area.average.candidates
+    columns = {
+        "Weight": [percent(each.probability) for each in priors],
+        "Area": area.areas,
+        "Spline's degree": [each.spline.degree for each in priors],
+        "x axis stretched": [_STRETCHED[each.spline.warp.side] for each in priors],
+        "Scale": [each.scale_name.capitalize() for each in priors],
+    }
+    return Table("The priors in the average", columns, digits=6)
+
+
+def weights_table(area: Quadrature, nodes: Floats, values: Floats, axes: Axes) -> Table:
+    columns = {"Node": axes.cells(nodes), "Value": values, "Weight": area.weights}
+    return Table("The area is the sum of weight × value", columns, digits=6)
