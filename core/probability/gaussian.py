@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..checks import finite, positive
 from ..errors import InputError
+from ..results import Result
 from ..types import Floats, Ints
 
 EPSILON = float(np.finfo(float).eps)
@@ -116,10 +117,21 @@ class Conditioning:
 
 
 @dataclass(frozen=True, eq=False)
-class LinearPosterior:
-    """`mean` is μ₀ + `gain` @ (y − Aμ₀), and `covariance` is `root @ root.T`.
+class LinearPosterior(Result):
+    """The normal posterior of the coefficients of a linear model.
 
-    `information_gain` is ½ log det(Σ₀Σₑ⁻¹) in nats: infinite if the prior is flat in a direction.
+    Attributes
+    ----------
+    mean : array
+        μ₀ + `gain` @ (y − Aμ₀).
+    covariance, root : array
+        The posterior covariance Σₑ, and a matrix with `root @ root.T` equal to it.
+    gain : array
+        The weight of each observation in each coefficient.
+    log_det_covariance : float
+        log det Σₑ.
+    information_gain : float
+        ½ log det(Σ₀Σₑ⁻¹), in nats. Infinite if the prior is flat in some direction.
     """
 
     mean: Floats
@@ -138,11 +150,33 @@ def linear_posterior(
     prior_precision: ArrayLike | None = None,
     prior_mean: ArrayLike = 0.0,
 ) -> LinearPosterior:
-    """The posterior of x in y = Ax + noise. Without `observed`, its mean is the prior's.
+    """The posterior of x in y = Ax + noise.
 
-    The noise covariance and the prior precision are each a number, a diagonal or a matrix. The
-    precision may be singular, zero or None, if the regressors determine what it leaves open.
+    Its covariance is Σₑ = (AᵀΣ⁻¹A + Σ₀⁻¹)⁻¹ and its mean Σₑ(AᵀΣ⁻¹y + Σ₀⁻¹μ₀).
 
+    Parameters
+    ----------
+    regressors : array_like
+        A, with a row a run.
+    observed : array_like, optional
+        y. Without it, the mean is the prior's.
+    noise_covariance : array_like
+        Σ: a number, a diagonal or a matrix.
+    prior_precision : array_like, optional
+        Σ₀⁻¹, likewise. It may be singular or None if the regressors determine what it leaves open.
+    prior_mean : array_like
+        μ₀.
+
+    Returns
+    -------
+    LinearPosterior
+
+    References
+    ----------
+    Björck (1996), Numerical Methods for Least Squares Problems, section 4.4.
+
+    Examples
+    --------
     >>> fit = linear_posterior([[1, 0], [1, 1], [1, 2]], [1, 2, 2], noise_covariance=4,
     ...                        prior_precision=1)
     >>> fit.mean.round(6).tolist(), round(fit.information_gain, 6)

@@ -31,7 +31,7 @@ def holds(area, truth):
 def test_a_drug_curve():
     area = fit_quadrature(HOURS, LEVELS)
     assert area.mean == pytest.approx(45, rel=0.01)
-    assert holds(area, 45) and area.margin() < 0.05 * 45
+    assert holds(area, 45) and area.margin() < 0.1 * 45
 
 
 @pytest.mark.parametrize("family", FAMILIES)

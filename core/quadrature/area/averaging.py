@@ -49,12 +49,17 @@ _ABSCISSAE, _WEIGHTS = np.polynomial.legendre.leggauss(6)
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """One prior in the average, with its `errors` in predicting each value from the others."""
+    """One prior in the average.
+
+    `errors` are those of predicting each value from the others, and `scaled_errors` the same on the
+    prior's own scale.
+    """
 
     spline: Spline
     scale: Scale
     smoothing: float
     errors: Floats
+    scaled_errors: Floats
     probability: float
 
     @property
@@ -81,8 +86,9 @@ def best_candidates(x: Floats, values: Floats, counts: Floats, noisy: bool) -> l
     orders = [order for order in (1, 2, 3) if order <= len(x) - 3]
     splines = [Spline(x, counts, warp, order) for warp in warps_for(x) for order in orders]
     smoothings = np.array([each.smoothings() if noisy else [0.0] for each in splines])
-    left_out = [each.left_out(scaled, row) for each, row in zip(splines, smoothings, strict=True)]
-    errors = values[:, None] - scales.backward(np.array(left_out))  # by spline, λ, node and scale
+    pairs = zip(splines, smoothings, strict=True)
+    left_out = np.array([each.left_out(scaled, row) for each, row in pairs])
+    errors = values[:, None] - scales.backward(left_out)  # by spline, λ, node and scale
     scores = trapezoid_widths(x) ** 2 @ errors**2 + (RESOLUTION / 100) ** 2
 
     odds = (scores.min() / scores) ** score_power(len(x))
@@ -94,7 +100,8 @@ def best_candidates(x: Floats, values: Floats, counts: Floats, noisy: bool) -> l
     candidates = []
     for i, j, k in zip(*np.unravel_index(best, odds.shape), strict=True):
         prior = splines[i], Scale(CURVATURES[k]), smoothings[i, j]
-        candidates.append(Candidate(*prior, errors[i, j, :, k], odds[i, j, k]))
+        missed = errors[i, j, :, k], scaled[:, k] - left_out[i, j, :, k]
+        candidates.append(Candidate(*prior, *missed, odds[i, j, k]))
     return candidates
 
 
@@ -137,6 +144,10 @@ class PriorAverage:
             self.noise = (noise_sd / self.range) ** 2 / data.counts
         if self.ends != (0, 1):
             weights = self._integrals(0, 1)[1]
+        # A value near a floor has a large weight only for small changes, so there the error that
+        # goes with that weight is the one on the prior's scale.
+        tangent = [each.scaled_errors * each.scale.slope(self.values) for each in self.candidates]
+        squared_errors = np.minimum(squared_errors, np.square(tangent))
         self.bridges = self._bridges(weights, np.maximum(squared_errors - self.noise, 0))
 
     def curves(self, x: Floats) -> tuple[Floats, Floats]:

@@ -103,7 +103,8 @@ class Spline:
 
     def smoothings(self) -> Floats:
         """Values of λ, from interpolation to little more than the trend."""
-        return np.append(0, np.geomspace(*self._eigenvalues[[0, -1]], SMOOTHING_STEPS))
+        least, most = self._eigenvalues[0], self._eigenvalues[-1]
+        return np.append(0, np.geomspace(least, most, SMOOTHING_STEPS))
 
     def left_out(self, scaled: Floats, smoothings: Floats) -> Floats:
         """Each value as predicted from all the others: zᵢ − (Pz)ᵢ/Pᵢᵢ.

@@ -33,7 +33,10 @@ EXAMPLES = {
 }
 
 _NODE_NAMES = (*TIME_NAMES, "node", "distance", "depth", "position", "wavelength")
-_VALUE_NAMES = ("value", "y", "f", "conc*", "concentration*", "dv", "level", "response", "signal")
+_VALUE_NAMES = (
+    "value", "y", "f", "conc*", "concentration*", "dv", "level", "response", "signal", "flow*",
+    "flux", "rate", "power", "speed", "velocity", "absorbance", "intensity",
+)  # fmt: skip
 ROLES = [
     Role(
         "node",

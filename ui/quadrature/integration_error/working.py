@@ -120,8 +120,8 @@ def bpn_summary(methods: MethodErrors, p: float) -> str:
         "between the truth and an independent draw from the posterior. With these nodes and "
         f"$p = {num(p)}$, {figures}. The truth and the draw come from one normal distribution, so "
         f"their difference has twice its variance, and BPN is $2^{{p/2}} = {num(2 ** (p / 2))}$ "
-        "times the Bayes risk for any nodes. Both criteria therefore pick the same nodes. Without a "
-        "normal posterior or squared loss they need not."
+        "times the Bayes risk for any nodes. Both criteria therefore pick the same nodes. Without "
+        "a normal posterior or squared loss they need not."
     )
 
 
