@@ -89,7 +89,10 @@ CASES = {
         {"data.column.name": "{a}"},
     ),
     "quadrature": Case(
-        "quadrature", "{a} {b} / 0 1.5 / 0.25 -2 / 0.6 1200.5 / 1 4", source="curve"
+        "quadrature",
+        "{a} {b} / 0 1.5 / 0.25 -2 / 0.6 1200.5 / 1 4 / 1.5 3 / 2 2",
+        {"data.column.node": "{a}"},
+        source="curve",
     ),
     "losses": Case(
         "decisions",

@@ -31,7 +31,7 @@ def test_adding_100_moves_the_area_and_not_its_spread():
 
 
 def remarks(app):
-    return re.sub("<.*?>", "", " ".join(element.value for element in app.html))
+    return re.sub("<.*?>", "", " ".join(element.value for element in app.caption))
 
 
 def test_the_page_says_which_prior_the_data_chose():
