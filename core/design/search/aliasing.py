@@ -93,7 +93,7 @@ def _omitted(study: Study, points: Floats, order: int) -> Floats:
         for index, factor in enumerate(terms.factors)
     ]
     present = {tuple(np.flatnonzero(term)) for term in terms.terms if max(term) == 1}
-    columns = []
+    columns: list[Floats] = []
     for group in combinations(range(len(effects)), order):
         if group not in present and len(columns) < 2000:
             parts = product(*(effects[index][:10] for index in group))

@@ -102,13 +102,16 @@ def _relaxed(problem: Problem, effort: float, progress: Progress) -> Weights:
 def _on_support(
     problem: Problem, weights: Weights, seed: int, effort: float, progress: Progress
 ) -> list[Floats]:
-    """The best design among the settings that the weights use, if those are few.
+    """The best design among the settings that optimal weights may use, if those are few.
 
     On a fine grid a search takes small steps, and seldom crosses from one pattern of runs to
     another. Among these few settings it does, and the full search can then refine the result.
     """
-    counts = weights.counts.reshape(len(problem.sizes), -1).sum(axis=0)
-    used = np.flatnonzero(np.tile(counts > 1e-4 * counts.max(), len(problem.sizes)))
+    sensitivities = problem.sensitivities(weights.certificate)
+    usable = sensitivities > (1 - 1e-4) * sensitivities.max()
+    usable |= weights.counts > 1e-4 * weights.counts.max()
+    blocks = len(problem.sizes)
+    used = np.flatnonzero(np.tile(usable.reshape(blocks, -1).any(axis=0), blocks))
     few = problem.among(used)
     if len(used) > len(problem.rows) / 3 or np.isinf(few.value(np.ones(len(used)))):
         return []

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from ...checks import count, finite, pick, positive, require, single
 from ...errors import InputError
 from ...probability.gaussian import checked_factor
-from ...types import Floats, Progress, Real
+from ...results import Result
+from ...types import Floats, Ints, Progress
 from .. import limits
 from ..matrices import contrast, weighting_root
 from .approximate import optimal_weights
@@ -25,14 +26,24 @@ Design = TypeVar("Design")
 
 
 @dataclass(frozen=True, eq=False)
-class OptimalDesign:
-    """`value` is the criterion at the posterior `covariance`; for D it is ln det.
+class OptimalDesign(Result):
+    """How many runs to make at each candidate, with a proof of how good that is.
 
-    No design on the candidates, whole or fractional, has a value below `bound`. The efficiency is
-    therefore at least `efficiency_bound`: bound / value, or for D exp((bound − value) / terms).
+    Attributes
+    ----------
+    counts : ndarray
+        The runs at each candidate: integers for an exact design, and otherwise fractions.
+    value : float
+        The criterion at `covariance`. For D it is ln det.
+    bound : float
+        No design on the candidates, whole or fractional, has a lower value.
+    efficiency_bound : float
+        The efficiency is at least this: bound / value, or for D exp((bound − value) / terms).
+    covariance : ndarray
+        The posterior covariance Σ of the coefficients after the runs.
     """
 
-    counts: Real
+    counts: Floats | Ints
     value: float
     bound: float
     efficiency_bound: float
@@ -54,11 +65,48 @@ def optimal_design(
     effort: float = 1.0,
     progress: Progress | None = None,
 ) -> OptimalDesign:
-    """How many of the runs to make at each candidate, a row of `regressors`.
+    """How many of the runs to make at each candidate.
 
-    `weighting` is Λ for A, D and I. Without it A and D use the identity, and I the candidates' mean
-    of ffᵀ. `effort` scales the length of the search for exact runs.
+    With nᵢ runs at the candidate whose regressors are fᵢ, the posterior covariance is
+    Σ = (Σᵢ nᵢ fᵢfᵢᵀ/σ² + Σ₀⁻¹)⁻¹. The design minimises a criterion of Σ.
 
+    Parameters
+    ----------
+    regressors : array_like
+        A row f for each candidate, and a column for each term.
+    criterion : str
+        "D", "A", "I", "G", "E" or "c"; see `DESIGN_CRITERIA`.
+    runs : float
+        The total number of runs.
+    exact : bool
+        Whether to give whole runs, or else the optimal weights times `runs`.
+    prior_precision : array_like, optional
+        Σ₀⁻¹, as a number, a diagonal or a matrix. By default there is no prior.
+    noise_sd : float
+        σ, the standard deviation of one response.
+    weighting : array_like, optional
+        Λ, for A, D and I. By default A and D use the identity, and I the candidates' mean of ffᵀ.
+    c : array_like, optional
+        The combination of the coefficients that the c criterion is for.
+    seed : int
+        Seeds the search for whole runs.
+    repeats : bool
+        Whether a candidate may have more than one run.
+    effort : float
+        Scales the length of the search for whole runs.
+    progress : callable, optional
+        Is told the fraction done, and may raise to stop the work.
+
+    Returns
+    -------
+    OptimalDesign
+
+    References
+    ----------
+    Atkinson, Donev and Tobias (2007), Optimum Experimental Designs, with SAS, chapters 9 to 12.
+
+    Examples
+    --------
     >>> design = optimal_design([[1, x, x * x] for x in (-1, -0.5, 0, 0.5, 1)], "A", runs=8)
     >>> design.counts.tolist(), round(design.value, 6), round(design.efficiency_bound, 6)
     ([2, 0, 4, 0, 2], 1.0, 1.0)
@@ -92,7 +140,7 @@ def optimal_design(
 
     def rival(name: str, progress: Progress) -> Floats:
         other = problem_for(DESIGN_CRITERIA[name].objective(aims))
-        return solve(other, True, seed, effort, progress).counts
+        return solve(other, True, seed, effort, progress).counts.astype(float)
 
     rivals, progress = rival_designs(problem, rival, progress)
     return solve(problem, True, seed, effort, progress, rivals)
@@ -133,8 +181,9 @@ def solve(
     return certified(problem, weights.counts, weights.bound)
 
 
-def certified(problem: Problem, counts: Real, bound: float) -> OptimalDesign:
-    root = problem.root(counts)
+def certified(problem: Problem, counts: Floats | Ints, bound: float) -> OptimalDesign:
+    """A design with its value, covariance and efficiency bound."""
+    root = problem.root(counts.astype(float))
     value = problem.value_at(root)
     root = problem.transform @ root * problem.noise_sd
     efficiency = problem.objective.efficiency(value, bound)

@@ -15,10 +15,12 @@ from .. import limits
 from ..matrices import covariance_root, narrowed, squared_norms
 from ..study.groups import Columns, whitened, whole_plots_of
 from ..study.study import Study
+from .aliasing import least_aliased
 from .approximate import WORK, optimal_weights
 from .criteria import DESIGN_CRITERIA, LogDeterminant, Objective, WorstVariance
 from .exact import search
-from .grid import GridNeighbourhood, crude_bound, grid_bound, largest_possible
+from .grid import GridNeighbourhood
+from .grid_bounds import crude_bound, grid_bound, largest_on_grid
 from .layout import (
     randomised_sheet,
     requested_runs,
@@ -26,9 +28,17 @@ from .layout import (
     whole_plot_sizes,
     with_replicates,
 )
-from .optimal import OptimalDesign, certified, checked_runs, checked_search, require_size, solve
+from .optimal import (
+    OptimalDesign,
+    certified,
+    checked_runs,
+    checked_search,
+    require_size,
+    rival_designs,
+    solve,
+)
 from .problem import Problem, pose, require_enough_runs
-from .progress import holding
+from .progress import holding, portion
 from .split_plot import split_plot_design
 from .whole_plots import crossed_settings
 
@@ -145,7 +155,7 @@ def plan_runs(
         design, points = search(free - repeated, exact)
         if not exact:
             return _weights_plan(study, criterion, runs, design, points)
-        listed = np.vstack([np.repeat(points, design.counts.astype(int), axis=0), centres])
+        listed = np.vstack([_each_run(design, points), centres])
         bound = design.bound
         if repeated.any():
             listed = with_replicates(study, _objective(study, criterion), listed, repeated)
@@ -238,11 +248,35 @@ def _best(
     """The best design with `sizes` runs in the blocks, besides the centre points."""
     known = np.vstack([study.known, study.terms.regressors(centres) / study.noise_sd])
     problem, points = _posed(study, criterion, sizes.tolist(), study.region.points, known)
-    if exact:
-        require_enough_runs(known, sizes.sum())
+    if not exact:
+        if study.region.listed:
+            return solve(problem, False, seed, effort, progress), points
+        return _on_grid(study, problem, points, False, seed, effort, progress)
+    require_enough_runs(known, sizes.sum())
+
+    def rival(name: str, progress: Progress) -> Floats:
+        return _each_run(*_best(study, name, centres, seed, effort, progress, sizes, True))
+
+    rivals, progress = rival_designs(problem, rival, progress)
+    searching = portion(progress, 0, 0.95)
     if study.region.listed:
-        return solve(problem, exact, seed, effort, progress), points
-    return _on_grid(study, problem, points, exact, seed, effort, progress)
+        index = {point.tobytes(): row for row, point in enumerate(points)}
+        chosen = [[index[run.tobytes()] for run in runs] for runs in rivals]
+        counts = [np.bincount(rows, minlength=len(points)).astype(float) for rows in chosen]
+        design, used = solve(problem, True, seed, effort, searching, counts), points
+    else:
+        design, used = _on_grid(study, problem, points, True, seed, effort, searching, rivals)
+    runs = _each_run(design, used)
+    if problem.objective.smooth:
+        runs = least_aliased(study, problem, points, runs, seed, portion(progress, 0.95, 1))
+    progress(1)
+    used, repeats = np.unique(runs, axis=0, return_counts=True)
+    found = replace(problem, rows=study.terms.regressors(used) @ problem.transform)
+    return certified(found, repeats, design.bound), used
+
+
+def _each_run(design: OptimalDesign, points: Floats) -> Floats:
+    return np.repeat(points, design.counts.astype(int), axis=0)
 
 
 def _split_plot(
@@ -260,16 +294,15 @@ def _split_plot(
         points = points[region.allows(points)]
     problem, points = _posed(study, criterion, sizes, points, study.known)
     require_enough_runs(study.known, sum(sizes))
-    design = split_plot_design(
-        problem,
-        points,
-        study.hard,
-        whole_plot_sizes(study, sizes),
-        study.variance_ratio,
-        seed=seed,
-        effort=effort,
-        progress=progress,
-    )
+    layout = points, study.hard, whole_plot_sizes(study, sizes), study.variance_ratio
+    search = partial(split_plot_design, seed=seed, effort=effort)
+
+    def rival(name: str, progress: Progress) -> Ints:
+        objective = _objective(study, name).transformed(problem.transform * study.noise_sd)
+        return search(replace(problem, objective=objective), *layout, progress=progress).chosen
+
+    rivals, progress = rival_designs(problem, rival, progress)
+    design = search(problem, *layout, progress=progress, rivals=rivals)
     bound = design.bound
     if not region.listed:
         # That bound covers the sample alone. No split plot beats the best fully randomised design.
@@ -342,7 +375,7 @@ def worst_variance(study: Study, root: Floats) -> float:
 def variance_ceiling(study: Study, covariance: Floats) -> float:
     """A value that fᵀΣf passes nowhere on the grid."""
     size = len(study.plain.names)
-    return largest_possible(covariance[:size, :size])
+    return largest_on_grid(study.plain, study.region.levels, covariance[:size, :size])
 
 
 def _on_grid(
@@ -353,10 +386,11 @@ def _on_grid(
     seed: int,
     effort: float,
     progress: Progress | None,
+    rivals: Sequence[Floats] = (),
 ) -> tuple[OptimalDesign, Floats]:
     """The problem's candidates are a sample. Runs may leave it, and the bound covers the grid."""
     objective = problem.objective
-    guide = None if isinstance(objective, LogDeterminant) else objective.contrasts
+    contrasts = None if isinstance(objective, LogDeterminant) else objective.contrasts
     levels = [
         *study.region.levels,
         *[np.arange(study.new_blocks.stop, dtype=float)] * study.blocked,
@@ -366,25 +400,40 @@ def _on_grid(
     if (
         not exact
         or isinstance(objective, WorstVariance)
-        or (guide is not None and guide.shape[1] < 3)
+        or (contrasts is not None and contrasts.shape[1] < 3)
     ):
         work = WORK / 5 * min(effort, 1) if exact else WORK
         weights = optimal_weights(
             problem, work=work, tidy=not exact, progress=holding(progress, 0) if exact else progress
         )
-        guide = None if guide is None else narrowed(weights.contrasts)
-    bound = grid_bound(problem, study.terms, levels, guide)
+        contrasts = None if contrasts is None else narrowed(weights.contrasts)
+    bound = grid_bound(problem, study.terms, levels, contrasts)
     if weights is not None:
-        bound = max(bound, crude_bound(problem, weights.certificate, guide))
+        bound = max(bound, crude_bound(problem, weights.certificate, contrasts))
+    if type(objective) is WorstVariance and not problem.base.any():
+        # The prediction variances at a design's own runs average terms × σ² / runs.
+        bound = max(bound, len(study.plain.names) * study.noise_sd**2 / problem.runs)
     if weights is not None and not exact:
         counts = weights.counts
     else:
-        barred = study.made_points[: 0 if study.repeats else None, : len(study.region.levels)]
-        moves = GridNeighbourhood(study.terms, study.region, points, problem.transform, barred)
-        *_, found = search(problem, moves, lambda _: (weights, bound), seed, effort, progress)
-        chosen, repeats = np.unique(found.points, axis=0, return_counts=True)
+        forbidden = study.made_points[: 0 if study.repeats else None, : len(study.region.levels)]
+        grid = GridNeighbourhood(study.terms, study.region, points, problem.transform, forbidden)
+        starts = [grid.indices(runs) for runs in rivals]
+        *_, found = search(
+            problem, grid, lambda _: (weights, bound), seed, effort, progress, starts
+        )
+        best = found.points
+        if type(objective) is WorstVariance:
+            # The search saw G on the sample alone, so the grid has the last word.
+            roots = (
+                replace(problem, rows=grid.rows(runs)).root(np.ones(len(runs)))
+                for runs in [best, *starts]
+            )
+            worst = [worst_variance(study, problem.transform @ root) for root in roots]
+            best = [best, *starts][int(np.argmin(worst))]
+        chosen, repeats = np.unique(best, axis=0, return_counts=True)
         counts = repeats.astype(float)
-        problem, points = replace(problem, rows=moves.rows(chosen)), moves.coded(chosen)
+        problem, points = replace(problem, rows=grid.rows(chosen)), grid.coded(chosen)
     design = certified(problem, counts, bound)
     if type(objective) is WorstVariance:
         efficiency = objective.efficiency(variance_ceiling(study, design.covariance), bound)

@@ -87,7 +87,7 @@ def symmetric_starts(problem: Problem, neighbourhood: Neighbourhood) -> Ints:
     most = [runs // sizes[own] if problem.repeats else 1 for own in small]
     if len(problem.sizes) > 1 or not 0 < len(small) <= MOST_CLASSES or np.prod(most) > 20_000:
         return neighbourhood.points[np.zeros((0, runs), dtype=np.int64)]
-    copies = np.indices(np.add(most, 1)).reshape(len(small), -1).T
+    copies = np.indices([int(own) + 1 for own in most]).reshape(len(small), -1).T
     copies = copies[copies @ sizes[small] == runs][:200]
     members = np.flatnonzero(sizes[classes] <= runs)
     designs = [np.repeat(members, own[np.searchsorted(small, classes[members])]) for own in copies]
