@@ -29,7 +29,6 @@ _TAG_BYTES = 40  # more than a sheet of numbers takes for each tag
 
 class Archive:
     def __init__(self, raw: bytes) -> None:
-        limits.within(raw.count(b"PK\x01\x02"), 10_000, "parts")
         self.zip = zipfile.ZipFile(io.BytesIO(raw))
         parts = self.zip.infolist()
         most = min(limits.UNPACKED_BYTES, max(2**24, limits.PACKING_RATIO * len(raw)))

@@ -12,6 +12,7 @@ from itertools import islice
 
 import numpy as np
 
+from ..results import Result
 from .headings import SAME, SAME_BUT_FILLERS, names_ratio, naming_score
 from .profiles import Profile, mostly
 from .reading import Reading
@@ -23,7 +24,7 @@ _MOST_CODES = 12  # different numbers in a column that is taken for labels
 
 
 @dataclass(frozen=True)
-class Assignment:
+class Assignment(Result):
     """The outcome of `assign_columns`.
 
     Attributes
@@ -64,7 +65,9 @@ def assign_columns(
     Parameters
     ----------
     table : Reading
+        From `read_source`.
     roles : sequence of Role
+        What the analysis needs. Questions come in this order.
     chosen : mapping, optional
         Headings that are settled already, by the role's key. None leaves a role empty.
 

@@ -49,7 +49,7 @@ _ESCAPE = re.compile(r"'(?=\s*[-=+@])")
 
 def _digits(mark: str, other: str) -> re.Pattern[str]:
     thousands = rf"[1-9]\d{{0,2}}([{other}' ])\d{{3}}(?:\1\d{{3}})*"
-    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" * (other == COMMA)
+    lakhs = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if other == COMMA else ""
     return re.compile(rf"(?:\d*|{thousands}{lakhs})(?:[{mark}]\d*)?")
 
 
@@ -172,4 +172,4 @@ def quoted(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

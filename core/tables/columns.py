@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..types import Progress
+from .ambiguity import AmbiguityError
 from .cells import (
     COMMA,
     CURRENCY,
@@ -26,6 +27,7 @@ from .cells import (
 from .grid import Grid, tidied
 from .layout import mostly_numbers
 from .lines import line_ends
+from .plain import parse_plain
 from .separators import NONE, TAB
 from .shapes import read_cells
 
@@ -68,13 +70,28 @@ class _Tally:
     proves: bool = False  # a cell ruled one mark out
     signs: set[str] = field(default_factory=set)
 
+    def plain_kind(self, cells: pd.Series) -> str:
+        """What `parse_plain` may expect after these cells, or "" if this column needs care."""
+        if self.keeps_text:
+            return "" if self.parts else "O"
+        return str(cells.dtype.kind) if cells.dtype.kind in "if" else ""
+
+    def add_plain(self, cells: pd.Series, mark: str) -> None:
+        """Take numbers that were parsed with `mark`, or tidy text."""
+        if cells.dtype.kind not in "if":
+            self.text.append(cells)
+            return
+        numbers = cells.to_numpy()
+        could_rule_out = len(self.parts) > 1 and numbers.dtype.kind == "f"
+        if could_rule_out and np.any((numbers != np.floor(numbers)) & ~np.isnan(numbers)):
+            self.parts = {mark: self.parts[mark]}
+        for parts in self.parts.values():
+            parts.append(numbers)
+
     def add(self, cells: pd.Series, mark: str, grid: Grid, offset: int, block: bytes) -> None:
+        """Take a block's cells, in whatever form they are written."""
         if cells.dtype.kind in "if":
-            numbers = cells.to_numpy()
-            if len(self.parts) > 1 and np.any((numbers != np.floor(numbers)) & ~np.isnan(numbers)):
-                self.parts = {mark: self.parts[mark]}
-            for parts in self.parts.values():
-                parts.append(numbers)
+            self.add_plain(cells, mark)
             return
         if not self.parts and not self.keeps_text:
             return
@@ -134,7 +151,8 @@ def read_columns(
     """The columns, the number of rows, the decimal mark, and notes."""
     layout, width = grid.layout, len(grid.layout.names)
     samples = [[row[j] for row in layout.sample if j < len(row)] for j in range(width)]
-    tallies = [_tally(j, cells, decimal, width) for j, cells in enumerate(samples)]
+    lists = _choice_lists(samples) if layout.separator == COMMA and not decimal else set()
+    tallies = [_tally(j, cells, decimal, width, j in lists) for j, cells in enumerate(samples)]
     numeric = [cell for tally in tallies if tally.numeric for cell in samples[tally.index]]
     proven = Counter(proven_marks(numeric[:: 1 + len(numeric) // 5000]))
     implied = set() if proven else {m for cells in samples[:50] for m in implied_marks(cells)}
@@ -148,24 +166,7 @@ def read_columns(
     if (wary or has_commas) and not decimal and len(proven) != 1:
         as_text |= {j for j, cells in enumerate(samples) if any(map(is_doubtful, cells))}
 
-    rows, left_out = 0, Counter[str]()
-    for offset, block in grid.blocks(left_out):
-        frame = grid.parse(offset, block, as_text, mark)
-        cells = [column for _, column in frame.items()]
-        last = cells[width - 1]
-        gaps = layout.separator.startswith(" ") and (last.isna() | (last == "")).any()
-        if gaps or any(any(tidied(extra)) for extra in cells[width:]):
-            grid.check_lines(offset, block)
-        if len(frame):
-            for tally in tallies:
-                tally.add(cells[tally.index], mark, grid, offset, block)
-        rows += len(frame)
-        left_out["blank line"] += line_ends(block) - 1 - len(frame)
-        if progress:
-            progress((offset + len(block) - layout.start) / (layout.end - layout.start))
-    if not rows:
-        raise InputError("table", "it has no rows of data")
-
+    rows, left_out = _fill(tallies, grid, as_text, mark, progress)
     if not decimal:
         proven.update(next(iter(t.parts)) for t in tallies if len(t.parts) == 1 and t.proves)
         doubts = [tally.doubt for tally in tallies if tally.doubt and len(tally.parts) > 1]
@@ -174,18 +175,62 @@ def read_columns(
         mark = max(MARKS, key=proven.__getitem__)
         for doubt in doubts:
             if len(proven) != 1 and (COMMA in doubt or wary or proven):
-                raise InputError(
-                    "decimal",
-                    f"{doubt}, which may have decimals or a thousands separator. "
-                    "Set decimal to ',' or '.'",
+                raise AmbiguityError(
+                    f"{doubt}, which may have decimals or a thousands separator",
+                    {"decimal": "',' or '.'"},
                 )
-    notes = ["Commas in numbers were read as decimal marks."] * (COMMA in (decimal, *proven))
+    notes = ["Commas in numbers were read as decimal marks."] if COMMA in (decimal, *proven) else []
     assumed = not proven and not decimal and layout.separator in (TAB, NONE)
     other = POINT if mark == COMMA or assumed else COMMA
     if example := next((cell for cell in numeric[:500] if other in cell and is_doubtful(cell)), ""):
         kind = MARKS[mark] if assumed else "thousands separator"
         notes.append(f"Numbers such as {example} were read as having a {kind}.")
     return [tally.column(mark) for tally in tallies], rows, mark, notes + _skipped(grid, left_out)
+
+
+def _fill(
+    tallies: list[_Tally], grid: Grid, as_text: set[int], mark: str, progress: Progress | None
+) -> tuple[int, Counter[str]]:
+    """Add every block to the tallies. Returns the number of rows, and the lines left out."""
+    layout, width = grid.layout, len(tallies)
+    rows, left_out = 0, Counter[str]()
+    kinds: list[str] = []  # of the columns in the last block, if they were all plain
+    for start, end in grid.spans():
+        cells = parse_plain(grid.data[start:end], layout.separator, mark, kinds) if kinds else None
+        if cells is not None:
+            for tally in tallies:
+                tally.add_plain(cells[tally.index], mark)
+        else:
+            block = grid.block(start, end, left_out)
+            cells = [column for _, column in grid.parse(start, block, as_text, mark).items()]
+            last = cells[width - 1]
+            gaps = layout.separator.startswith(" ") and (last.isna() | (last == "")).any()
+            if gaps or any(any(tidied(extra)) for extra in cells[width:]):
+                grid.check_lines(start, block)
+            for tally in tallies if len(last) else ():
+                tally.add(cells[tally.index], mark, grid, start, block)
+            left_out["blank line"] += line_ends(block) - 1 - len(last)
+            kinds = [tally.plain_kind(cells[tally.index]) for tally in tallies]
+            kinds = kinds if all(kinds) and grid.width == width else []
+        rows += len(cells[0])
+        if progress:
+            progress((end - layout.start) / (layout.end - layout.start))
+    if not rows:
+        raise InputError("table", "it has no rows of data")
+    return rows, left_out
+
+
+def _choice_lists(samples: list[list[str]]) -> set[int]:
+    """The columns of a survey's multiple choices, such as "1,3": they always count upwards."""
+    with_commas = [[cell for cell in cells if re.search(r"\d,\d", cell)] for cells in samples]
+    cells = [cell for column in with_commas for cell in column]
+    rising = (
+        re.fullmatch(r"[1-9](,[1-9])+", c) and list(c[::2]) == sorted({*c[::2]}) for c in cells
+    )
+    if len(samples) < 2 or len(cells) < 3 or not all(rising):
+        return set()
+    # Among decimals, few would be whole.
+    return {j for j, found in enumerate(with_commas) if found and any(map(str.isdigit, samples[j]))}
 
 
 def _customary_marks(grid: Grid, cells: list[str]) -> list[str]:
@@ -197,9 +242,11 @@ def _customary_marks(grid: Grid, cells: list[str]) -> list[str]:
     return [COMMA] if separator == ";" and not round_sums else []
 
 
-def _tally(index: int, sample: list[str], decimal: str | None, width: int) -> _Tally:
+def _tally(
+    index: int, sample: list[str], decimal: str | None, width: int, is_lists: bool
+) -> _Tally:
     coded = width > 1 and any(re.fullmatch(r"0\d+", cell) for cell in sample)
-    coded = coded and all(cell.isdigit() or cell in MISSING for cell in sample)
+    coded = is_lists or (coded and all(cell.isdigit() or cell in MISSING for cell in sample))
     has_text = any(map(is_text, sample))
     numeric = not coded and (not has_text or mostly_numbers(sample))
     parts: dict[str, list[NDArray[Any]]] = {mark: [] for mark in (decimal or MARKS)}
@@ -211,7 +258,7 @@ def _skipped(grid: Grid, left_out: Counter[str]) -> list[str]:
     tail = grid.data[max(grid.layout.start, grid.layout.end - 2**12) : grid.layout.end]
     at_the_end = max(0, len(tail) - len(tail.rstrip(b"\n")) - 1)
     del left_out["empty row"]
-    blank = left_out.pop("blank line") - left_out.total() - at_the_end
+    blank = left_out.pop("blank line", 0) - left_out.total() - at_the_end
     counts = {"blank line": blank, **left_out}
     causes = [counted(count, cause) for cause, count in counts.items() if count > 0]
     return [f"Left out {', '.join(causes)}."] if causes else []

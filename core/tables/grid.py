@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -18,18 +19,17 @@ from .layout import Layout
 from .lines import BLANK, COMMENT, RULE, Line, line_number, lines_between
 from .separators import GAP, GAPS, NONE, SPACE, TAB, split
 
-BLOCK_BYTES = 2**20
+FIRST_BYTES, BLOCK_BYTES = 2**16, 2**20
 _MISSING = sorted(MISSING)
 _ASIDES = {
     "empty row": BLANK,
     "comment": COMMENT,
     "ruled line": RULE,
-    "subtotal": r'[ \t,;"]*[Ss]ub-?[Tt]otal\b[^\n]*',
 }
 # The first test is on one character, since nearly every line fails it.
 _ASIDE = re.compile(
     (
-        r"""\n(?=[-+ \t,;|"#/`~=_:Ss])(?![-+][0-9.])(?:"""
+        r"""\n(?=[-+ \t,;|"#/`~=_:])(?![-+][0-9.])(?:"""
         + "|".join(f"({pattern})" for pattern in _ASIDES.values())
         + r")(?=\n)"
     ).encode()
@@ -39,37 +39,47 @@ _OPEN_QUOTE = r'(?:^|{0}) *"(?:[^"]|"")*+$'
 
 @dataclass(frozen=True, eq=False)
 class Grid:
+    """The text of a table, and where its rows lie in it."""
+
     data: bytes
     layout: Layout
     unit: str = "line"  # what a message calls a row's place
 
-    @property
+    @cached_property
     def width(self) -> int:
         """With any empty cells beyond the last column."""
         return max(len(self.layout.names), *map(len, self.layout.sample))
 
-    def blocks(self, left_out: Counter[str]) -> Iterator[tuple[int, bytes]]:
-        """Each block's offset, and its lines after a line end. Those without data are emptied."""
+    def spans(self) -> Iterator[tuple[int, int]]:
+        """Where each block of whole lines starts and ends. The first is short, as it is slow."""
+        start, end = self.layout.start, self.layout.end
+        size = max(min(FIRST_BYTES, BLOCK_BYTES), self.width * 2**12)
+        while start < end:
+            stop = self.data.find(b"\n", start + size, end) + 1 or end
+            limits.within(stop - start - size, limits.LINE_BYTES, "bytes or more in one line")
+            yield start, stop
+            start, size = stop, max(BLOCK_BYTES, size)
+
+    def block(self, start: int, end: int, left_out: Counter[str]) -> bytes:
+        """A span's lines after a line end. Those without data are emptied, and counted."""
 
         def emptied(match: re.Match[bytes]) -> bytes:
             left_out[list(_ASIDES)[(match.lastindex or 1) - 1]] += 1
             return b"\n"
 
-        layout, start = self.layout, self.layout.start
+        layout = self.layout
+        block = _ASIDE.sub(emptied, b"\n" + self.data[start:end].removesuffix(b"\n") + b"\n")
         # In a table of words alone, or under names that are numbers, a row may equal the header.
         repeatable = any(map(is_number, layout.sample[0])) and not any(map(is_number, layout.names))
-        size = max(BLOCK_BYTES, self.width * 2**12)
-        while start < layout.end:
-            end = self.data.find(b"\n", start + size, layout.end) + 1 or layout.end
-            limits.within(end - start - size, limits.LINE_BYTES, "bytes or more in one line")
-            block = _ASIDE.sub(emptied, b"\n" + self.data[start:end].removesuffix(b"\n") + b"\n")
-            if layout.header and repeatable:
-                again = f"\n{layout.header.text}\n".encode()
-                if layout.header.text.encode() in block:
-                    left_out["repeated header"] += block.count(again)
-                    block = block.replace(again, b"\n\n")
-            yield start, block
-            start = end
+        if layout.header and repeatable and layout.header.text.encode() in block:
+            again = f"\n{layout.header.text}\n".encode()
+            left_out["repeated header"] += block.count(again)
+            block = block.replace(again, b"\n\n")
+        return block
+
+    def blocks(self) -> Iterator[tuple[int, bytes]]:
+        """Each block, with its offset in the file."""
+        return ((start, self.block(start, end, Counter())) for start, end in self.spans())
 
     def parse(
         self, offset: int, block: bytes, as_text: Collection[int], decimal: str = POINT, **more: Any
@@ -122,7 +132,7 @@ class Grid:
     def written(self, column: int) -> list[str]:
         """A column's cells as they stand in the file."""
         cells: list[str] = []
-        for offset, block in self.blocks(Counter()):
+        for offset, block in self.blocks():
             cells += tidied(self.parse(offset, block, [column], usecols=[column])[column])
         return cells
 
@@ -136,7 +146,7 @@ class Grid:
 
     def place_of(self, row: int) -> str:
         """Such as "line 7", for a row of data counted from 0."""
-        for offset, block in self.blocks(Counter()):
+        for offset, block in self.blocks():
             count = len(list(filter(None, block.split(b"\n"))))
             if row < count:
                 return self._place(

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ..errors import InputError
 from . import limits
-from .cells import MISSING, UNIT, counted, counts_up, is_number, is_text, quoted, values
+from .cells import MISSING, UNIT, counted, counts_up, is_number, is_text, quoted
 from .lines import Line, head, is_aside, lines_between
 from .separators import SPACE, TOTAL, split
 
@@ -19,6 +19,7 @@ _CORNER = re.compile(
     re.IGNORECASE,
 )
 _SPOILT_NUMBER = re.compile(r"([-+<>~≈≤≥=]|about|approx\.?|ca\.?) ?\.?\d.*|\d[^ ]*( \w{1,3})?")
+_IMPORT_ID = re.compile(r'{"ImportId"')
 _YEAR = re.compile(r"(19|20)\d\d")
 _DETAIL = re.compile(r"(?i):|\d{4}|^(export|generated|created|printed|report|title|author)")
 _FOOTNOTE = re.compile(
@@ -41,8 +42,13 @@ class Layout:
     notes: list[str]
 
 
-def find_layout(data: bytes, lines: Sequence[Line], separator: str, header: int | None) -> Layout:
-    """`header` is the line of the names, 0 if there is none, or None to find out."""
+def find_layout(
+    data: bytes, lines: Sequence[Line], separator: str, header: int | None, has_end: bool
+) -> Layout:
+    """`header` is the line of the names, 0 if there is none, or None to find out.
+
+    If `has_end`, the last line was given, and no footnotes are looked for.
+    """
     if header:
         lines = _from_line(data, header)
     rows = [split(line.text, separator) for line in lines]
@@ -58,10 +64,10 @@ def find_layout(data: bytes, lines: Sequence[Line], separator: str, header: int 
 
     notes = _left_out(lines[: first if named is None else named], "above the table")
     if named is not None:
-        notes += _left_out(lines[named + 1 : first], "of units")
-        if table.is_grand_total(first):
+        notes += _left_out(lines[named + 1 : first], "of units or descriptions")
+        if first + 2 < len(rows) and table.is_total_line(rows[first]):
             notes, first = notes + _left_out([lines[first]], "of totals"), first + 1
-    footer = _footer(data, lines[first], separator, table)
+    footer = [] if has_end else _footer(data, lines[first], separator, table)
     notes += _left_out(footer, "of totals or notes below the table")
     end = footer[0].start if footer else len(data)
     sample = [row for row, line in zip(rows, lines, strict=True) if line.start < end][first:]
@@ -131,15 +137,15 @@ class _Rows:
         units = sum(UNIT.fullmatch(cell) is not None for cell in cells)
         return bool(cells) and 2 * units > len(cells) and not any(map(is_number, cells))
 
-    def is_grand_total(self, index: int) -> bool:
-        """Some reports put it first."""
-        if len(self.rows) < index + 3 or not TOTAL.fullmatch(self.rows[index][0]):
-            return False
-        for column in self.numeric[:5]:
-            cells = [self.cells(i, [column])[0] for i in range(index, len(self.rows))]
-            total, *parts = (values(cell)[0] or 0 for cell in cells)
-            if total >= sum(parts) * (1 - 1e-9) > 0:
-                return True
+    def is_total_line(self, row: list[str]) -> bool:
+        """A total that cannot be a row: its word stands where no label does, or by its number."""
+        for index, cell in enumerate(row):
+            if self.numeric and (total := TOTAL.match(cell)):
+                rest = cell[total.end() :].strip(" :=*")
+                misplaced = index in self.numeric or index >= self.width
+                spaced = self.separator == SPACE and len(row) != self.width
+                alone = sum(map(bool, row)) == 1 and is_number(rest)
+                return alone or ((misplaced or spaced) and not any(map(is_text, row[:index])))
         return False
 
     def follows_gap(self, index: int) -> bool:
@@ -157,7 +163,8 @@ class _Rows:
             ]
             return (None, named) if recurs and all(recurs) else (named, named + 1)
         data = [i for i in range(count) if self.is_data(i)] or [count - 1]
-        data = [i for i in data if i >= self._below_details()] or data
+        details = self._below_details()
+        data = [i for i in data if i >= details] or data
         first = next((i for i in data if self.is_full(i)), data[0])
         candidates = [i for i in range(first) if self.is_full(i) and not self.is_data(i)]
         candidates = [i for i in candidates if any(map(is_text, self.rows[i]))]
@@ -165,6 +172,8 @@ class _Rows:
             return first, first + 1
         if not candidates:
             return None, next((i for i in range(first) if not self._is_title(i)), first)
+        if len(candidates) > 2 and all(map(_IMPORT_ID.match, self.cells(first - 1, self.used))):
+            return candidates[-3], first  # Qualtrics writes names, questions, then its own ids
         named = candidates[0]
         for lower in candidates[1:]:
             if self._replaces(lower, named):
@@ -222,6 +231,9 @@ class _Rows:
         years, under = self.cells(index, self.numeric), self.cells(index + 1, self.numeric)
         if len(years) > 1 and all(map(_YEAR.fullmatch, years)):
             return all(a < b for a, b in pairwise(years)) and not all(map(_YEAR.fullmatch, under))
+        is_plate = len(names) > 2 and is_text(corner) and names[0] == "1" and counts_up(names)
+        if is_plate and (len(names) > 5 or not all(map(str.isdigit, under))):
+            return True
         return len(names) > 1 and _CORNER.fullmatch(corner) is not None
 
 
@@ -243,7 +255,9 @@ def _has_row_names(rows: Sequence[list[str]], header: Line) -> bool:
     """R and pandas write no name over them. Other rows wider than their header are a fault."""
     firsts = [row[0] for row in rows]
     numbered = firsts[:2] in (["0", "1"], ["1", "2"]) and header.text[0] in ' "'
-    if len(rows) > 2 and "," not in header.text:  # else the extra cell may be a number's decimals
+    # Between commas, the extra cell may be a number's decimals, unless those are written otherwise.
+    has_points = any("." in cell for row in rows for cell in row)
+    if len(rows) > 2 and ("," not in header.text or has_points or len(rows[0]) > 3):
         numbered |= counts_up(firsts)
     labels_only = not any(map(is_number, firsts)) and len({len(row) for row in rows}) == 1
     return numbered or header.text[0] == SPACE or labels_only
@@ -268,6 +282,10 @@ def _commented_names(data: bytes, first: Line, separator: str, width: int) -> li
 
 
 def _footer(data: bytes, first: Line, separator: str, table: _Rows) -> list[Line]:
+    """The notes below the table, found from the last line up.
+
+    A line of prose is `pending` until a gap or a word like "Source" above it shows it to be a note.
+    """
     start = max(first.end, data.rfind(b"\n", 0, max(0, len(data) - 2**12)))
     tail = [line for line in lines_between(data, start, len(data)) if not is_aside(line.text)]
     tail = [first] * (start == first.end) + tail[-21:]
@@ -279,20 +297,20 @@ def _footer(data: bytes, first: Line, separator: str, table: _Rows) -> list[Line
         if not filled:
             continue
         label, gap = filled[0], line.start > tail[index - 1].end + 1
-        total = TOTAL.match(label)
-        rest = label[total.end() :].strip(" :=*") if total else label
         numbers = any(is_number(row[j]) for j in table.numeric if j < len(row))
         prose = bool(table.numeric) and is_text(label) and not numbers
-        alone = len(filled) == 1 or len(row) < table.width or separator == SPACE
+        # A sentence where the numbers go is no row, however many cells it takes.
+        sentence = any(cell.count(SPACE) > 1 for j, cell in enumerate(row) if j in table.numeric)
+        alone = len(filled) == 1 or len(row) < table.width or separator == SPACE or sentence
         if (
-            total
-            and table.numeric
-            and (not rest or is_number(rest) or row.index(label) in table.numeric)
-        ) or re.match(r"(?i)(sources?|notes?|quelle):", label):
+            table.is_total_line(row)
+            or re.match(r"(?i)(sources?|notes?|quelle):", label)
+            or (prose and sentence and len(table.used) > 1)
+        ):
             keep, pending = index, False
         elif prose and alone and (_FOOTNOTE.match(label) or re.search(r"\w: \S|^\w+:$", label)):
             keep, pending = (keep, True) if pending and not gap else (index, False)
-        elif prose and alone and gap and SPACE in line.text.strip():
+        elif prose and alone and gap and (pending or SPACE in line.text.strip()):
             keep, pending = index, False
         elif prose and alone:
             pending = True
@@ -304,5 +322,5 @@ def _footer(data: bytes, first: Line, separator: str, table: _Rows) -> list[Line
 def _left_out(lines: Sequence[Line], where: str) -> list[str]:
     if not lines:
         return []
-    text = quoted(lines[0].text.strip(" \t,;")) + " and more" * (len(lines) > 1)
+    text = quoted(lines[0].text.strip(" \t,;")) + (" and more" if len(lines) > 1 else "")
     return [f"Left out {counted(len(lines), 'line')} {where}: {text}."]

@@ -7,6 +7,7 @@ COLUMNS = 5_000
 CELLS = 50_000_000
 LINE_BYTES = 2**20  # a row of a table; a list of values on one line may be longer
 WORKBOOK_CELLS = 12_000_000  # in the rectangle from A1 to a sheet's last value
+WORKBOOK_PARTS = 10_000
 UNPACKED_BYTES = 500 * 2**20  # all the parts of a workbook together
 PACKING_RATIO = 100  # real sheets unpack to 5 to 30 times their size; checked above 16 MB
 SHEET_ROWS = 2**20  # as in Excel

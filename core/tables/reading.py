@@ -1,41 +1,69 @@
 """A table that has been read, and how."""
 
-import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..types import Floats
+from ..types import Floats, Ints
 from .cells import POINT, counted, counts_up, quoted
 from .columns import Column
 from .grid import Grid
 from .profiles import SAMPLE_ROWS, Profile
+from .stacks import StackedTable
+from .totals import Total, find_totals
 
-_MEAN = re.compile(r"mean|average|avg\.?", re.IGNORECASE)
-_SUMMARY = re.compile(rf"|all|overall|total\b.*|{_MEAN.pattern}", re.IGNORECASE)
+TOTALS = ("sure", "all", "none")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reading:
-    """`notes` tell what was left out or converted. `sheet` is None unless it is a workbook."""
+    """A table, as `read_source` returns it.
+
+    Attributes
+    ----------
+    columns : dict
+        Each column under its heading.
+    rows : int
+        How many rows of data it has.
+    notes : tuple of str
+        What was left out or converted.
+    grid : Grid
+        The text that it was read from.
+    totals : tuple of Total
+        The rows that are totals or may be, whether or not they were left out.
+    kept : ndarray of int or None
+        Each row's place among those of the grid, if any were left out.
+    sheet : str or None
+        The sheet of a workbook.
+    decimal : str
+        The decimal mark.
+    stack : tuple of StackedTable
+        The tables in the file, if there are several.
+    per_line : int
+        How many rows came from each line. More than 1 only after `stacked`.
+    """
 
     columns: dict[str, Column]
     rows: int
     notes: tuple[str, ...]
     grid: Grid
+    totals: tuple[Total, ...] = ()
+    kept: Ints | None = None
     sheet: str | None = None
     decimal: str = POINT
+    stack: tuple[StackedTable, ...] = ()
     per_line: int = 1
-    _texts: dict[int, pd.Series] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         return f"Reading(names={self.names}, rows={self.rows})"
 
     @property
     def names(self) -> list[str]:
+        """The headings. Columns without one are "column 1", "column 2" and so on."""
         return list(self.columns)
 
     @property
@@ -55,6 +83,7 @@ class Reading:
 
     @property
     def has_header(self) -> bool:
+        """Whether the file names its columns."""
         return any(self.grid.layout.names)
 
     @property
@@ -112,10 +141,7 @@ class Reading:
             return [
                 "—" if cell != cell else f"{cell:.12g}" for cell in column.numbers[:rows].tolist()
             ]
-        sample = self.grid.layout.sample[: min(rows, self.rows)]
-        if column.text is not None:
-            return column.text[:rows].tolist()
-        return [row[column.index] if column.index < len(row) else "" for row in sample]
+        return self._text(column).iloc[:rows].tolist()
 
     @cached_property
     def profiles(self) -> dict[str, Profile]:
@@ -135,7 +161,8 @@ class Reading:
 
     def place(self, row: int, label: str | None = None) -> str:
         """Where a row stands in the file, with its cell of column `label`: "line 7 ('Oslo')"."""
-        place = self.grid.place_of(row // self.per_line)
+        line = row // self.per_line
+        place = self.grid.place_of(line if self.kept is None else int(self.kept[line]))
         cell = "" if label is None else self.text(label).iloc[row]
         return f"{place} ({quoted(cell)})" if cell else place
 
@@ -146,23 +173,35 @@ class Reading:
             raise InputError("column", f"must be one of {known}, got {name!r}")
         return self.columns[name]
 
+    @cached_property
+    def _texts(self) -> dict[int, pd.Series]:
+        """Columns that were parsed as numbers, and have since been read again as text."""
+        return {}
+
     def _text(self, column: Column) -> pd.Series:
         if column.text is not None:
             return column.text
         if column.index not in self._texts:
-            written = self.grid.written(column.index)[: self.rows]
-            self._texts[column.index] = pd.Series(written, dtype="str")
+            written = pd.Series(self.grid.written(column.index), dtype="str")
+            self._texts[column.index] = _rows_of(written, self.kept)
         return self._texts[column.index]
 
 
 def assemble(
-    grid: Grid, columns: list[Column], rows: int, notes: list[str], sheet: str | None, mark: str
+    grid: Grid, columns: list[Column], rows: int, notes: list[str], totals: str
 ) -> Reading:
-    """Name the columns, and drop what is no data: nameless empty columns, a last row of sums."""
-    written = grid.layout.names
-    if _ends_in_summary(columns, rows):
-        rows, columns = rows - 1, [_without_last(column) for column in columns]
-        notes.append("Left out the last row, which holds the sums or means of the others.")
+    """Name the columns, and drop what is no data: nameless empty columns, and totals."""
+    written, found = grid.layout.names, find_totals(columns, rows)
+    dropped = [t for t in found if totals == "all" or (totals == "sure" and t.is_sure)]
+    doubtful = [t for t in found if not t.is_sure and t not in dropped]
+    kept_rows = None
+    if dropped:
+        kept_rows = np.delete(np.arange(rows), [total.row for total in dropped])
+        rows, columns = len(kept_rows), [_with_rows(column, kept_rows) for column in columns]
+        what = "a total" if len(dropped) == 1 else "totals"
+        notes.append(f"Left out {described(grid, dropped)} as {what}.")
+    if doubtful:
+        notes.append(f"Kept {described(grid, doubtful)} as data, not as a total.")
     kept = [c for c in columns if written[c.index] or _missing(c) < rows] or columns[:1]
     named: dict[str, Column] = {}
     taken, repeats = set(written), dict.fromkeys(written, 1)
@@ -174,7 +213,7 @@ def assemble(
         named[name] = column
     if renamed := [name for name, c in named.items() if written[c.index] not in ("", name)]:
         notes.append(f"Columns with the same name were numbered, as in {quoted(renamed[0])}.")
-    return Reading(named, rows, (*notes, *_remarks(named)), grid, sheet, mark)
+    return Reading(named, rows, (*notes, *_remarks(named)), grid, tuple(found), kept_rows)
 
 
 def _missing(column: Column) -> int:
@@ -195,29 +234,22 @@ def _remarks(columns: dict[str, Column]) -> list[str]:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(map(quoted, names[:3])) + f" and {len(names) - 3} more" * (len(names) > 3)
+    return ", ".join(map(quoted, names[:3])) + (f" and {len(names) - 3} more" if names[3:] else "")
 
 
-def _ends_in_summary(columns: list[Column], rows: int) -> bool:
-    """A last row with no label, or one like "All", whose numbers all follow from those above."""
-    labels = [c.text for c in columns if c.text is not None and not c.numeric]
-    if rows < 3 or not labels or not all(_SUMMARY.fullmatch(text.iloc[-1]) for text in labels):
-        return False
-    if (labels[0].iloc[:-1] == labels[0].iloc[-1]).any():
-        return False
-    ends = [c.numbers for c in columns if c.numeric and c.numbers is not None]
-    ends = [numbers for numbers in ends if np.isfinite(numbers[-1])]
-    label = labels[0].iloc[-1]
-    with np.errstate(all="ignore"):
-        sums = np.array([np.nansum(numbers[:-1], dtype=float) for numbers in ends])
-        last = np.array([numbers[-1] for numbers in ends], dtype=float)
-        if _MEAN.fullmatch(label):
-            return rows > 3 and bool(ends) and np.allclose(last, sums / (rows - 1), 1e-3, 0)
-        added = np.isclose(last, sums, 1e-9, 0) & (sums != 0)
-    # Rates do not add up, so two columns that do are enough.
-    return bool(added.sum() > 1 or (added.any() and added.all() and (rows > 3 or label)))
+def described(grid: Grid, totals: Sequence[Total]) -> str:
+    """Such as "line 9 ('Total') and 2 more rows"."""
+    first = grid.place_of(totals[0].row)
+    if totals[0].label:
+        first += f" ({quoted(totals[0].label)})"
+    return f"{first} and {counted(len(totals) - 1, 'more row')}" if totals[1:] else first
 
 
-def _without_last(column: Column) -> Column:
-    numbers = None if column.numbers is None else column.numbers[:-1]
-    return replace(column, numbers=numbers, text=None if column.text is None else column.text[:-1])
+def _with_rows(column: Column, rows: Ints) -> Column:
+    numbers = None if column.numbers is None else column.numbers[rows]
+    text = None if column.text is None else _rows_of(column.text, rows)
+    return replace(column, numbers=numbers, text=text)
+
+
+def _rows_of(text: pd.Series, rows: Ints | None) -> pd.Series:
+    return text if rows is None else text.iloc[rows].reset_index(drop=True)

@@ -75,6 +75,7 @@ def select(
     Parameters
     ----------
     table : Reading
+        From `read_source`.
     columns : sequence of str
         The headings of the columns to take as numbers.
     where : mapping, optional

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from . import limits
+from .ambiguity import AmbiguityError
 from .cells import (
     COMMA,
     MISSING,
@@ -218,13 +219,11 @@ def _settled(
             return NONE
     place = f"line {lines[0].number} holds {quoted(texts[0])}"
     if all(map(is_doubtful, texts)):
-        raise InputError(
-            "decimal",
-            f"{place}, which may have a decimal comma, a thousands separator or two columns. "
-            "Set decimal to ',' or '.', or separator to ','",
+        raise AmbiguityError(
+            f"{place}, which may have a decimal comma, a thousands separator or two columns",
+            {"decimal": "',' or '.'", "separator": "','"},
         )
-    raise InputError(
-        "separator",
-        f"{place}, which may be one number or {len(rows[0])} columns. "
-        f"Set separator to 'none' or {separator!r}, or add a header",
+    raise AmbiguityError(
+        f"{place}, which may be one number or {len(rows[0])} columns",
+        {"separator": f"'none' or {separator!r}, or add a header"},
     )

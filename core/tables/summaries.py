@@ -8,6 +8,7 @@ import scipy.special
 
 from .. import checks
 from ..errors import InputError
+from ..results import Result
 from ..types import Floats, Ints
 
 SPREADS = ("sd", "se", "variance", "sampling variance", "margin")
@@ -20,6 +21,7 @@ def add_failures(successes: Floats, failures: Floats) -> Floats:
     Parameters
     ----------
     successes, failures : ndarray
+        The counts in each row.
 
     Returns
     -------
@@ -34,6 +36,7 @@ def half_widths(estimates: Floats, lower: Floats, upper: Floats) -> Floats:
     Parameters
     ----------
     estimates, lower, upper : ndarray
+        Each row's estimate, and the ends of its interval.
 
     Returns
     -------
@@ -55,6 +58,7 @@ def spread_as_se(spread: Floats, form: str, n: Floats | None = None, level: floa
     Parameters
     ----------
     spread : ndarray
+        One for each sample.
     form : str
         "sd" or "variance" of one observation, "se" or "sampling variance" of the mean, or the
         "margin" of error, which is half the width of a confidence interval.
@@ -102,7 +106,7 @@ def spread_as_sd(spread: Floats, form: str, n: Floats, level: float = 0.95) -> F
 
 
 @dataclass(frozen=True, eq=False)
-class Merged:
+class Merged(Result):
     """Rows merged by their labels, as `merge_rows` returns them.
 
     Attributes
@@ -148,6 +152,7 @@ def merge_rows(labels: Sequence[str]) -> Merged:
     Parameters
     ----------
     labels : sequence of str
+        One for each row.
 
     Returns
     -------

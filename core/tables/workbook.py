@@ -1,11 +1,13 @@
-"""A sheet of an xlsx workbook as tab-separated text, so that one reader serves both."""
+"""A sheet of a workbook as tab-separated text, so that one reader serves both."""
 
 import csv
+import datetime
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
@@ -13,8 +15,10 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from ..errors import InputError
 from ..types import Progress
+from . import limits
 from .archive import Archive
 from .cells import BREAK, COMMA, POINT, is_number, proven_marks, quoted
+from .isolated import read_sheets
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGE = (
@@ -23,34 +27,44 @@ _DAMAGE = (
 )  # fmt: skip
 
 
+Rows = list[list[Any]]
+
+
 def is_workbook(raw: bytes) -> bool:
+    """By its first bytes: a zip archive, or the container of old Excel files."""
     return raw.startswith((_ZIP, _OLD_EXCEL))
 
 
 def sheet_names(raw: bytes) -> list[str]:
-    """The sheets of a workbook, hidden ones last. Any other file has none."""
+    """The sheets of a workbook, hidden ones last. Any other file has none.
+
+    Parameters
+    ----------
+    raw : bytes
+        The file's contents.
+
+    Returns
+    -------
+    list of str
+    """
     if not is_workbook(raw):
         return []
-    with _opened(raw) as archive:
-        return list(archive.sheets)
+    with _opened(raw, None) as (names, _):
+        return names
 
 
 def sheet_text(
     raw: bytes, sheet: str | None, decimal: str | None, progress: Progress | None
 ) -> tuple[str, str, str | None]:
     """The sheet's name, its text and its decimal mark. The default is the first with numbers."""
-    with _opened(raw) as archive:
-        if sheet is not None and sheet not in archive.sheets:
-            known = ", ".join(map(quoted, list(archive.sheets)[:12]))
+    with _opened(raw, progress) as (names, rows_of):
+        if sheet is not None and sheet not in names:
+            known = ", ".join(map(quoted, names[:12]))
             raise InputError("sheet", f"must be one of {known}, got {sheet!r}")
-        found: list[tuple[str, list[list[Any]]]] = []
-        for name in list(archive.sheets) if sheet is None else [sheet]:
-            archive.check_sheet(name, progress)
-            if not found:
-                book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
-            found.append((name, rows))
-            if sum(map(_holds_number, rows[:200])) > 1:
+        found: list[tuple[str, Rows]] = []
+        for name in names if sheet is None else [sheet]:
+            found.append((name, rows_of(name)))
+            if sum(map(_holds_number, found[-1][1][:200])) > 1:
                 found = found[-1:]
                 break
         name, rows = max(found, key=lambda pair: len(pair[1]))
@@ -75,18 +89,51 @@ def _holds_number(row: list[Any]) -> bool:
 def _written(cell: Any, mark: str) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0").replace(POINT, mark)
+    if isinstance(cell, datetime.timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds(), 3), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
     return str(cell).replace("\r\n", BREAK).replace("\n", BREAK)
 
 
 @contextmanager
-def _opened(raw: bytes) -> Iterator[Archive]:
-    if raw.startswith(_OLD_EXCEL):
-        raise InputError("table", "it is an old xls file, or has a password. Save it as xlsx")
+def _opened(
+    raw: bytes, progress: Progress | None
+) -> Iterator[tuple[list[str], Callable[[str], Rows]]]:
+    """The sheets' names, and a function that gives a sheet's rows."""
     try:
-        yield Archive(raw)
+        is_xlsx = raw.startswith(_ZIP) and not _is_ods_or_xlsb(raw)
+        yield _xlsx(raw, progress) if is_xlsx else _other_form(raw)
     except InputError:
         raise
     except _DAMAGE:
         raise InputError(
-            "table", "it is damaged, or is no xlsx workbook. Save it again as xlsx or CSV"
+            "table", "it is damaged, or is no workbook. Save it again as xlsx or CSV"
         ) from None
+
+
+def _is_ods_or_xlsb(raw: bytes) -> bool:
+    limits.within(raw.count(b"PK\x01\x02"), limits.WORKBOOK_PARTS, "parts")
+    return bool(
+        {"content.xml", "xl/workbook.bin"} & set(zipfile.ZipFile(io.BytesIO(raw)).namelist())
+    )
+
+
+def _xlsx(raw: bytes, progress: Progress | None) -> tuple[list[str], Callable[[str], Rows]]:
+    archive = Archive(raw)
+    book = cache(lambda: CalamineWorkbook.from_filelike(io.BytesIO(raw)))
+
+    def rows_of(name: str) -> Rows:
+        archive.check_sheet(name, progress)
+        return book().get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+
+    return list(archive.sheets), rows_of
+
+
+def _other_form(raw: bytes) -> tuple[list[str], Callable[[str], Rows]]:
+    sheets = read_sheets(raw)
+    if sheets is None:
+        cause = "it is damaged, has a password, or is too large. Save it as xlsx or CSV"
+        raise InputError("table", cause)
+    cells = sum(len(row) for rows in sheets.values() for row in rows)
+    limits.within(cells, limits.WORKBOOK_CELLS, "cells")
+    return list(sheets), sheets.__getitem__

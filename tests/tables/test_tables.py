@@ -9,7 +9,7 @@ import pytest
 
 from core import InputError
 from core.examples import DATA_SETS, read_example
-from core.tables import grid, read_source, read_table
+from core.tables import columns, grid, read_source, read_table
 from core.tables.cells import values
 from core.tables.shapes import read_cells
 from ui.parts.blocks import Table
@@ -291,8 +291,8 @@ def test_the_notes_count_what_was_left_out():
     reading = read_source("Title\nk,x\na,5%\n\n,\n# c\nb,NA\nc,1%\nTotal,6%\n")
     assert reading.notes == (
         "Left out 1 line above the table: 'Title'.",
-        "Left out 1 line of totals or notes below the table: 'Total,6%'.",
         "Left out 2 blank lines, 1 comment.",
+        "Left out line 9 ('Total') as a total.",
         "In 'x', percentages were read as fractions (5% is 0.05).",
         "Found 1 missing value in 'x'.",
     )
@@ -311,6 +311,31 @@ def test_late_text_is_found_on_its_line(monkeypatch):
     assert reading.labels("x") == ["1.0"] * 5000 + ["abc", "2"]
     with pytest.raises(InputError, match="line 10002 holds 'abc'"):
         reading.numbers("x")
+
+
+ODD_LINES = [
+    "a,NA,1", "a,1.5,2", " a ,1, 2", '"a, b",1,2', 'a, "1",2', "e\u0301\u200b,1,2", "'=a,1,2", ",,",
+    "", "# c, 3, 4", "// c,3,4", "k,n,x", "a,n/a,2", "a,5%,2", "a,1,abc", "a,1", "NA,1,2", "a,,",
+    '"a\nb",1,2', "a,1,1e3", "a,+1,2", "a,1,-inf", "---,---,---",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("odd", ODD_LINES)
+def test_the_quick_parser_agrees_with_the_careful_one(odd, monkeypatch):
+    monkeypatch.setattr(grid, "BLOCK_BYTES", 1)
+    half = "".join(f"g{row % 7},{row % 2},{row / 8}\n" for row in range(2500))
+    text, parse_plain, quick_blocks = f"k,n,x\n{half}{odd}\n{half}", columns.parse_plain, []
+
+    def counted(*arguments):
+        quick_blocks.append(parse_plain(*arguments))
+        return quick_blocks[-1]
+
+    monkeypatch.setattr(columns, "parse_plain", counted)
+    quick = read_source(text)
+    monkeypatch.setattr(columns, "parse_plain", lambda *arguments: None)
+    careful = read_source(text)
+    assert any(block is not None for block in quick_blocks)
+    assert quick.frame.equals(careful.frame) and quick.notes == careful.notes
 
 
 @pytest.mark.parametrize("mark", ".,")

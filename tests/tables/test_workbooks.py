@@ -7,9 +7,10 @@ import zipfile
 import numpy as np
 import openpyxl
 import pytest
+import xlwt
 
 from core import InputError
-from core.tables import limits, read_source, read_table, reader, sheet_names
+from core.tables import limits, read_source, read_table, reader, select, sheet_names
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -132,6 +133,69 @@ def test_a_large_file_is_refused(tmp_path, monkeypatch):
     for given in (path, io.BytesIO(path.read_bytes())):
         with pytest.raises(InputError, match="limit"):
             read_table(given)
+
+
+def old_excel(rows):
+    book = xlwt.Workbook()
+    book.add_sheet("about").write(0, 0, "Read me")
+    sheet = book.add_sheet("data")
+    for i, row in enumerate(rows):
+        for j, cell in enumerate(row):
+            sheet.write(i, j, cell)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def open_document(rows, repeats=1):
+    def cell(value):
+        kind = "string" if isinstance(value, str) else f'float" office:value="{value}'
+        start = f'<table:table-cell office:value-type="{kind}" table:number-columns-repeated'
+        return f'{start}="{repeats}"><text:p>{value}</text:p></table:table-cell>'
+
+    start = f'<table:table-row table:number-rows-repeated="{repeats}">'
+    body = "".join(f"{start}{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="data">{body}</table:table>')
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("save", [old_excel, open_document])
+def test_xls_and_ods(save):
+    raw = save([["Größe", "n"], ["a", 1.25], ["b", 7]])
+    assert "data" in sheet_names(raw)
+    assert read_table(io.BytesIO(raw)).to_dict("list") == {"Größe": ["a", "b"], "n": [1.25, 7]}
+
+
+def test_a_small_ods_that_would_fill_memory_is_refused():
+    with pytest.raises(InputError, match="too large"):
+        read_source(open_document([[1]], repeats=9000))
+
+
+def test_dates_and_durations_keep_their_value():
+    day, long = datetime.datetime(2026, 3, 1), datetime.timedelta(hours=26, minutes=30)
+    rows = [["when", "clock", "took"], [day, datetime.time(8), long / 53]]
+    table = read_source(workbook(data=[*rows, [day + long, datetime.time(14, 30), long]]))
+    forms = {name: table.profiles[name].time_forms[0] for name in table.names}
+    found = select(table, table.names, times=forms, unit="hours")
+    assert [found.numbers(name).tolist() for name in forms] == [[0, 26.5], [8, 14.5], [0.5, 26.5]]
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        [[], ["Notes"], ["Measured twice"]],
+        [["Values are means of three"]],
+        [[], ["*", "sample lost in transit"]],
+        [[], ["Mean", None, 4], ["SD", None, 2.646]],
+    ],
+)
+def test_notes_under_a_table_are_not_rows(notes):
+    rows = [["plot", "dose", "kg"], ["a", 1, 2], ["b", 2, 3], ["c", 4, 7]]
+    if len(notes) == 1:
+        rows = [row[1:] for row in rows]
+    assert read_source(workbook(data=rows + notes)).numbers("kg").tolist() == [2, 3, 7]
 
 
 def test_damage_gives_a_message():

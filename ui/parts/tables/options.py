@@ -1,15 +1,19 @@
 """Read a paste or an upload, show what was read, and offer the choices that settle a doubt."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from core.errors import InputError
-from ui.parts.tables.questions import PREVIEW_COLUMNS, first_rows
+from core.tables.ambiguity import AmbiguityError
+from ui.parts.tables.questions import PREVIEW_COLUMNS, ask, first_rows
 from ui.parts.text import inert, literal, plural
 from ui.shell import Page, Upload
 
 if TYPE_CHECKING:
     from core.tables import Reading
-
 
 # For each option of `read_source`, its choices: the value in a link, the label, and the argument.
 Choices = dict[str, tuple[str, Any]]
@@ -27,93 +31,167 @@ _SEPARATORS: Choices = {
     "bar": ("Bars", "|"),
 }
 _HEADERS: Choices = {"0": ("Nowhere", 0)} | {str(n): (f"On line {n}", n) for n in range(1, 51)}
+_TOTALS: Choices = {
+    "sure": ("Leave out those that add up", "sure"),
+    "all": ("Leave out all that may be", "all"),
+    "none": ("Keep every row", "none"),
+}
+_LINES = ("first_line", "last_line")
 OPTIONS = {
     "sheet": "Sheet",
+    "table": "Table",
     "decimal": "Decimal mark",
     "separator": "Columns are separated by",
     "header": "Column names",
+    "first_line": "First line",
+    "last_line": "Last line",
+    "totals": "Totals",
 }
 
 
 def read_with_options(page: Page, name: str, content: str | Upload) -> "Reading":
+    """The table in `content`. The page ends here if it cannot be read, or a total is in doubt."""
     from core.tables import read_source  # pandas loads only for pages that read a table
 
-    offered = _offered(page, content)
-    page.context(f"{name} sheet", page.entered(f"{name}.sheet") or "", [f"{name}.header"])
-    stored = {option: page.entered(f"{name}.{option}") or "" for option in offered}
-    chosen = {o: offered[o][key][1] for o, key in stored.items() if key in offered[o]}
-    in_sight = {option for option, key in stored.items() if key or option == "sheet"}
+    of_a_sheet = [f"{name}.{option}" for option in ("table", "header", "totals", *_LINES)]
+    page.context(f"{name} sheet", page.entered(f"{name}.sheet") or "", of_a_sheet)
+    options = _Options(page, name, _offered(page, content))
     try:
-        reading = page.run("table", read_source, content, busy="Reading the table", **chosen)
+        reading = page.run(
+            "table", read_source, content, busy="Reading the table", **options.chosen()
+        )
+    except AmbiguityError as error:
+        options.draw("How to read it", asked=set(error.settings))
+        raise InputError(f"{name}.{error.field}", f"{error.doubt}. Choose how to read it") from None
     except InputError as error:
-        asked = {error.field} & set(offered)
-        in_sight |= asked | {o for o in ("separator", "decimal") if f" {o} to " in error.cause}
-        _controls(page, name, offered, in_sight, "How to read it")
-        if not asked:
-            raise
-        # The message ends with the option's name in Python, and here the control stands for that.
-        doubt = error.cause.rpartition(". Set ")[0]
-        cause = f"{doubt}. Choose how to read it" if doubt else error.cause
-        raise InputError(f"{name}.{error.field}", cause) from None
+        options.draw("How to read it", asked={error.field} - {"table"})
+        if error.field in OPTIONS and error.field != "table":
+            raise InputError(f"{name}.{error.field}", error.cause) from None
+        raise
 
     size = f"{plural(reading.rows, 'row')}, {plural(len(reading.names), 'column')}"
-    _controls(page, name, offered, in_sight, f"What was read: {size}", reading)
+    options.draw(f"What was read: {size}", reading=reading)
+    page.check()
+    _ask_about_totals(page, name, reading)
     if reading.notes:
         # What was left out stays in sight when the data's own fold is closed.
         place = page.place if page.on_screen else page.notices
         place.caption(inert(" ".join(reading.notes)))
         page.inputs.append(("As read", " ".join([f"{size}.", *reading.notes])))
-    page.check()
     return reading
 
 
 def _offered(page: Page, content: str | Upload) -> dict[str, Choices]:
     from core.tables import sheet_names
 
+    offered = {"decimal": _DECIMALS, "header": _HEADERS, "totals": _TOTALS}
     sheets = []
     if isinstance(content, Upload):
         sheets = page.cache.fetch(f"sheets {content.digest}", lambda: sheet_names(content.data), ())
     if not sheets:
-        return {"separator": _SEPARATORS, "decimal": _DECIMALS, "header": _HEADERS}
-    picker = {"sheet": {sheet: (sheet, sheet) for sheet in sheets}} if len(sheets) > 1 else {}
-    return picker | {"decimal": _DECIMALS, "header": _HEADERS}
+        offered["separator"] = _SEPARATORS
+    elif len(sheets) > 1:
+        offered["sheet"] = {sheet: (sheet, sheet) for sheet in sheets}
+    return offered
 
 
-def _controls(
-    page: Page,
-    name: str,
-    offered: dict[str, Choices],
-    in_sight: set[str],
-    title: str,
-    reading: "Reading | None" = None,
-) -> None:
-    """The options in sight, then a fold with the preview and the others, filled once it is open."""
+def _ask_about_totals(page: Page, name: str, reading: "Reading") -> None:
+    from core.tables.reading import described
 
-    def control(option: str) -> None:
-        automatic = "Automatic"
-        if option == "sheet" and reading and not page.entered(f"{name}.sheet"):
-            automatic = f"{reading.sheet} (automatic)"
-        labels = {"": automatic} | {key: label for key, (label, _) in offered[option].items()}
-        page.choice(f"{name}.{option}", OPTIONS[option], labels)
+    doubtful = [total for total in reading.totals if not total.is_sure]
+    if doubtful and not page.entered(f"{name}.totals"):
+        question = f"Does {literal(described(reading.grid, doubtful))} sum up the other rows?"
+        answers = {"all": "Yes: leave it out", "sure": "No: it is data like the others"}
+        ask(page, reading, f"{name}.totals", question, answers)
 
-    for option in offered:
-        if option in in_sight:
-            control(option)
-    fold = page.place.expander(title, key=f"{page.stem}.{name}.read", on_change=page.view.touch)
-    is_open = fold.open is True
-    if is_open and reading:
-        fold.html(first_rows(reading).to_html())
-        fold.caption(_summary(reading))
-    with page.within(fold):
-        for option in offered:
-            if option not in in_sight and (is_open or page.entered(f"{name}.{option}")):
-                control(option)
+
+@dataclass(frozen=True)
+class _Options:
+    """The reader's options for one table. They are read before it, and drawn after."""
+
+    page: Page
+    name: str
+    offered: dict[str, Choices]
+
+    def entered(self, option: str) -> str:
+        return self.page.entered(f"{self.name}.{option}") or ""
+
+    def chosen(self) -> dict[str, Any]:
+        """The arguments of `read_source`. A bad entry is left for its control to report."""
+        chosen = {
+            option: choices[self.entered(option)][1]
+            for option, choices in self.offered.items()
+            if self.entered(option) in choices
+        }
+        for option in ("table", *_LINES):
+            with suppress(ValueError):
+                chosen[option] = int(self.entered(option))
+        return chosen
+
+    def draw(
+        self, title: str, reading: "Reading | None" = None, asked: set[str] | None = None
+    ) -> None:
+        """The options in sight, then a fold with the preview and the others, once it is open."""
+        page = self.page
+        controls = self._controls(reading)
+        in_sight = {"sheet", "table", *(asked or ()), *filter(self.entered, controls)}
+        if in_sight.intersection(_LINES):
+            in_sight.update(_LINES)
+        for option, control in controls.items():
+            if option in in_sight:
+                control()
+        key = f"{page.stem}.{self.name}.read"
+        fold = page.place.expander(title, key=key, on_change=page.view.touch)
+        if fold.open is not True:
+            return
+        if reading:
+            fold.html(first_rows(reading).to_html())
+            fold.caption(_summary(reading))
+        with page.within(fold):
+            for option, control in controls.items():
+                if option not in in_sight:
+                    control()
+
+    def _controls(self, reading: "Reading | None") -> dict[str, Callable[[], object]]:
+        labels = {
+            option: {"": "Automatic"} | {key: label for key, (label, _) in choices.items()}
+            for option, choices in self.offered.items()
+        }
+        if reading and "sheet" in labels and not self.entered("sheet"):
+            labels["sheet"][""] = f"{reading.sheet} (automatic)"
+        if reading and reading.stack:
+            labels["table"] = _table_labels(reading, automatic=not self.entered("table"))
+        elif self.entered("table") and not reading:
+            labels["table"] = {"": "Automatic", self.entered("table"): self.entered("table")}
+        if reading and not reading.totals and not self.entered("totals"):
+            del labels["totals"]
+
+        def control(option: str) -> object:
+            name, label = f"{self.name}.{option}", OPTIONS[option]
+            if option in _LINES:
+                return self.page.optional_number(name, label, low=1, placeholder="Automatic")
+            return self.page.choice(name, label, labels[option])
+
+        return {o: partial(control, o) for o in OPTIONS if o in labels or o in _LINES}
+
+
+def _table_labels(reading: "Reading", automatic: bool) -> dict[str, str]:
+    from core.tables.stacks import usual_table
+
+    labels = {
+        str(number): f"{number}: {', '.join(table.names[:4])}"
+        for number, table in enumerate(reading.stack, 1)
+    }
+    usual = labels[str(usual_table(list(reading.stack)))]
+    return {"": f"{usual} (automatic)" if automatic else "Automatic"} | labels
 
 
 def _summary(reading: "Reading") -> str:
     numeric = set(reading.numeric_names)
     text = [literal(name, 30) for name in reading.names if name not in numeric]
-    parts = [f"Read as text: {', '.join(text[:5])}{'…' if len(text) > 5 else '.'}"] * bool(text)
-    hidden = len(reading.names) - PREVIEW_COLUMNS
-    parts += [f"Not shown: {plural(hidden, 'more column')}."] * (hidden > 0)
+    parts = []
+    if text:
+        parts.append(f"Read as text: {', '.join(text[:5])}{'…' if len(text) > 5 else '.'}")
+    if (hidden := len(reading.names) - PREVIEW_COLUMNS) > 0:
+        parts.append(f"Not shown: {plural(hidden, 'more column')}.")
     return " ".join(parts) or "Every column was read as numbers."

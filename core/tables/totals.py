@@ -1,0 +1,185 @@
+"""Rows that only sum up the others.
+
+A label alone proves nothing: Total is also a brand of fuel, and a kind of knee replacement. A row
+is a total when its numbers follow from the others', and is in doubt when they could.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import pandas as pd
+
+from ..types import Floats
+from .columns import Column
+from .separators import TOTAL
+
+SEARCHED_ROWS = 50_000  # in a longer table, only the rows at its ends are looked at
+_END_ROWS = 8
+_ROUNDING = 5e-3  # relative, in a column that is not whole numbers
+_SUM = rf"{TOTAL.pattern}.*|.*\W(sub-?)?totals?\W*|all|overall|all \w+s"
+_STATISTICS: dict[str, Callable[[Floats], float | np.floating]] = {
+    r"mean|average|avg\.?": np.mean,
+    r"median": np.median,
+    r"sd|stdev|std\.? ?dev\.?|standard deviation": lambda parts: np.std(parts, ddof=1),
+    r"min|minimum": np.min,
+    r"max|maximum": np.max,
+}
+_SUMMARY = re.compile("|".join([_SUM, *_STATISTICS]), re.IGNORECASE)
+
+
+class _Verdict(IntEnum):
+    DATA = 0
+    IN_DOUBT = 1
+    TOTAL = 2
+
+
+@dataclass(frozen=True)
+class Total:
+    """A row that sums up others, or may.
+
+    Attributes
+    ----------
+    row : int
+        Its place among all the rows, counted from 0.
+    label : str
+    is_sure : bool
+        Whether its numbers follow from the others'.
+    """
+
+    row: int
+    label: str
+    is_sure: bool
+
+
+def find_totals(columns: Sequence[Column], rows: int) -> list[Total]:
+    """The rows that are totals, subtotals or summary statistics, and those that may be."""
+    texts = [c.text for c in columns if c.text is not None and not c.numeric]
+    numbers = [c.numbers for c in columns if c.numeric and c.numbers is not None]
+    if rows < 3 or not numbers:
+        return []
+    named = _named_rows(texts, rows)
+    if not named and not _ends_stand_out(texts, numbers):
+        return []
+    table = np.column_stack(numbers).astype(float)
+    with np.errstate(all="ignore"):
+        verdicts = dict(_judge_named(table, named))
+        parts = np.ones(rows, bool)
+        parts[[row for row, verdict in verdicts.items() if verdict]] = False
+        for row in sorted({0, rows - 1} - named.keys()):
+            others = parts & (np.arange(rows) != row)
+            verdicts[row] = _judge_end(table[row], table[others], _is_nameless(texts, row))
+    labels = {row: named.get(row, texts[0].iloc[row] if texts else "") for row in verdicts}
+    return [
+        Total(row, labels[row], verdict == _Verdict.TOTAL)
+        for row, verdict in sorted(verdicts.items())
+        if verdict
+    ]
+
+
+def _named_rows(texts: Sequence[pd.Series], rows: int) -> dict[int, str]:
+    """The rows with a label like "Total" or "Mean"."""
+    named: dict[int, str] = {}
+    for text in texts[:5]:
+        if rows > SEARCHED_ROWS:
+            text = pd.concat([text.iloc[:_END_ROWS], text.iloc[-_END_ROWS:]])
+        labels = {label for label in text.unique().tolist() if _SUMMARY.fullmatch(label)}
+        if labels:
+            named = text[text.isin(labels)].to_dict() | named
+    return dict(sorted(named.items()))
+
+
+def _is_nameless(texts: Sequence[pd.Series], row: int) -> bool:
+    return bool(texts) and not any(text.iloc[row] for text in texts) and bool(texts[0].iloc[1])
+
+
+def _ends_stand_out(texts: Sequence[pd.Series], numbers: Sequence[np.ndarray]) -> bool:
+    """A quick test that spares most tables the rest: a sum exceeds the few parts beside it."""
+    for row, beside in ((0, slice(1, 200)), (-1, slice(-200, -1))):
+        if _is_nameless(texts, row) or any(
+            c[row] >= 0.99 * np.nansum(c[beside]) > 0 for c in numbers
+        ):
+            return True
+    return False
+
+
+def _judge_named(table: Floats, named: dict[int, str]) -> Iterator[tuple[int, _Verdict]]:
+    rows = list(named)
+    parts = np.delete(table, rows, axis=0)
+    edges = [-1, *rows, len(table)]
+    by_label: dict[str, dict[int, _Verdict]] = {}
+    for above, row, below in zip(edges, rows, edges[2:], strict=False):
+        by_label.setdefault(named[row], {})[row] = _Verdict.DATA
+        for run in (table[above + 1 : row], table[row + 1 : below]):
+            if _judge_sum(table[row], run) == _Verdict.TOTAL:
+                by_label[named[row]][row] = _Verdict.TOTAL
+        if len(by_label[named[row]]) > 20 and not any(by_label[named[row]].values()):
+            return  # an ordinary label, in a long table
+    for label, verdicts in by_label.items():
+        if len(verdicts) > 1:
+            # A label that recurs marks subtotals, or else an ordinary group.
+            share = np.mean([verdict == _Verdict.TOTAL for verdict in verdicts.values()])
+            alike = _Verdict.TOTAL if share == 1 else _Verdict(int(share >= 0.5))
+            yield from dict.fromkeys(verdicts, alike).items()
+            continue
+        ((row, verdict),) = verdicts.items()
+        statistics = [f for name, f in _STATISTICS.items() if re.fullmatch(name, label, re.I)]
+        if statistics:
+            yield row, _judge_statistic(table[row], parts, statistics[0], row >= len(parts))
+        else:
+            yield row, max(verdict, _judge_sum(table[row], parts))
+
+
+def _adding_up(row: Floats, parts: Floats) -> np.ndarray:
+    """In which columns the row is the sum of the parts."""
+    sums = np.nansum(parts, axis=0)
+    tolerance = np.where(_are_whole(parts), 0, _ROUNDING * np.abs(sums))
+    return np.asarray((np.abs(row - sums) <= tolerance) & (sums != 0))
+
+
+def _are_whole(parts: Floats) -> np.ndarray:
+    return np.asarray(~np.any(parts % 1 > 0, axis=0))
+
+
+def _judge_sum(row: Floats, parts: Floats) -> _Verdict:
+    if len(parts) < 2:
+        return _Verdict.DATA
+    adds, most, least = _adding_up(row, parts), np.fmax.reduce(parts), np.fmin.reduce(parts)
+    # Rates and means do not add up. Their total lies among them.
+    excused = np.isnan(row) | (~_are_whole(parts) & (least <= row) & (row <= most))
+    if adds.any() and (np.all(adds | excused) or adds.sum() > 1):
+        return _Verdict.TOTAL
+    exceeds = row > most
+    could_be = adds.any() or (exceeds.any() and np.all(exceeds | excused))
+    return _Verdict.IN_DOUBT if could_be else _Verdict.DATA
+
+
+def _judge_statistic(
+    row: Floats, parts: Floats, statistic: Callable[[Floats], float | np.floating], is_below: bool
+) -> _Verdict:
+    """The mean, say, is looked for only below all the data."""
+    columns = [
+        (x, cells[~np.isnan(cells)]) for x, cells in zip(row, parts.T, strict=True) if x == x
+    ]
+    if not is_below or not columns or any(len(cells) < 3 for _, cells in columns):
+        return _Verdict.DATA
+    agrees = all(np.isclose(x, statistic(cells), _ROUNDING, 0) for x, cells in columns)
+    return _Verdict.TOTAL if agrees else _Verdict.IN_DOUBT
+
+
+def _judge_end(row: Floats, parts: Floats, is_nameless: bool) -> _Verdict:
+    """The first or last row, when no word marks it."""
+    if is_nameless:
+        # A report may show its top rows only, under the total of all.
+        covers = np.sum(row >= np.nansum(parts, axis=0)) > 1 and len(parts) > 2
+        verdict = _judge_sum(row, parts)
+        return _Verdict.TOTAL if verdict and covers else verdict
+    if len(parts) < 3 or np.any(parts < 0):
+        return _Verdict.DATA
+    # Small whole numbers add up by chance.
+    exact = np.isclose(row, np.nansum(parts, axis=0), 1e-9, 0) & (row > np.fmax.reduce(parts))
+    telling = exact & ((row >= 20) | ~_are_whole(parts))
+    enough = exact.sum() > 1 or (len(row) == 1 and len(parts) > 5)
+    return _Verdict(int(enough and telling.any() and _judge_sum(row, parts) == _Verdict.TOTAL))
