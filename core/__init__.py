@@ -51,6 +51,7 @@ from .design import (
     interval_designs,
     optimal_design,
     plan_runs,
+    restore_plan,
     score_design,
     term_power,
 )
@@ -299,6 +300,7 @@ __all__ = [  # noqa: RUF022 (by topic)
     "interval_designs",
     "optimal_design",
     "plan_runs",
+    "restore_plan",
     "score_design",
     "term_power",
     # Decision tables

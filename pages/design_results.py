@@ -1,40 +1,34 @@
 """What did my runs show, and what next?"""
 
-from typing import Any
+from core import NumericFactor, fit_responses
+from core.design import ResponseFit
+from core.design.analysis.fit import GOALS
+from ui.design.experiment.form import StudyForm
+from ui.design.experiment.plane import choose_plane
+from ui.design.experiment.working import model_symbols
+from ui.design.inputs import numbers_input
+from ui.design.results import figures, inputs, working
+from ui.design.results.examples import EXAMPLES, from_format_1
+from ui.design.results.next_runs import next_runs
+from ui.design.results.profiler import profiler, settings_input
+from ui.shell import open_page
 
-from core import fit_responses, plan_runs, score_design
-from core.design import limits
-from ui.design.experiment import figures, working
-from ui.design.experiment.diagnostics import plot_runs
-from ui.design.inputs import StudyForm, numbers_input, weighting_input
-from ui.parts.tables.source import data_input
-from ui.parts.text import num
-from ui.shell import Example, open_page
-
-FACTORS = "heat: 150 to 200\ntime: 10, 20, 40\ncatalyst: A, B"
-SHEET = """run,heat,time,catalyst,response
-1,200,10,A,68.9\n2,150,40,B,60.4\n3,175,20,A,71.8\n4,200,40,B,63.0\n5,150,10,A,52.7
-6,175,10,B,62.1\n7,200,40,A,69.6\n8,150,20,B,53.9\n9,150,40,A,65.5\n10,200,10,B,63.4
-11,175,40,A,74.3\n12,150,10,B,48.2"""
-
-page = open_page("design_results")
-page.examples(
-    {
-        "yields": Example("Twelve made-up yields", {}),
-        "prior": Example(
-            "The same, with a prior and known noise",
-            {"prior": "sd", "prior_sd": "20 4 4 4 2 2 2 4 4", "prior_mean": "60 0 0 0 0 0 0 0 0"}
-            | {"noise_sd": "1", "open": "next"},
-        ),
-    }
-)
-form = StudyForm(page)
-form.describe(FACTORS, "quadratic")
-help = "A row a run, with a column for each factor, the response, and perhaps a block."
-data = data_input(page, "sheet", "Run sheet", pasted=SHEET, fields=["made"], help=help)
-names = data.reading.names
-usual = next((name for name in names if name.casefold() == "response"), names[-1])
-column = data.column("response", "Response", usual, fields=["responses"])
+page = open_page("design_results", from_format_1)
+page.examples(EXAMPLES)
+sheet = inputs.sheet_input(page)
+form = StudyForm(page, sheet.defaults)
+proposed = inputs.describe(form, sheet)
+runs = inputs.runs_input(form, sheet)
+responses, response = runs.rows["response"], runs.rows.title("response", "response")
+goal, target = page.choice("goal", "Look for", GOALS), None
+if goal == "target":
+    page.context("response", runs.rows.identity, ["target"])
+    target = page.number("target", "Target", float(f"{responses.mean():.3g}"), -1e50, 1e50)
+with page.more("Mixture, hard-to-change factors and constraints"):
+    form.structure()
+    form.region()
+with page.more("Drop terms"):
+    inputs.dropped_input(form)
 with page.more("Noise and prior"):
     noise_sd = page.optional_number(
         "noise_sd", "Noise sd", positive=True, placeholder="From the residuals"
@@ -43,48 +37,62 @@ with page.more("Noise and prior"):
     form.prior()
     if page.used["prior"] != "none":
         # No default: a mean of zero would drag the intercept far from most responses.
-        help = "One number for each term, in the order of the model."
-        mean = numbers_input(page, "prior_mean", "Prior mean", needed=True, help=help)
-        form.options["prior_mean"] = mean
+        help, mean = "One number for each term, in order.", form.defaults.get("prior_mean", "")
+        form.options["prior_mean"] = numbers_input(
+            page, "prior_mean", "Prior mean", needed=True, default=mean, help=help
+        )
 with page.more("For the next runs"):
     criterion = form.criterion()
-    form.options |= weighting_input(page)
-    form.region()
+    form.weighting()
 
 study = form.study()
-if any(column.casefold() == factor.name.casefold() for factor in study.plain.factors):
-    page.wait("Choose the column of responses. If there is none, add one to the sheet.")
+shown = ["to_frame()", "noise_sd", "important", "lack_of_fit"]
 fit = page.run(
-    "fit",
-    fit_responses,
-    study,
-    form.columns(data),
-    data.numbers("responses", column),
-    estimate_noise=noise_sd is None,
-    show=["names", "mean", "sd", "noise_sd"],
+    "fit", fit_responses, study, runs.columns, responses, estimate_noise=not noise_sd, show=shown
 )
-page.answer(working.fit_answer(fit))
-page.figure(figures.coefficients(fit))
-if fit.left_out:
-    page.note(f"Rows left out for lack of a response: {num(fit.left_out)}.")
-page.working(lambda: working.fit_steps(fit))
+best = page.run("best", ResponseFit.optimum, fit, goal, target, show=[""])
+page.model(model_symbols(fit.past, noise_sd))
+point = settings_input(page, fit, best.settings)
+page.answer(working.answer(fit, best, response, proposed) + runs.rows.phrase)
+page.figure(profiler(fit, point, response))
+factors = fit.past.plain.factors
+numeric = [index for index, factor in enumerate(factors) if isinstance(factor, NumericFactor)]
+if len(numeric) > 1:
+    numeric.sort(key=lambda index: factors[index].name not in fit.important)
+    plane = choose_plane(page, fit.past, factors, fit.past.components or numeric, "contour")
+    if figures.has_contours(plane):
+        page.figure(figures.contour(fit, plane, point, response))
+    else:
+        page.note("Contours need two different factors, or two of three or more components.")
+page.figure(figures.half_normal(fit.lenth) if fit.lenth else figures.coefficients(fit))
+page.working(lambda: working.steps(fit))
 
 
-@page.section("posterior", "The posterior in numbers, and the residuals")
+@page.section("tests", "Tests: each factor, each level and the analysis of variance")
+def _() -> None:
+    page.say(working.summary(fit))
+    if fit.factor_tests:
+        page.table(working.factors_table(fit))
+        page.table(working.anova_table(fit))
+    if fit.level_effects.levels:
+        page.table(working.levels_table(fit))
+
+
+@page.section("equation", "The equation in real units, and the best settings")
+def _() -> None:
+    page.say(working.equation(fit, response))
+    page.note("A term such as k[a] is 1 at that level and 0 at the others. Blocks are averaged.")
+    page.table(working.equation_table(fit))
+    page.table(working.settings_table(fit, best))
+
+
+@page.section("posterior", "The coefficients in numbers, and the residuals")
 def _() -> None:
     page.table(working.posterior_table(fit))
-    page.figure(figures.residuals(fit))
+    for figure in figures.residual_plots(fit):
+        page.figure(figure)
 
 
-@page.section("next", "The best next runs")
+@page.section("next", "The next runs: to learn the model, or to confirm the best settings")
 def _() -> None:
-    with page.row():
-        runs = page.integer("runs", "Runs to add", 4, 1, limits.RUNS)
-        seed = page.integer("seed", "Seed", 0, 0, 2**31)
-    busy, shown = "Searching for the best runs", ["sheet", "efficiency_bound"]
-    options: dict[str, Any] = {"seed": seed, "skipped": fit.left_out}
-    plan = page.run("plan", plan_runs, fit.study, criterion, runs, busy=busy, show=shown, **options)
-    design = page.run("design", score_design, fit.study, plan, show=["information_gain"])
-    page.say(f"{working.plan_answer(plan)} {working.gain_sentence(design)}")
-    page.table(working.run_sheet(plan))
-    plot_runs(page, design)
+    next_runs(form, fit, best, criterion, proposed)

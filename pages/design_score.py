@@ -1,12 +1,12 @@
 """How good is the design that I have?"""
 
 from core import compare_criteria, score_design
-from core.design import limits
+from core.design import alias_map, limits
 from ui.design.experiment import figures, working
-from ui.design.experiment.diagnostics import judge, plot_runs
-from ui.design.inputs import StudyForm, weighting_input
+from ui.design.experiment.columns import read_runs
+from ui.design.experiment.form import StudyForm
+from ui.design.experiment.sections import diagnostic_sections, plot_runs
 from ui.parts.tables.source import data_input
-from ui.parts.text import num
 from ui.shell import Example, open_page
 
 FACTORS = "heat: 150 to 200\ntime: 10 to 30\nspeed: 100 to 300"
@@ -24,34 +24,40 @@ page.examples(
         ),
     }
 )
-form = StudyForm(page)
-form.describe(FACTORS, "quadratic")
+form = StudyForm(page, {"factors": FACTORS, "model": "quadratic"})
+form.describe_factors()
+form.describe_model()
 criterion = form.criterion()
-help = "A row a run, with a column for each factor and perhaps one named block."
+help = "A row a run, with a column for each factor and perhaps for the block and the whole plot."
 data = data_input(page, "design", "Design", pasted=BOX_BEHNKEN, fields=["runs"], help=help)
+with page.more("Mixture and hard-to-change factors"):
+    form.structure()
 with page.more("Noise, prior and loss"):
     form.noise()
     form.prior()
-    form.options |= weighting_input(page)
+    form.weighting()
 with page.more("The region"):
     form.region()
 
 study = form.study()
+page.model(working.model_symbols(study, study.noise_sd))
+runs = read_runs(data, form.factors)
 shown = ["values", "standard_errors", "information_gain"]
-design = page.run("design", score_design, study, form.columns(data), show=shown)
+design = page.run("design", score_design, study, runs.columns, show=shown)
+aliases = page.run("aliases", alias_map, design, show=["full"])
 exact = design.runs <= limits.RUNS
 busy = "Finding the best design of this size"
 found = page.run(
     "best", compare_criteria, design, [criterion], exact=exact, busy=busy, show=["relative"]
 )
-page.answer(working.score_answer(design, found))
+page.answer(
+    working.score_answer(design, found)
+    + working.alias_sentence(aliases.full)
+    + working.codes_sentence(list(study.coded_columns(runs.columns, "design")))
+    + runs.rows.phrase
+)
 plot_runs(page, design)
 if len(study.plain.factors) > 3:
     page.figure(figures.runs_map(design))
-if design.outside:
-    page.note(
-        f"Runs outside the region that you described: {num(design.outside)}. Those that yours is "
-        "compared with stay inside it."
-    )
 page.working(lambda: working.score_steps(design, found))
-judge(page, design, exact)
+diagnostic_sections(page, design, aliases, exact)

@@ -1,13 +1,15 @@
 """Which runs should I make?"""
 
-from core import plan_runs, score_design
-from core.design import criterion_by_runs, limits
+from core import score_design
+from core.design import alias_map, criterion_by_runs, limits
 from ui.design.experiment import figures, working
-from ui.design.experiment.diagnostics import judge, plot_runs
-from ui.design.inputs import StudyForm, passed_on, weighting_input
+from ui.design.experiment.form import StudyForm
+from ui.design.experiment.kept_plan import kept_plan
+from ui.design.experiment.sections import diagnostic_sections, plot_runs
+from ui.design.experiment.sheet import run_sheet, show_sheet
 from ui.shell import Example, open_page
 
-FACTORS = "heat: 150 to 200\ntime: 10, 20, 40\ncatalyst: A, B"
+FACTORS = "heat: 150 to 200 °C\ntime: 10, 20, 40 min\ncatalyst: A, B"
 EFFORTS = {"1": "Usual", "4": "Four times as long"}
 
 page = open_page("experiment")
@@ -27,8 +29,12 @@ page.examples(
         "mixture": Example(
             "A mixture of three",
             {"factors": "oil: 0.1 to 0.6\nwax: 0.1 to 0.6\nwater: 0.2 to 0.7", "runs": "10"}
-            | {"model": "chosen", "terms": "oil, wax, oil*wax, oil^2, wax^2"}
-            | {"constraints": "oil + wax + water = 1"},
+            | {"mixture": "oil,wax,water"},
+        ),
+        "split_plot": Example(
+            "An oven that is hard to change",
+            {"factors": "oven: 160 to 220 °C by 5\ntime: 20 to 40 min by 1\nsugar: 100 to 200 g"}
+            | {"hard_to_change": "oven", "whole_plots": "6", "runs": "24"},
         ),
         "prior": Example(
             "A prior, and fewer runs than terms",
@@ -36,48 +42,49 @@ page.examples(
         ),
     }
 )
-form = StudyForm(page)
-form.describe(FACTORS, "quadratic")
+form = StudyForm(page, {"factors": FACTORS, "model": "quadratic"})
+form.describe_factors()
+form.describe_model()
 criterion = form.criterion()
 runs = page.integer("runs", "Runs", 16, 1, limits.RUNS)
+with page.more("Mixture and hard-to-change factors"):
+    form.structure(planning=True)
+with page.more("Centre points, replicates and blocks"):
+    help = "They count among the runs."
+    centre_points = page.integer("centre_points", "Centre points", 0, 0, limits.RUNS, help=help)
+    replicates = page.integer("replicates", "Replicate runs", 0, 0, limits.RUNS, help=help)
+    form.blocks()
+with page.more("Constraints and earlier runs"):
+    form.region()
+    help = "A column for each factor, and perhaps for the block and the response."
+    form.table("made", "Runs already made", help)
 with page.more("Noise, prior and loss"):
     form.noise()
     form.prior()
-    form.options |= weighting_input(page)
+    form.weighting()
 with page.more("Search"):
     exact = not page.toggle("weights", "Give weights, not whole runs")
+    page.alias("weights", "exact")
     seed = page.integer("seed", "Seed", 0, 0, 2**31, help="Also sets the order of the runs.")
     effort = int(page.choice("effort", "Length of the search", EFFORTS))
-with page.more("Blocks, constraints and earlier runs"):
-    form.blocks()
-    form.region()
-    form.table("made", "Runs already made", "A column for each factor, and perhaps one for block.")
 
 study = form.study()
-plan = page.run(
-    "plan",
-    plan_runs,
-    study,
-    criterion,
-    runs,
-    exact=exact,
-    seed=seed,
-    effort=effort,
-    busy="Searching for the best runs",
-    show=["sheet", "value", "efficiency_bound"],
-)
+page.model(working.model_symbols(study, study.noise_sd))
+extra = {"centre_points": centre_points, "replicates": replicates}
+plan = kept_plan(form, study, criterion, runs, exact=exact, seed=seed, effort=effort, **extra)
 design = page.run("design", score_design, study, plan, show=["values", "standard_errors"])
-page.answer(working.plan_answer(plan))
+aliases = page.run("aliases", alias_map, design, show=["full"])
+page.answer(working.plan_answer(plan, centre_points) + working.alias_sentence(aliases.full))
 plot_runs(page, design)
+if exact:
+    responses = form.tables["made"].rows.get("response") if "made" in form.tables else None
+    show_sheet(page, run_sheet(study, plan.sheet, form.description(), responses))
+    label = "Bring the sheet back with its responses"
+    page.link("design_results", label, **form.description(), **{"sheet.source": "upload"})
+else:
+    page.table(working.weights_table(plan))
 if len(study.terms.factors) > 3:
     page.figure(figures.runs_map(design))
-page.table(working.run_sheet(plan))
-if exact:
-    page.note("Make the runs in this random order. The CSV has every run, and room for responses.")
-    label = "Bring the sheet back with its responses"
-    page.link(
-        "design_results", label, **passed_on(page, ["noise_sd"]), **{"sheet.source": "upload"}
-    )
 page.working(lambda: working.plan_steps(plan))
 
 
@@ -88,4 +95,4 @@ def _() -> None:
     page.figure(figures.against_runs(curve, plan))
 
 
-judge(page, design, exact)
+diagnostic_sections(page, design, aliases, exact)

@@ -54,6 +54,16 @@ class Entries:
         for name, value in values.items():
             self.view.values[name] = value if isinstance(value, str) else written(value)
 
+    def kept(self, name: str) -> str:
+        """A result that came with the link or file, or "". See `keep`."""
+        if name in self.view.missing:
+            self.view.notices.append(f"The {name} {self.view.missing.pop(name)}; this one is new.")
+        return self.view.read(name, "")
+
+    def keep(self, name: str, text: str) -> None:
+        """Put a result in the view's links and files, where computing it again might differ."""
+        self.used[name] = text
+
     @property
     def on_screen(self) -> bool:
         """Whether controls are being drawn: not in a closed fold, and not during a drag."""

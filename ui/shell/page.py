@@ -112,6 +112,13 @@ class Page(Calculations):
         )
         self.blocks.append(table)
 
+    def download(self, label: str, filename: str, content: Callable[[], bytes]) -> None:
+        """A button for a file, which is built when it is clicked."""
+        key = f"{self.stem}.download.{self._place_name()}"
+        self.output.download_button(
+            label, content, filename, key=key, on_click="ignore", icon=":material/download:"
+        )
+
     def say(self, text: str) -> None:
         """A paragraph. Users' text in it goes through `literal`."""
         prose.say(self.output, text)

@@ -12,11 +12,12 @@ from ...checks import count, finite, floats, fraction, pick, require
 from ...errors import InputError
 from ...results import Result, Tabular, labels_of
 from ...types import FloatOrArray, Floats
+from ..diagnostics.aliases import full_aliases
 from ..matrices import squared_norms
-from ..study.factors import NumericFactor
 from ..study.groups import Columns
-from ..study.mixture import ROUNDING
+from ..study.proposal import evident_mixture
 from ..study.study import Study
+from ..study.terms import omitted_terms
 from . import adequacy
 from .adequacy import LackOfFit, MissingTerm
 from .effects import LevelEffects, factor_contrasts, level_effects, real_equation, term_contrasts
@@ -191,6 +192,14 @@ class ResponseFit(
         """The term that the model most seems to lack, or None if none can be tested."""
         floor = noise_floor(self.observed)
         return adequacy.missing_term(self.past, self._regressors, self.observed, floor)
+
+    @cached_property
+    def aliases(self) -> dict[str, list[str]]:
+        """For a coefficient, the terms outside the model that these runs cannot tell from it."""
+        omitted = omitted_terms(self.past.plain, self.past.components)[0]
+        points = np.unique(self.past.made_points, axis=0)
+        extra = omitted.regressors(points[:, : len(omitted.factors)])
+        return full_aliases(self.names, self.past.terms.regressors(points), omitted.names, extra)
 
     @property
     def r_squared(self) -> float:
@@ -371,19 +380,10 @@ def _with_evident_mixture(study: Study, sheet: Columns) -> Study:
     """
     if study.region.mixture:
         return study
-    factors = [f for f in study.plain.factors if isinstance(f, NumericFactor) and f.low >= 0]
-    if len(factors) < 2:
+    names, total = evident_mixture(study.plain.factors, sheet)
+    if not names:
         return study
-    columns = np.column_stack([f.numbers(sheet[f.name], "sheet") for f in factors])
-    if len(np.unique(columns, axis=0)) <= len(factors):
-        return study
-    weights = np.linalg.lstsq(columns, np.ones(len(columns)))[0]
-    for total in (1, 100):
-        parts = np.abs(weights * total - 1) < 0.1
-        if parts.sum() > 1 and np.abs(columns @ parts / total - 1).max() <= ROUNDING:
-            names = " + ".join(f.name for f, part in zip(factors, parts, strict=True) if part)
-            return replace(study, constraints=f"{study.constraints}\n{names} = {total}".strip())
-    return study
+    return replace(study, constraints=f"{study.constraints}\n{' + '.join(names)} = {total}".strip())
 
 
 def _checked_goal(goal: str | float, target: float | None) -> tuple[str, float | None]:

@@ -58,10 +58,17 @@ def alias_map(design: ScoredDesign) -> AliasMap:
     omitted, complete = omitted_terms(study.plain, study.components)
     regressors = omitted.regressors(design.points[:, : len(omitted.factors)])
     extra = weighted_rows(study, regressors, design.counts, design.plots)
-    products = design.rows.T @ extra
-    bias = design.posterior.covariance @ products / study.noise_sd**2
-    lengths = np.outer(np.linalg.norm(design.rows, axis=0), np.linalg.norm(extra, axis=0))
-    full: dict[str, list[str]] = {}
-    for term, other in np.argwhere(np.abs(products) > (1 - 1e-9) * lengths + 1e-300).tolist():
-        full.setdefault(study.names[term], []).append(omitted.names[other])
+    bias = design.posterior.covariance @ (design.rows.T @ extra) / study.noise_sd**2
+    full = full_aliases(study.names, design.rows, omitted.names, extra)
     return AliasMap(study.names, omitted.names, bias.round(12), complete, full)
+
+
+def full_aliases(
+    names: list[str], columns: Floats, other_names: list[str], others: Floats
+) -> dict[str, list[str]]:
+    """For each column that has any, the other columns that are multiples of it."""
+    lengths = np.outer(np.linalg.norm(columns, axis=0), np.linalg.norm(others, axis=0))
+    found: dict[str, list[str]] = {}
+    for own, other in np.argwhere(np.abs(columns.T @ others) > (1 - 1e-9) * lengths + 1e-300):
+        found.setdefault(names[own], []).append(other_names[other])
+    return found

@@ -167,7 +167,7 @@ def plan_runs(
 def restore_plan(
     study: Study, criterion: str, sheet: Columns, *, bound: float | None = None
 ) -> RunPlan:
-    """The plan whose run sheet is given, without a search.
+    """Value the runs that `plan_runs` found, without searching again.
 
     A seed repeats a search only on the same machine and libraries. The sheet is what lasts.
 

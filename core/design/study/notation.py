@@ -47,7 +47,9 @@ def read_factors(text: str) -> list[DesignFactor]:
 def write_factor(factor: DesignFactor) -> str:
     """The line that `read_factors` reads as this factor."""
     if isinstance(factor, CategoricalFactor):
-        return f"{factor.name}: " + ", ".join(f'"{level}"' for level in factor.levels)
+        plain = all(re.fullmatch(r"[^\W\d][\w .-]*", level) for level in factor.levels)
+        levels = factor.levels if plain else [f'"{level}"' for level in factor.levels]
+        return f"{factor.name}: {', '.join(levels)}"
     values = ", ".join(map(level_label, factor.levels))
     values = values or f"{level_label(factor.low)} to {level_label(factor.high)}"
     step = f"by {level_label(factor.step)}" if factor.step else ""

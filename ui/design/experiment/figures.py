@@ -1,16 +1,16 @@
 """Figures for experiments with named factors."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
 
 from core import DESIGN_CRITERIA, CategoricalFactor
-from core.design import AliasMap, ResponseFit, RunPlan, RunsCurve, ScoredDesign
+from core.design import AliasMap, RunPlan, RunsCurve, ScoredDesign
 from core.types import Floats
 from ui.design.curves.working import CRUMB
+from ui.design.experiment.plane import Plane, Square, allowed, named_ticks, shade_forbidden
 from ui.parts import theme
-from ui.parts.figure import Figure, label
+from ui.parts.figure import Figure, axis, label
 
 DIVERGING = [[0, theme.BLUE], [0.5, theme.faded(theme.GREY, 0.12)], [1, theme.VERMILION]]
 MOST_DRAWN = 2000
@@ -47,58 +47,69 @@ def runs_map(design: ScoredDesign) -> Figure:
         hovertemplate="%{text}<extra></extra>",
     )
     figure.x_axis(showgrid=False)
-    figure.y_axis(**_named([f.name for f in factors]), autorange="reversed")
+    figure.y_axis(**named_ticks([f.name for f in factors]), autorange="reversed")
     return figure
 
 
-def runs_plot(design: ScoredDesign, across: int, up: int) -> Figure:
-    """Two factors against each other. Runs that coincide in this view share a dot."""
-    study = design.study
-    factors = study.terms.factors[across], study.terms.factors[up]
-    single = across == up
-    figure = Figure("The runs", factors[0].name, "Runs" if single else factors[1].name, height=340)
-    made = len(study.made_points)
-    parts = (
-        ("Runs already made", slice(made), theme.DATA),
-        ("Runs", slice(made, None), theme.OPTIMAL),
-    )
-    for name, part, paint in parts:
+def runs_plot(design: ScoredDesign, plane: Plane) -> Figure:
+    """The runs in one plane. Those that coincide in this view share a dot."""
+    single = plane.across == plane.up
+    figure = plane.figure("The runs", 340)
+    if single:
+        figure.layout["yaxis"] = axis("Runs", rangemode="tozero")
+    elif design.study.region.constrained:
+        _shade(figure, design, plane)
+    made = len(design.study.made_points)
+    places = list(zip(*(each.tolist() for each in plane.place(design.points)), strict=True))
+    for new, part in ((False, slice(made)), (True, slice(made, None))):
         totals: Counter[tuple[float, float]] = Counter()
-        for (x, y), count in zip(
-            design.points[part][:, [across, up]].tolist(), design.counts[part], strict=True
-        ):
-            totals[x, y] += count
-        dots = [
-            (*place, n) for place, n in totals.most_common(MOST_DRAWN) if n > CRUMB * design.runs
-        ]
+        for place, count in zip(places[part], design.counts[part], strict=True):
+            totals[place] += count
+        dots = [(*at, n) for at, n in totals.most_common(MOST_DRAWN) if n > CRUMB * design.runs]
         if not dots:
             continue
-        *coded, counts = np.array(dots).T
-        x, y = (
-            c if isinstance(f, CategoricalFactor) else np.array(f.decode(c))
-            for f, c in zip(factors, coded, strict=True)
-        )
-        new = paint == theme.OPTIMAL
+        x, y, counts = np.array(dots).T
+        sizes = 6 + (14 if new else 20) * np.sqrt(counts / max(counts.max(), 2))
         figure.points(
             x,
             counts if single else y,
-            ("New runs" if new else name) if made else None,
-            paint,
+            ("New runs" if new else "Runs already made") if made else None,
+            theme.OPTIMAL if new else theme.DATA,
             symbol="circle" if new else "square-open",
-            size=(6 + (14 if new else 20) * np.sqrt(counts / max(counts.max(), 2)))
-            .round(1)
-            .tolist(),
-            text=[f"×{count:.3g}" for count in counts],
+            size=sizes.round(1).tolist(),
+            text=["" if count == 1 else f"×{count:.3g}" for count in counts],
             cliponaxis=False,
         )
         if len(dots) <= 40:
-            side = "middle right" if new else "middle left"
+            side = "top right" if new else "top left"
             figure.data[-1] |= {"mode": "markers+text", "textposition": side}
-    for own, settle in zip(factors[: 2 - single], (figure.x_axis, figure.y_axis), strict=False):
-        settle(**_named(own.levels) if isinstance(own, CategoricalFactor) else {"zeroline": False})
-    if single:
-        figure.y_axis(rangemode="tozero")
     return figure
+
+
+def _shade(figure: Figure, design: ScoredDesign, plane: Plane) -> None:
+    """Shade what is forbidden at every setting of the factors that are out of sight."""
+    study, size = design.study, len(design.study.plain.factors)
+    rules = study.region.constraints
+    hidden = rules.involved.copy()
+    hidden[[index for index in plane.varied if index < size]] = False
+    tied = (rules.slopes[rules.equalities] != 0).any(axis=0)
+    if max(plane.varied) >= size or (isinstance(plane, Square) and tied[plane.varied].any()):
+        return  # an equality leaves no area to shade in a square
+    if len(plane.varied) > 3:
+        hidden[plane.varied] = True
+    others = np.vstack([design.points[:, :size], study.region.points])
+    others = others[np.unique(others[:, hidden], axis=0, return_index=True)[1]]
+    if len(others) > 40:
+        # Each constraint is loosest at some extreme, and the design's own runs are allowed.
+        loosest = (others @ (rules.slopes * hidden).T).argmin(axis=0)[:20]
+        spread = np.linspace(0, len(others) - 1, 20).astype(int)
+        others = np.vstack([others[loosest], others[spread], design.points[-20:, :size]])
+    meshes = (plane.mesh(base, 100) for base in others)
+    x, y, points, inside = next(meshes)
+    permitted = allowed(study, points)
+    for _, _, points, _ in meshes:
+        permitted[~permitted] = allowed(study, points[~permitted])
+    shade_forbidden(figure, x, y, inside & ~permitted)
 
 
 def against_runs(curve: RunsCurve, plan: RunPlan) -> Figure:
@@ -132,8 +143,8 @@ def aliases(found: AliasMap) -> Figure:
         colorbar={"title": {"text": "Bias"}, "thickness": 12},
         hovertemplate="%{z:.3g}<extra></extra>",
     )
-    figure.x_axis(**_named(found.omitted))
-    figure.y_axis(**_named(found.terms), autorange="reversed")
+    figure.x_axis(**named_ticks(found.omitted))
+    figure.y_axis(**named_ticks(found.terms), autorange="reversed")
     return figure
 
 
@@ -146,38 +157,6 @@ def design_space(shares: Floats, variances: Floats, average: float) -> Figure:
     figure.x_axis(tickformat=".0%")
     figure.y_axis(rangemode="tozero")
     return figure
-
-
-def coefficients(fit: ResponseFit) -> Figure:
-    """Without the intercept, which would dwarf the rest."""
-    shown = [i for i, name in enumerate(fit.names) if name != "intercept" or len(fit.names) == 1]
-    figure = Figure(
-        f"Posterior means with {fit.mass:.0%} intervals",
-        "Coefficient (coded units)",
-        "Term",
-        height=max(260, min(90 + 26 * len(shown), 1500)),
-    )
-    reach = {"array": (fit.high - fit.mean)[shown], "color": theme.POSTERIOR, "width": 0}
-    figure.points(
-        fit.mean[shown], np.arange(float(len(shown))), None, theme.POSTERIOR, error_x=reach
-    )
-    figure.vline(0)
-    figure.y_axis(**_named([fit.names[i] for i in shown]), autorange="reversed")
-    return figure
-
-
-def residuals(fit: ResponseFit) -> Figure:
-    figure = Figure("Residuals", "Fitted response", "Observed − fitted", height=300)
-    every = 1 + len(fit.fitted) // MOST_DRAWN
-    figure.points(fit.fitted[::every], (fit.observed - fit.fitted)[::every], None, theme.DATA)
-    figure.hline(0)
-    return figure
-
-
-def _named(names: Any) -> dict[str, Any]:
-    every = 1 + len(names) // 60
-    ticks = {"tickvals": list(range(len(names)))[::every], "zeroline": False, "showgrid": False}
-    return ticks | {"ticktext": [label(name[:40]) for name in names][::every]}
 
 
 def _cell(value: float | str) -> str:

@@ -1,11 +1,13 @@
 """The answers, the working and the tables for experiments with named factors."""
 
 import math
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from core import DESIGN_CRITERIA, NumericFactor, Study
-from core.design import Efficiencies, ResponseFit, RunPlan, ScoredDesign
+from core import DESIGN_CRITERIA, CategoricalFactor, Study
+from core.design import AliasMap, Efficiencies, RunPlan, ScoredDesign
+from core.design.study.factors import DesignFactor
 from core.types import Floats
 from ui.design.curves.working import (
     CRUMB,
@@ -17,70 +19,117 @@ from ui.design.curves.working import (
 )
 from ui.parts.blocks import Step, Table
 from ui.parts.text import literal, num, percent, plural
+from ui.parts.typeset import frac
 
 
-def plan_answer(plan: RunPlan) -> str:
+def listed(parts: Sequence[str], most: int = 6, word: str = "and") -> str:
+    if len(parts) > most:
+        parts = [*parts[: most - 1], f"{len(parts) - most + 1} more"]
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+
+
+def named(names: Sequence[str], most: int = 6, word: str = "and") -> str:
+    return listed([literal(name, 40) for name in names], most, word)
+
+
+def model_symbols(study: Study, noise_sd: float | None) -> str:
+    """The model for the line under the title."""
+    plots = r" + \gamma_{\mathrm{plot}}" if study.hard or study.made_plots is not None else ""
+    sd = r"\sigma" if noise_sd is None else num(noise_sd, 3)
+    return (
+        rf"$y = f(x)^\top \theta{plots} + \varepsilon, \quad \theta \in "
+        rf"\mathbb{{R}}^{{{len(study.names)}}}, \quad \varepsilon \sim N(0, {{{sd}}}^2)$"
+    )
+
+
+def plan_answer(plan: RunPlan, centre_points: int = 0) -> str:
     settings = plural(int((plan.counts > CRUMB * plan.runs).sum()), "setting")
     what = f"{plural(plan.runs, 'run')} at {settings}" if plan.exact else f"weights on {settings}"
+    if "whole_plot" in plan.sheet:
+        plots = plural(len(set(plan.sheet["whole_plot"])), "whole plot")
+        what = f"{plural(plan.runs, 'run')} in {plots}"
+    among = f" among those with {plural(centre_points, 'centre point')}" if centre_points else ""
     return (
         f"Make the **{what}** listed below to estimate {plural(len(plan.study.names), 'term')}. "
         f"The design is provably **{proved(plan.efficiency_bound)} "
-        f"{plan.criterion}-efficient**."
+        f"{plan.criterion}-efficient**{among}."
     )
+
+
+def alias_sentence(full: Mapping[str, list[str]]) -> str:
+    """Names the full aliases, after a space. The intercept's do no harm to the effects."""
+    pairs = [
+        f"{literal(term, 40)} with {named(others, 3)}"
+        for term, others in full.items()
+        if term != "intercept" and not term.startswith("block[")
+    ]
+    if not pairs:
+        return ""
+    more = f"; and {len(pairs) - 3} more" if len(pairs) > 3 else ""
+    return (
+        f" **Fully aliased**, so that these runs cannot tell them apart: {'; '.join(pairs[:3])}"
+        f"{more}."
+    )
+
+
+def codes_sentence(names: Sequence[str]) -> str:
+    if not names:
+        return ""
+    return f" In {named(names)}, −1 and 1 were read as codes for the ends of the range."
 
 
 def score_answer(design: ScoredDesign, found: Efficiencies) -> str:
-    name = found.criteria[0]
-    return (
-        f"Your {plural(design.runs, 'run')} are **{percent(found.relative[0, 0])} "
-        f"{name}-efficient** against the best design found with as many, and at least "
-        f"{at_least(found.certified[0])} against any design on the candidate settings."
-    )
-
-
-def fit_answer(fit: ResponseFit) -> str:
-    clear = [
-        (abs(mean) / sd, name)
-        for name, mean, sd, low, high in zip(
-            fit.names, fit.mean, fit.sd, fit.low, fit.high, strict=True
+    share = f"**{percent(found.relative[0, 0])} {found.criteria[0]}-efficient**"
+    if design.outside:
+        return (
+            f"Your {plural(design.runs, 'run')} are {share} against the best design found with as "
+            f"many inside the region, but **{num(design.outside)} of yours lie outside it**."
         )
-        if name != "intercept" and not low <= 0 <= high
-    ]
-    names = ", ".join(literal(name, 40) for _, name in sorted(clear, reverse=True)[:4])
-    found = (
-        f"**{plural(len(clear), 'term')} clearly other than zero**: {names}"
-        if clear
-        else "**no term clearly other than zero**"
-    )
-    source = "as given" if math.isinf(fit.spare_runs) else "from the residuals"
-    if fit.spare_runs < 3:
-        source = f"from only {plural(round(fit.spare_runs), 'spare run')}, so intervals are wide"
     return (
-        f"The {plural(len(fit.observed), 'run')} show {found}{' and more' * (len(clear) > 4)}. "
-        f"The noise sd is {num(fit.noise_sd, 3)}, {source}."
+        f"Your {plural(design.runs, 'run')} are {share} against the best design found with as "
+        f"many, and at least {at_least(found.certified[0])} against any design on the candidate "
+        "settings."
     )
 
 
 def study_steps(study: Study) -> list[Step]:
-    coding = [
-        f"{f.name}: −1 at {num(f.low, 10)}, 1 at {num(f.high, 10)}"
-        if isinstance(f, NumericFactor)
-        else f"{f.name}[level]: 1 at that level, −1 at {f.levels[-1]}, else 0"
-        for f in study.terms.factors
-    ]
-    return [
-        Step(
-            "Code the factors",
-            "Coefficients refer to these codes, so units change nothing.",
-            coding,
-        ),
+    terms = study.terms
+    coding = [_coding(f, divisor) for f, divisor in zip(terms.factors, terms.divisors, strict=True)]
+    why = "Coefficients refer to these codes, so units change nothing."
+    if not terms.coded and study.components:
+        why = "The components add up to a constant, so Scheffé's model has no intercept."
+    elif not terms.coded:
+        why = "Without an intercept the origin matters, so the factors keep their real units."
+    order = "in the order that a prior, Λ and c follow"
+    if study.blocked:
+        order += " (those leave out the blocks)"
+    steps = [
+        Step("Code the factors", why, math=coding),
         Step(
             "Write the model",
-            f"It has {plural(len(study.names), 'term')}, in the order that a prior, Λ and c follow."
-            + " Those leave out the blocks." * study.blocked,
-            [f"f = ({', '.join(study.names)})"],
+            f"The regressors $f(x)$ have {plural(len(study.names), 'term')}, {order}: "
+            f"{named(study.names, 200)}.",
         ),
     ]
+    if study.hard or study.made_plots is not None:
+        text = (
+            "Runs in one whole plot share an error, which $Z$ marks. So $X^\\top V^{-1} X$ takes "
+            "the place of $X^\\top X$, and whole-plot effects are less precise."
+        )
+        covariance = rf"V = I + {num(study.variance_ratio, 3)} \, Z Z^\top"
+        steps.append(Step("Allow for the whole plots", text, math=[covariance]))
+    return steps
+
+
+def _coding(factor: DesignFactor, divisor: float) -> str:
+    name = literal(factor.name, 40)
+    if isinstance(factor, CategoricalFactor):
+        reference = literal(factor.levels[factor.reference], 40)
+        return rf"{name} \to 1 \text{{ at a term's level, }} -1 \text{{ at }} {reference}"
+    if divisor:
+        return rf"{name} \to {name if divisor == 1 else frac(name, num(divisor))}"
+    shift = f"{'+' if factor.middle < 0 else '-'} {num(abs(factor.middle), 10)}"
+    return rf"{name} \to {frac(f'{name} {shift}', num(factor.half_range, 10))}"
 
 
 def plan_steps(plan: RunPlan) -> list[Step]:
@@ -92,6 +141,10 @@ def plan_steps(plan: RunPlan) -> list[Step]:
         else "Newton steps improve the weights on a few settings, and those that most violate "
         "the equivalence theorem join them."
     )
+    if study.hard:
+        method = (
+            "Coordinate exchange changes the easy factors of a run, or the hard ones of a plot."
+        )
     return [
         *study_steps(study),
         posterior_step(study.noise_sd, bool(len(study.prior))),
@@ -116,7 +169,9 @@ def region_words(study: Study) -> str:
 
 def score_steps(design: ScoredDesign, found: Efficiencies) -> list[Step]:
     name = found.criteria[0]
-    ratio = "exp((best − yours) / terms)" if name == "D" else "best / yours"
+    ratio = frac(r"\text{best}", r"\text{yours}")
+    if name == "D":
+        ratio = r"\exp " + frac(r"\text{best} - \text{yours}", r"\text{terms}")
     return [
         *study_steps(design.study),
         posterior_step(design.study.noise_sd, bool(len(design.study.prior))),
@@ -124,38 +179,33 @@ def score_steps(design: ScoredDesign, found: Efficiencies) -> list[Step]:
         Step(
             "Compare with the best design of the same size",
             f"Yours has the value {num(design.values[name], 6)}. {region_words(design.study)}",
-            [f"{ratio} = {percent(found.relative[0, 0])}"],
+            math=[f"{ratio} = {percent(found.relative[0, 0])}"],
         ),
     ]
 
 
-def fit_steps(fit: ResponseFit) -> list[Step]:
-    noise = f"You gave the noise sd σ = {num(fit.noise_sd)}, so the intervals are normal."
-    if math.isfinite(fit.spare_runs):
-        noise = (
-            f"The least-squares residuals give σ = {num(fit.noise_sd)} on {num(fit.spare_runs)} "
-            "degrees of freedom, so the intervals use Student's t."
-        )
-    return [
-        *study_steps(fit.study),
-        Step("Take the noise", noise),
-        Step(
-            "Condition on the responses",
-            "A has a row f(x)ᵀ for each run. Without a prior Σ₀⁻¹ = 0, and this is least squares.",
-            ["Σ = (AᵀA/σ² + Σ₀⁻¹)⁻¹", "μ = Σ (Aᵀy/σ² + Σ₀⁻¹μ₀)"],
-        ),
-        Step("Plan the next runs", "This posterior is the prior for the runs that follow."),
-    ]
-
-
-def run_sheet(plan: RunPlan) -> Table:
-    if plan.exact:
-        blank = {"response": [""] * len(plan.sheet["run"])}
-        return Table("Run sheet", plan.sheet | blank, digits=10)
+def weights_table(plan: RunPlan) -> Table:
     shown = np.flatnonzero(plan.counts > CRUMB * plan.runs)
     return Table(
         "Weights", {name: [cells[i] for i in shown] for name, cells in plan.sheet.items()}, digits=7
     )
+
+
+def alias_table(found: AliasMap) -> Table:
+    """Each term's aliases, the strongest first."""
+    rows = []
+    for term, biases in zip(found.terms, found.bias, strict=True):
+        order = [j for j in np.argsort(-np.abs(biases), kind="stable") if abs(biases[j]) >= 0.005]
+        parts = [
+            f"{'−' if biases[j] < 0 else '+'} {abs(biases[j]):.2g} ({found.omitted[j]})"
+            for j in order
+        ]
+        more = f" and {len(parts) - 6} smaller" if len(parts) > 6 else ""
+        rows.append(
+            (term, ", ".join(found.full.get(term, [])) or None, " ".join(parts[:6]) + more or None)
+        )
+    names = ("Term", "Fully aliased with", "Bias of its estimate")
+    return Table("Aliases", dict(zip(names, zip(*rows, strict=True), strict=True)))
 
 
 def terms_table(design: ScoredDesign, power: Floats) -> Table:
@@ -165,6 +215,10 @@ def terms_table(design: ScoredDesign, power: Floats) -> Table:
 
 def power_note(design: ScoredDesign) -> str:
     test = f"Power is that of a two-sided t test on {num(design.spare_runs)} degrees of freedom."
+    if design.plots is not None:
+        test = (
+            "Power is that of a two-sided t test, against the error between or within whole plots."
+        )
     if len(design.study.prior):
         test = "Power is the chance that the credible interval leaves out zero."
     elif design.spare_runs < 1:
@@ -201,8 +255,3 @@ def criteria_table(values: dict[str, float] | None = None) -> Table:
     }
     found = {"This design": [values.get(name) for name in DESIGN_CRITERIA]} if values else {}
     return Table("The loss behind each criterion", columns | found)
-
-
-def posterior_table(fit: ResponseFit) -> Table:
-    columns = {"Term": fit.names, "Mean": fit.mean, "Sd": fit.sd, "From": fit.low, "To": fit.high}
-    return Table(f"The posterior, with {percent(fit.mass)} intervals", columns, digits=5)

@@ -1,8 +1,9 @@
-"""The sections that judge a design, on the page that plans one and on the page that scores one."""
+"""The diagnostics of a design, on the page that plans one and on the page that scores one."""
 
 from core import compare_criteria, term_power
-from core.design import ScoredDesign, alias_map, design_space_fractions, simulate_design
+from core.design import AliasMap, ScoredDesign, design_space_fractions, simulate_design
 from ui.design.experiment import figures, working
+from ui.design.experiment.plane import choose_plane
 from ui.design.losses.figures import running_mean
 from ui.design.losses.working import quadratic_answer
 from ui.parts.text import num
@@ -11,18 +12,12 @@ from ui.shell import Page
 
 def plot_runs(page: Page, design: ScoredDesign) -> None:
     """The runs in two factors of the visitor's choice."""
-    names = [factor.name for factor in design.study.terms.factors]
-    across, up = 0, min(1, len(names) - 1)
-    if len(names) > 2:
-        # Keyed by the number of factors, so that a choice never outlives its factor.
-        options = {str(index + 1): name for index, name in enumerate(names)}
-        with page.within(page.output), page.row():
-            across = int(page.choice(f"plot.{len(names)}.x", "Across", options, "1")) - 1
-            up = int(page.choice(f"plot.{len(names)}.y", "Up", options, "2")) - 1
-    page.figure(figures.runs_plot(design, across, up))
+    study, factors = design.study, design.study.terms.factors
+    plane = choose_plane(page, study, factors, study.components or range(len(factors)), "plot")
+    page.figure(figures.runs_plot(design, plane))
 
 
-def judge(page: Page, design: ScoredDesign, exact: bool = True) -> None:
+def diagnostic_sections(page: Page, design: ScoredDesign, aliases: AliasMap, exact: bool) -> None:
     @page.section("terms", "Standard errors, power, aliases and information gain")
     def _() -> None:
         with page.row():
@@ -34,10 +29,10 @@ def judge(page: Page, design: ScoredDesign, exact: bool = True) -> None:
         page.table(working.terms_table(design, power))
         page.note(working.power_note(design))
         page.say(working.gain_sentence(design))
-        found = page.run("aliases", alias_map, design)
-        if found.omitted:
-            page.figure(figures.aliases(found))
-            cut = "" if found.complete else " Only the first such terms are shown."
+        if aliases.omitted:
+            page.table(working.alias_table(aliases))
+            page.figure(figures.aliases(aliases))
+            cut = "" if aliases.complete else " Only the first such terms are shown."
             page.note(
                 "If a term that was left out is real, each estimate is off by its coefficient "
                 f"times the bias shown.{cut}"

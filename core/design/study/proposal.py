@@ -1,0 +1,68 @@
+"""What a sheet from elsewhere suggests about its experiment: the factors, a mixture and a model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...errors import InputError
+from ...types import Floats
+from ..matrices import rank
+from .factors import CategoricalFactor, DesignFactor, NumericFactor
+from .groups import Columns
+from .mixture import ROUNDING
+from .notation import read_quantity
+from .terms import Terms, model_terms
+
+FEWEST_SPARE_RUNS = 2
+
+
+def looks_set(values: Floats) -> bool:
+    """Whether numbers repeat as a factor's settings do, and measurements do not."""
+    distinct = len(np.unique(values))
+    return 1 < distinct < len(values) and distinct <= max(5, min(0.6 * len(values), 25))
+
+
+def propose_factor(name: str, cells: Floats | Sequence[str]) -> DesignFactor:
+    """Numbers span the range of the runs. Text is categories, unless it is numbers in one unit."""
+    if isinstance(cells, np.ndarray):
+        return NumericFactor(name, float(np.nanmin(cells)), float(np.nanmax(cells)))
+    levels = tuple(dict.fromkeys(filter(None, cells)))
+    found = [quantity for quantity in map(read_quantity, levels) if quantity]
+    values, units = tuple(value for value, _ in found), {unit for _, unit in found}
+    if len(set(values)) == len(levels) and len(units) == 1:
+        return NumericFactor(name, min(values), max(values), values, units.pop())
+    return CategoricalFactor(name, levels)
+
+
+def evident_mixture(factors: Sequence[DesignFactor], sheet: Columns) -> tuple[list[str], int]:
+    """The factors that add up to 1, or to 100, in every run, and that total. There may be none."""
+    numeric = [f for f in factors if isinstance(f, NumericFactor) and f.low >= 0]
+    if len(numeric) < 2:
+        return [], 0
+    columns = np.column_stack([f.numbers(sheet[f.name], "sheet") for f in numeric])
+    if len(np.unique(columns, axis=0)) <= len(numeric):
+        return [], 0  # so few settings may add up by chance
+    weights = np.linalg.lstsq(columns, np.ones(len(columns)))[0]
+    for total in (1, 100):
+        parts = np.abs(weights * total - 1) < 0.1
+        if parts.sum() > 1 and np.abs(columns @ parts / total - 1).max() <= ROUNDING:
+            return [f.name for f, part in zip(numeric, parts, strict=True) if part], total
+    return [], 0
+
+
+def richest_model(factors: Sequence[DesignFactor], sheet: Columns) -> str:
+    """The largest built-in model, up to the quadratic, that leaves some runs to spare."""
+    points = np.column_stack([factor.code(sheet[factor.name], "sheet") for factor in factors])
+    blended = evident_mixture(factors, sheet)[0]
+    components = [index for index, factor in enumerate(factors) if factor.name in blended]
+    divisors = [float(factor.name in blended) for factor in factors]
+    distinct = np.unique(points, axis=0)[:5000]
+    for model in ("quadratic", "interactions"):
+        try:
+            terms = Terms(factors, model_terms(factors, model, components), divisors)
+        except InputError:
+            continue  # too many terms
+        size = len(terms.names)
+        if size + FEWEST_SPARE_RUNS <= len(points) and rank(terms.regressors(distinct)) == size:
+            return model
+    return "main"

@@ -1,0 +1,102 @@
+"""A table of runs: which of its columns are the factors, the groups and the response."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from core import CategoricalFactor, InputError
+from core.design import limits
+from core.design.study.factors import DesignFactor
+from core.tables import Role
+from ui.parts.tables.rows import Rows
+from ui.parts.tables.source import Data
+
+_RESPONSE = Role(
+    "response",
+    "Response",
+    "measurement",
+    ["response*", "y", "yield*", "result*", "outcome", "output", "ausbeute", "rendement"],
+    fields=["responses"],
+)
+RESPONSE = {"required": _RESPONSE, "optional": replace(_RESPONSE, need="optional", folded=True)}
+BLOCK = Role(
+    "block",
+    "Block",
+    "label",
+    ["block*", "blk", "bloc", "bloque"],
+    need="possible",
+    most_levels=limits.BLOCKS,
+    question="Were the runs made in blocks, such as days or batches? If so, which column has them?",
+    folded=True,
+)
+WHOLE_PLOT = Role(
+    "whole_plot", "Whole plot", "label", ["whole plot*", "main plot", "wp"], "optional", folded=True
+)
+
+
+@dataclass(frozen=True)
+class Runs:
+    """`columns` has each factor, and "block" and "whole_plot" if the table does."""
+
+    columns: dict[str, Any]
+    rows: Rows
+
+
+def read_runs(
+    data: Data,
+    factors: Sequence[DesignFactor],
+    *,
+    groups: bool = True,
+    response: Role | None = None,
+    ask_for_blocks: bool = True,
+) -> Runs:
+    """The page ends here, with a question, while any column is in doubt."""
+    roles = {factor.name: _factor_role(data, factor) for factor in factors}
+    if groups:
+        roles["block"] = BLOCK if ask_for_blocks else replace(BLOCK, need="optional")
+        roles["whole_plot"] = WHOLE_PLOT
+    # A heading that is exactly a factor's name settles it, whatever else the name may suggest.
+    for name, role in roles.items():
+        entry = f"{data.name}.column.{role.key}"
+        if name in data.reading.names and data.page.entered(entry) is None:
+            data.page.enter({entry: name})
+    for factor in factors:
+        _require_column(data, factor, roles[factor.name])
+    rows = data.rows([*filter(None, [response]), *roles.values()])
+    found = {name: rows.labels(r.key) or rows.get(r.key) for name, r in roles.items()}
+    data.page.row_names[data.name] = rows.place
+    return Runs({name: cells for name, cells in found.items() if cells is not None}, rows)
+
+
+def heading_of(data: Data, name: str) -> str | None:
+    """The heading that is this name, but for case and spaces."""
+    plain = {" ".join(heading.casefold().split()): heading for heading in data.reading.names}
+    return name if name in data.reading.names else plain.get(" ".join(name.casefold().split()))
+
+
+def _require_column(data: Data, factor: DesignFactor, role: Role) -> None:
+    """Asking which column holds a factor is of no use if none has values near its range."""
+    from core.tables import assign_columns
+
+    reading = data.reading
+    if isinstance(factor, CategoricalFactor) or data.page.entered(f"{data.name}.column.{role.key}"):
+        return
+    columns = (reading.profiles[name].present for name in reading.numeric_names)
+    near = (x.size and (np.abs(factor.coded(x)).max() < 3 or np.abs(x).max() < 3) for x in columns)
+    if not assign_columns(reading, [role]).named and not any(near):
+        listed = ", ".join(reading.names[:25])
+        raise InputError(data.name, f"has no column {factor.name!r}; it has {listed}")
+
+
+def _factor_role(data: Data, factor: DesignFactor) -> Role:
+    role = Role(f"factor_{factor.name}", factor.name, "label", [factor.name], folded=True)
+    if isinstance(factor, CategoricalFactor):
+        return role
+    if factor.unit and heading_of(data, factor.name) in set(data.reading.names).difference(
+        data.reading.numeric_names
+    ):
+        return role  # its cells carry the unit, as in "10 min"
+    # Another heading is never taken for a factor unasked, though its numbers may fit.
+    return replace(role, kind="measurement", fits=lambda _: False)

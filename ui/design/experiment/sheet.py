@@ -1,0 +1,152 @@
+"""The run sheet that goes to the bench, and that alone brings the whole study back.
+
+Its column "plan" holds the study's entries in the form of a link's query, which has no character
+that a spreadsheet would change. Every row repeats it, so it survives sorting and deleting rows. A
+description too long for one cell is cut into parts, which the rows take in turn.
+"""
+
+import io
+import itertools
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from core import InputError, NumericFactor, Study
+from core.design.study.groups import group_labels
+from core.types import Floats
+from ui.design.experiment.form import DESCRIPTION
+from ui.parts.blocks import Table
+from ui.shell import Page
+
+PLAN_COLUMN = "riskscope plan"
+CELL_CHARACTERS = 30_000  # Excel's limit is 32,767
+_PART = re.compile(r"plan1\.(\d{1,3})of(\d{1,3})\.(.*)\.end")
+
+
+@dataclass(frozen=True)
+class RunSheet(Table):
+    """On the page it lists the new runs. Its files begin with the `earlier` ones."""
+
+    description: Mapping[str, str] = field(default_factory=dict)
+    earlier: Mapping[str, list[Any]] = field(default_factory=dict)
+
+    @property
+    def whole(self) -> dict[str, list[Any]]:
+        """Every run. Where only the earlier runs have groups, the new ones get groups too."""
+        made = len(self.earlier.get("run", ()))
+        new = dict(self.columns)
+        if "whole_plot" in self.earlier:
+            new.setdefault("whole_plot", [f"run {number}" for number in new["run"]])
+        names = sorted(new, key=lambda name: name == "response")
+        return {name: [*self.earlier.get(name, [""] * made), *new[name]] for name in names}
+
+    @property
+    def fits(self) -> bool:
+        """Whether there are enough rows to hold the description."""
+        return len(_parts(self.description)) <= len(self.whole["run"])
+
+    def to_csv(self) -> bytes:
+        *settings, response = self.whole.items()
+        return Table(self.title, dict([*settings, self._plan_column(), response])).to_csv()
+
+    def to_xlsx(self) -> bytes:
+        import xlsxwriter  # only a download needs it
+
+        file = io.BytesIO()
+        options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+        with xlsxwriter.Workbook(file, options) as book:
+            bold, sheet = book.add_format({"bold": True}), book.add_worksheet("Runs")
+            columns = [*self.whole.items(), self._plan_column()]
+            for index, (name, cells) in enumerate(columns):
+                sheet.write_string(0, index, name, bold)
+                sheet.set_column(index, index, max(len(name) + 3, 11))
+                for row, cell in enumerate(cells, 1):
+                    write = sheet.write_string if isinstance(cell, str) else sheet.write_number
+                    if cell != "":
+                        write(row, index, cell)
+            sheet.set_column(len(columns) - 1, len(columns) - 1, options={"hidden": True})
+            sheet.freeze_panes(1, 0)
+            about = book.add_worksheet("About")
+            about.set_column(0, 0, 90)
+            for row, line in enumerate(self._about()):
+                about.write_string(row, 0, line)
+        return file.getvalue()
+
+    def _plan_column(self) -> tuple[str, list[str]]:
+        parts = _parts(self.description) if self.fits else [""]
+        return PLAN_COLUMN, list(itertools.islice(itertools.cycle(parts), len(self.whole["run"])))
+
+    def _about(self) -> list[str]:
+        lines = [
+            "Make the runs in order, fill in the responses, and upload this file to Riskscope's "
+            "Results page.",
+            "A hidden column of the runs holds the plan below. Editing it here changes nothing.",
+        ]
+        for name, text in self.description.items():
+            if text and not name.startswith("candidates"):
+                lines += ["", f"{name.replace('_', ' ').capitalize()}:", *text.splitlines()]
+        return lines
+
+
+def run_sheet(
+    study: Study,
+    runs: Mapping[str, list[Any]],
+    description: Mapping[str, str],
+    responses: Floats | None = None,
+    numbers: list[int] | None = None,
+) -> RunSheet:
+    """`responses` and `numbers` are those of the study's runs made, if they are known."""
+    made = len(study.made_points)
+    earlier: dict[str, list[Any]] = {"run": numbers or list(range(1, made + 1))}
+    earlier |= study.decode(study.made_points)
+    if study.made is not None and study.made_plots is not None:
+        labels = group_labels(study.made, "whole_plot", "made")
+        earlier["whole_plot"] = labels or (study.made_plots + 1).tolist()
+    if responses is not None:
+        earlier["response"] = [value if value == value else "" for value in responses.tolist()]
+    units = [
+        f"{f.name} in {f.unit}"
+        for f in study.plain.factors
+        if isinstance(f, NumericFactor) and f.unit
+    ]
+    title = f"Run sheet ({', '.join(units)})" if units else "Run sheet"
+    columns = dict(runs) | {"response": [""] * len(runs["run"])}
+    return RunSheet(title, columns, 10, description, earlier)
+
+
+def show_sheet(page: Page, sheet: RunSheet) -> None:
+    page.table(sheet)
+    page.download("Run sheet for Excel", "run-sheet.xlsx", sheet.to_xlsx)
+    note = "Make the runs in this order, and fill in the responses."
+    if made := len(sheet.earlier["run"]):
+        note += f" The files begin with the {made:,} runs already made."
+    if sheet.fits:
+        note += " Either file carries the whole plan: upload it alone to see the results."
+    else:
+        note += " The candidate list is too long for the files to carry, so keep the analysis file."
+    page.note(note)
+
+
+def read_description(cells: Iterable[str]) -> dict[str, str]:
+    """The entries in a sheet's plan column. It is empty if the column is."""
+    written = [cell for cell in dict.fromkeys(cells) if cell]
+    found = [match for cell in written if (match := _PART.fullmatch(cell))]
+    # Where sheets were stacked, the last plan stands.
+    count = int(found[-1][2]) if found else 0
+    parts = {int(match[1]): match[3] for match in found if int(match[2]) == count}
+    if written and (not count or parts.keys() != set(range(1, count + 1))):
+        cause = f"its column {PLAN_COLUMN!r} is damaged. Delete it, and describe the factors here"
+        raise InputError("sheet", cause)
+    entries = parse_qsl("".join(parts[index] for index in sorted(parts)), keep_blank_values=True)
+    return {name: text for name, text in entries if name in (*DESCRIPTION, "prior_mean")}
+
+
+def _parts(description: Mapping[str, str]) -> list[str]:
+    text = urlencode(description)
+    starts = range(0, len(text), CELL_CHARACTERS)
+    return [
+        f"plan1.{number}of{len(starts)}.{text[start : start + CELL_CHARACTERS]}.end"
+        for number, start in enumerate(starts, 1)
+    ]

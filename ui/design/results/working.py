@@ -1,0 +1,252 @@
+"""The answer, the working and the tables for a fitted experiment."""
+
+import math
+from collections.abc import Mapping
+
+from core import CategoricalFactor
+from core.design import BestSettings, FTest, ResponseFit
+from core.design.analysis.effects import BLEND
+from ui.design.experiment.working import alias_sentence, codes_sentence, listed, named, study_steps
+from ui.parts.blocks import Step, Table
+from ui.parts.text import literal, num, percent, plural, rounded
+from ui.parts.typeset import frac
+
+# The search for a missing term is a second test of the same model, so it is held to more.
+MISSING_TERM_LEVEL = 0.01
+
+
+def answer(fit: ResponseFit, best: BestSettings, response: str, proposed: bool) -> str:
+    name = literal(response, 40)
+    misfit = misfit_sentence(fit)
+    if misfit:
+        found = f"{misfit} Mend the model before trusting its effects or its best settings."
+    elif fit.important:
+        factors = listed([f if f == BLEND else literal(f, 40) for f in fit.important])
+        found = f"{name} depends on **{factors}**. {_best_sentences(fit, best, proposed)}"
+    else:
+        found = _nothing_clear(fit, name)
+    clear = [n for n, low, high in zip(fit.names, fit.low, fit.high, strict=True) if low * high > 0]
+    aliased = {term: others for term, others in fit.aliases.items() if term in clear}
+    return (
+        found
+        + ("" if misfit else _fit_sentence(fit) + alias_sentence(aliased))
+        + codes_sentence(fit.from_codes)
+    )
+
+
+def misfit_sentence(fit: ResponseFit) -> str:
+    """Why the model does not fit, or "" if nothing shows that."""
+    test, missing = fit.lack_of_fit, fit.missing_term
+    lacking = test is not None and test.p < 1 - fit.mass
+    if fit.method == "exact":
+        return ""
+    sentence = ""
+    if test and lacking:
+        sentence = f": lack of fit $F$ = {num(test.f, 3)}, {_p(test.p)}."
+    if missing and missing.p < (1 - fit.mass if lacking else MISSING_TERM_LEVEL):
+        what = "The response shows **curvature**: it" if missing.curvature else "It"
+        terms = named(missing.names, 4, "or")
+        sentence = f"{sentence or '.'} {what} needs {terms} ({_p(missing.p)})."
+        if len(missing.names) > 1:
+            sentence += " Only further runs can tell which."
+    return f"**The model does not fit**{sentence}" if sentence else ""
+
+
+def settings_words(fit: ResponseFit, settings: Mapping[str, float | str]) -> list[str]:
+    words = []
+    for factor in fit.past.plain.factors:
+        if (value := settings.get(factor.name)) is None:
+            continue
+        if isinstance(factor, CategoricalFactor):
+            shown = literal(value, 30)
+        else:
+            shown = f"{num(float(value), 10)} {literal(factor.unit, 20) if factor.unit else ''}"
+        words.append(f"{literal(factor.name, 40)} = {shown}".rstrip())
+    return words
+
+
+def steps(fit: ResponseFit) -> list[Step]:
+    estimate = r"\hat\theta = (X^\top X)^{-1} X^\top y"
+    if fit.past.made_plots is not None:
+        estimate = r"\hat\theta = (X^\top V^{-1} X)^{-1} X^\top V^{-1} y"
+    lines = [estimate]
+    if len(fit.past.prior):
+        lines = [
+            r"\Sigma = (X^\top X / \sigma^2 + \Sigma_0^{-1})^{-1}",
+            r"\mu = \Sigma (X^\top y / \sigma^2 + \Sigma_0^{-1} \mu_0)",
+        ]
+    found = [
+        *study_steps(fit.study if fit.past.made_plots is not None else fit.past),
+        Step("Estimate the coefficients", r"$X$ has a row $f(x)^\top$ for each run.", math=lines),
+        Step("Estimate the noise", noise_sentence(fit)),
+    ]
+    if test := fit.lack_of_fit:
+        ratio = frac(r"\text{lack-of-fit mean square}", r"\text{pure-error mean square}")
+        text = f"Pure error has the sd {num(test.pure_error_sd, 3)}, whatever the model."
+        found.append(Step("Test the fit", text, math=[f"F = {ratio} = {num(test.f, 3)}"]))
+    text = (
+        "A factor matters if the F test of all its terms together has a p-value below "
+        f"{num(1 - fit.mass)}. The best settings optimise the prediction over the allowed region, "
+        "and a new run there adds its own noise to the interval."
+    )
+    variance = r"\Var(y_{\text{new}} - \hat y) = f(x)^\top \Sigma f(x) + \sigma^2"
+    return [*found, Step("Find what matters, and the best settings", text, math=[variance])]
+
+
+def noise_sentence(fit: ResponseFit) -> str:
+    sd, df = num(fit.noise_sd, 3), f"{num(fit.spare_runs, 3)} degrees of freedom"
+    sentences = {
+        "least squares": f"The noise sd is {sd}, from the residuals, on {df}.",
+        "exact": "The model fits these runs exactly, so they show no noise.",
+        "known noise": f"The noise sd is {sd}, as given.",
+        "Lenth": f"No run is spare, so the noise sd of {sd} comes from the small effects, by "
+        f"Lenth's method, on {df}.",
+        "REML": f"By REML the sd is {sd} within whole plots and "
+        f"{num(math.sqrt(fit.whole_plot_variance), 3)} between them.",
+        "Bayes": f"The noise sd is about {sd}, and the posterior averages over its uncertainty.",
+    }
+    return sentences[fit.method]
+
+
+def summary(fit: ResponseFit) -> str:
+    shares = f"$R^2$ is {percent(fit.r_squared)}, or {percent(fit.adjusted_r_squared)} adjusted."
+    return f"{noise_sentence(fit)} {shares if fit.spare_runs and not fit.lenth else ''}".rstrip()
+
+
+def settings_table(fit: ResponseFit, best: BestSettings) -> Table:
+    factors = fit.past.plain.factors
+    columns = {
+        "Factor": [factor.name for factor in factors],
+        "Setting": [v if isinstance(v, str) else num(v, 10) for v in best.settings.values()],
+        "Unit": ["" if isinstance(f, CategoricalFactor) else f.unit for f in factors],
+    }
+    return Table("The model's best settings", columns)
+
+
+def factors_table(fit: ResponseFit) -> Table:
+    return _tests_table("Each factor, with all its terms together", "Factor", fit.factor_tests)
+
+
+def anova_table(fit: ResponseFit) -> Table:
+    """With sums of squares where one error term makes them add up."""
+    table = _tests_table("Analysis of variance (type III)", "Source", fit.anova)
+    if fit.method != "least squares":
+        return table
+    rows: list[tuple[str, float, float, float | None, float | None]] = [
+        (name, test.df, test.f * test.df * fit.noise_sd**2, test.f, test.p)
+        for name, test in fit.anova.items()
+    ]
+    rows.append(("Residual", fit.spare_runs, fit.spare_runs * fit.noise_sd**2, None, None))
+    if test := fit.lack_of_fit:
+        lacking = test.f * test.df * test.pure_error_sd**2
+        rows.append(("of which lack of fit", test.df, lacking, test.f, test.p))
+        pure = max(rows[-2][2] - lacking, 0)
+        rows.append(("of which pure error", test.denominator_df, pure, None, None))
+    names = ("Source", "df", "Sum of squares", "F", "p")
+    return Table(table.title, dict(zip(names, zip(*rows, strict=True), strict=True)))
+
+
+def levels_table(fit: ResponseFit) -> Table:
+    found = fit.level_effects
+    columns = {"Factor": found.factors, "Level": found.levels, "Mean": found.means}
+    columns |= {"Effect": found.effects, "Lower": found.low, "Upper": found.high}
+    return Table(f"Every level against the average, with {percent(fit.mass)} intervals", columns)
+
+
+def posterior_table(fit: ResponseFit) -> Table:
+    columns = {"Term": fit.names, "Mean": fit.mean, "Sd": fit.sd}
+    columns |= {"Lower": fit.low, "Upper": fit.high}
+    return Table(f"The posterior, with {percent(fit.mass)} intervals", columns, digits=5)
+
+
+def equation(fit: ResponseFit, response: str) -> str:
+    """The model in real units, with enough digits for terms that nearly cancel."""
+    terms = [(name, value) for name, value in fit.equation.items() if value]
+    parts = [
+        f"{'-' if value < 0 else '+'} {num(abs(value), 7)}"
+        + ("" if name == "intercept" else rf" \, {literal(name, 60)}")
+        for name, value in terms[:30]
+    ]
+    right = " ".join(parts).removeprefix("+ ") or "0"
+    more = r" + \dots" if len(terms) > 30 else ""
+    return f"${literal(response, 40)} = {right}{more}$"
+
+
+def equation_table(fit: ResponseFit) -> Table:
+    columns = {"Term": list(fit.equation), "Coefficient": list(fit.equation.values())}
+    return Table("The equation in real units", columns, digits=10)
+
+
+def confirmation(fit: ResponseFit, best: BestSettings, runs: int) -> str:
+    found = fit.prediction(best.settings, runs)
+    shown = rounded(best.predicted, found.run_low[0], found.run_high[0])
+    shift = " A new block may shift them all." if fit.past.blocked else ""
+    return (
+        f"**To confirm the best settings**, make {plural(runs, 'run')} there. If the model is "
+        f"right, their mean lies from **{shown.interval}** with {percent(fit.mass)} probability."
+        f"{shift}"
+    )
+
+
+def _best_sentences(fit: ResponseFit, best: BestSettings, proposed: bool) -> str:
+    study = fit.past
+    blended = study.region.mixture.names if study.region.mixture and BLEND in fit.important else []
+    matter = [*fit.important, *blended]
+    main = {name: value for name, value in best.settings.items() if name in matter}
+    rest = {name: value for name, value in best.settings.items() if name not in matter}
+    where = f"**{listed(settings_words(fit, main), 8)}**"
+    if rest:
+        where += f" (with {listed(settings_words(fit, rest), 4)}, of no clear effect)"
+    goal = {"max": "is highest", "min": "is lowest"}.get(best.goal)
+    if best.target is not None:
+        target = num(best.target, 10)
+        goal = f"meets {target}" if best.reached else f"**cannot reach {target}**, and is nearest"
+    subject = "Within the runs' range it" if proposed else "It"
+    if fit.method == "exact":
+        gives = f"**{num(best.predicted, 6)}**"
+    else:
+        shown = rounded(best.predicted, best.low, best.high)
+        gives = f"**{shown.estimate}** ({percent(fit.mass)} prediction interval {shown.interval})"
+    sentence = f"{subject} {goal} at {where}, where a run should give {gives}."
+    # A blend that lacks a component cannot go further.
+    ends = [
+        n for n in best.ends if n in matter and (n not in blended or 0 != best.settings[n] != 1)
+    ]
+    limits = [
+        *(literal(name, 40) for name in ends),
+        *(["a constraint"] if best.on_constraint else []),
+    ]
+    if limits:
+        sentence += f" That is on the **edge of the region**, in {listed(limits, 4)}."
+    if untried := [name for name in best.untried if name in matter]:
+        sentence += f" No run went so far in {named(untried, 4)}, so this **extrapolates**."
+    return sentence
+
+
+def _nothing_clear(fit: ResponseFit, response: str) -> str:
+    sentence = f"**No factor clearly changes** {response}, so the runs single out no best settings."
+    terms = [name for name, test in fit.anova.items() if test.p < 1 - fit.mass and name != "block"]
+    if terms:
+        sentence += f" Tested alone, {named(terms, 4)} would pass: try dropping other terms."
+    return sentence
+
+
+def _fit_sentence(fit: ResponseFit) -> str:
+    """After a space: how far the model was checked, and anything unusual about the noise."""
+    test = fit.lack_of_fit
+    if fit.method in ("Lenth", "exact") or not fit.important:
+        return f" {noise_sentence(fit)}"
+    if fit.spare_runs < 3:
+        return f" The noise is known from only {plural(round(fit.spare_runs), 'spare run')}."
+    return f" There is no clear lack of fit ({_p(test.p)})." if test else ""
+
+
+def _tests_table(title: str, heading: str, tests: Mapping[str, FTest]) -> Table:
+    rows = list(tests.values())
+    columns = {heading: list(tests), "df": [test.df for test in rows]}
+    columns["Error df"] = [test.denominator_df for test in rows]
+    return Table(title, columns | {"F": [test.f for test in rows], "p": [test.p for test in rows]})
+
+
+def _p(p: float) -> str:
+    return "$p$ < 0.0001" if p < 1e-4 else f"$p$ = {num(p, 2)}"
