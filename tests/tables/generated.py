@@ -1,0 +1,146 @@
+"""A clean table for each page, and the same data in disguise.
+
+A disguise permutes the columns, renames some, and adds ids, dates and unrelated numbers. The page
+must give the clean table's numbers, or ask; and once its questions are answered truly, give them.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from tests.app import asking, errors, load, shown
+
+UNKNOWN_NAMES = ["Anzahl", "wert", "feld_b", "V7", "reading B", "Q12", "mesure", "kolom", "zz"]
+
+
+@dataclass(frozen=True)
+class Case:
+    """`truth` answers each question, by the end of its entry's name. `fixed` are never renamed."""
+
+    stem: str
+    table: dict
+    truth: dict
+    values: dict = field(default_factory=dict)
+    name: str = "data"
+    source: tuple[str, str] = ("data.source", "paste")
+    fixed: tuple = ()
+
+
+_RNG = np.random.default_rng(0)
+_SIZES = _RNG.integers(80, 400, 12)
+_SITES = [f"{letter}ton" for letter in "ABCDEFGHIJKL"]
+_ARMS = _RNG.choice(["red", "blue"], 40)
+_SCORES = _RNG.normal(50, 8, 40).round(1)
+_WON = _RNG.choice(["yes", "no"], 40)
+_RUNS = {"heat": [150, 200] * 4, "time": [10, 10, 30, 30] * 2}
+_STUDY = {"factors": "heat: 150 to 200\ntime: 10 to 30", "model": "main"}
+CASES = {
+    "shrinkage, outcomes": Case("shrinkage", {"converted": _WON}, {"values": "converted"}),
+    "shrinkage, measurements": Case(
+        "shrinkage", {"score": _SCORES}, {"values": "score"}, {"model": "normal"}
+    ),
+    "groups, rates": Case(
+        "groups",
+        {"shop": _SITES, "purchases": _RNG.binomial(_SIZES, _RNG.beta(4, 20, 12)), "visits": _SIZES},
+        {"name": "shop", "successes": "purchases", "trials": "visits"},
+    ),
+    "groups, counts": Case(
+        "groups",
+        {"site": _SITES, "faults": _RNG.poisson(_SIZES * _RNG.gamma(3, 0.03, 12)), "hours": _SIZES},
+        {"name": "site", "counts": "faults", "exposure": "hours"},
+        {"kind": "counts"},
+    ),
+    "groups, estimates": Case(
+        "groups",
+        {"study": _SITES, "yi": _RNG.normal(1, 2, 12).round(2), "vi": (90 / _SIZES).round(2)},
+        {"name": "study", "estimates": "yi", "sampling_variance": "vi", "spread": "sampling variance"},
+        {"kind": "means"},
+    ),
+    "arms, totals": Case(
+        "arms",
+        {"variant": [*"ABAB"], "visitors": [500, 510, 480, 470], "conversions": [20, 31, 30, 28]},
+        {"name": "variant", "totals": "conversions", "n": "visitors", "rows": "arms"},
+    ),
+    "arms, means": Case(
+        "arms",
+        {"group": [*"ABC"], "n": [30, 34, 28], "mean": [50.2, 52.1, 49], "sd": [5, 6, 5.5]},
+        {"name": "group", "means": "mean", "n": "n", "sd": "sd", "spread": "sd", "rows": "arms"},
+        {"model": "normal"},
+    ),
+    "arms, observations": Case(
+        "arms",
+        {"variant": _ARMS, "converted": _WON},
+        {"name": "variant", "values": "converted", "rows": "observations"},
+    ),
+    "area": Case(
+        "quadrature",
+        {"Time": [0, 1, 2, 4, 8, 12, 24], "Conc": [0, 4.4, 6.3, 6.4, 3, 1.5, 0.2]},
+        {"node": "Time", "value": "Conc"},
+        source=("curve", "paste"),
+    ),
+}  # fmt: skip
+
+
+def _additions(rows, rng):
+    start = np.datetime64("2026-03-01") + np.cumsum(rng.integers(1, 4, rows))
+    return {
+        "id": rng.permutation(9000)[:rows] + 1000,
+        "row": np.arange(1, rows + 1),
+        "ref": [f"K{number:05d}" for number in rng.permutation(9000)[:rows]],
+        "exported": start.astype(str),
+        "staff": rng.integers(2, 60, rows),
+        "budget": rng.integers(1000, 9000, rows),
+        "humidity": rng.normal(40, 9, rows).round(1),
+        "checked": rng.permutation(np.arange(rows) % 2),
+        "spare": [""] * rows,
+    }
+
+
+def disguised(case, rng):
+    """The table as text, and each original heading's new name."""
+    table = pd.DataFrame(case.table)
+    extras = _additions(len(table), rng)
+    for name in rng.choice(list(extras), rng.integers(0, 4), replace=False):
+        table[str(name)] = extras[name]
+    unknown, share = iter(rng.permutation(UNKNOWN_NAMES).tolist()), rng.choice([0, 0.3, 1])
+    names = {
+        name: next(unknown) if name not in case.fixed and rng.random() < share else name
+        for name in table
+    }
+    table = table[rng.permutation(list(table)).tolist()].rename(columns=names)
+    return table.to_csv(index=bool(rng.random() < 0.2)), names
+
+
+def run(app, case, text):
+    values = case.values | {case.source[0]: case.source[1], f"{case.name}.text": text}
+    return load(app, case.stem, values).run()
+
+
+def numbers_in_answer(app):
+    assert shown(app).sentence, errors(app)
+    answer = re.sub(r"`[^`]*`", "", shown(app).sentence.partition(" From column")[0])
+    return re.findall(r"\d+(?:[.,]\d+)*", answer)
+
+
+def answer_truly(app, case, names):
+    """Answer every question as the owner of the data would. Returns how many there were."""
+    count = 0
+    while (control := asking(app)) is not None:
+        *_, kind, entry, _ = control.key.split(".")
+        truth = case.truth.get(entry, "")
+        control.set_value(names.get(truth, truth) if kind == "column" else truth).run()
+        count += 1
+        assert count < 9, control.label
+    return count
+
+
+def trials(app, case, count, seed=0):
+    """For each disguise: its text, the questions asked, and whether the numbers were the clean ones."""
+    run(app, case, pd.DataFrame(case.table).to_csv(index=False))
+    clean, rng = numbers_in_answer(app), np.random.default_rng(seed)
+    for _ in range(count):
+        text, names = disguised(case, rng)
+        questions = answer_truly(run(app, case, text), case, names)
+        yield text, questions, not errors(app) and numbers_in_answer(app) == clean
