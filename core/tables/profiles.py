@@ -15,6 +15,7 @@ from .times import DURATIONS, YEARLESS, time_forms
 
 SAMPLE_ROWS = 1000
 MOSTLY = 0.8  # a few bad rows must not hide what a column is
+_CODE = re.compile(r"[A-Za-z]{1,4}[-_]?\d{4,}|[0-9a-f-]{16,}")
 _LONG_RUN = 15  # so many consecutive numbers are no data
 _DIE_FACES = 6  # so few that count from 0 or 1 may be
 
@@ -112,8 +113,10 @@ class Profile:
 
     @cached_property
     def is_identifier(self) -> bool:
-        """By its heading, or by codes such as 007."""
+        """By its heading, or by codes such as 007 and K20417."""
         coded = self.column.numbers is not None and not self.column.numeric
+        if not self.column.numeric and not self.repeats:
+            coded = coded or all(map(_CODE.fullmatch, self.texts))
         whole = self.is_whole or not self.column.numeric
         headed = names_identifier(self.heading) or (
             self.is_run and suggests_numbering(self.heading)

@@ -128,7 +128,7 @@ def answer_truly(app, case, names):
     """Answer every question as the owner of the data would. Returns how many there were."""
     count = 0
     while (control := asking(app)) is not None:
-        *_, kind, entry, _ = control.key.split(".")
+        *_, kind, entry = control.key.split(".")
         truth = case.truth.get(entry, "")
         control.set_value(names.get(truth, truth) if kind == "column" else truth).run()
         count += 1

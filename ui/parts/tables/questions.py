@@ -31,11 +31,12 @@ def ask(
     `question` is prose, and `answers` maps stable keys to plain labels.
     """
     page.check()
-    view, key = page.view, f"{page.stem}.question.{name}.{page.view.edits}"
+    view, key = page.view, f"{page.stem}.question.{name}"
 
     def answered() -> None:
         if st.session_state[key] is not None:
             view.edit({name: st.session_state[key]})
+            st.session_state[key] = None  # the same question may come up for another table
 
     box = page.output.container(border=True, key="question")
     if len(answers) > _MOST_BUTTONS:

@@ -100,7 +100,9 @@ def _evident_layout(data: Data, model: str) -> str | None:
         return "observations"
     if model == "normal":
         named = data.named([first, size, *SPREAD_ROLES])
-        return "arms" if len(named) > 1 else None if named else "observations"
+        if len(named) > 1:
+            return "arms"
+        return None if named or reading.rows <= MOST_ARMS else "observations"
     outcome = single.columns.get("values")
     is_yes_no = model == "binomial" and outcome and reading.profiles[outcome].is_yes_no
     if size.key in totals.named:
