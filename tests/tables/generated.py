@@ -30,6 +30,7 @@ class Case:
 
 _RNG = np.random.default_rng(0)
 _SIZES = _RNG.integers(80, 400, 12)
+_SALES = _RNG.binomial(_SIZES, _RNG.beta(4, 20, 12))
 _SITES = [f"{letter}ton" for letter in "ABCDEFGHIJKL"]
 _ARMS = _RNG.choice(["red", "blue"], 40)
 _SCORES = _RNG.normal(50, 8, 40).round(1)
@@ -43,7 +44,7 @@ CASES = {
     ),
     "groups, rates": Case(
         "groups",
-        {"shop": _SITES, "purchases": _RNG.binomial(_SIZES, _RNG.beta(4, 20, 12)), "visits": _SIZES},
+        {"shop": _SITES, "purchases": _SALES, "visits": _SIZES},
         {"name": "shop", "successes": "purchases", "trials": "visits"},
     ),
     "groups, counts": Case(
@@ -55,7 +56,8 @@ CASES = {
     "groups, estimates": Case(
         "groups",
         {"study": _SITES, "yi": _RNG.normal(1, 2, 12).round(2), "vi": (90 / _SIZES).round(2)},
-        {"name": "study", "estimates": "yi", "sampling_variance": "vi", "spread": "sampling variance"},
+        {"name": "study", "estimates": "yi", "sampling_variance": "vi",
+         "spread": "sampling variance"},
         {"kind": "means"},
     ),
     "arms, totals": Case(
@@ -137,7 +139,7 @@ def answer_truly(app, case, names):
 
 
 def trials(app, case, count, seed=0):
-    """For each disguise: its text, the questions asked, and whether the numbers were the clean ones."""
+    """For each disguise: its text, how many questions it got, and whether the answer is right."""
     run(app, case, pd.DataFrame(case.table).to_csv(index=False))
     clean, rng = numbers_in_answer(app), np.random.default_rng(seed)
     for _ in range(count):
