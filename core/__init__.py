@@ -36,6 +36,7 @@ from .density import (
     point_error,
     prepare_sample,
     sizer_map,
+    supported_modes,
 )
 from .design import (
     DESIGN_CRITERIA,
@@ -286,6 +287,7 @@ __all__ = [  # noqa: RUF022 (by topic)
     "point_error",
     "prepare_sample",
     "sizer_map",
+    "supported_modes",
     # Design of experiments
     "DESIGN_CRITERIA",
     "CategoricalFactor",

@@ -13,6 +13,7 @@ from core.density import (
 from ui.density.bandwidth import figures, working
 from ui.density.bandwidth.examples import EXAMPLES
 from ui.density.bandwidth.inputs import settings_input, smoothed_sample, smoothing_input
+from ui.density.view import opening_span
 from ui.shell import open_page
 
 MOST_BUMPS = 30
@@ -30,10 +31,9 @@ if not sample.sd:
 smoothing = smoothing_input(page, settings)
 estimate, estimates, choice = smoothing.estimate, smoothing.estimates, smoothing.choice
 # The axis holds still during a drag, until the curve would spill far over its ends.
-views = [each.view_at(max(smoothing.choices["auto"].h, estimate.h / 1.5)) for each in estimates]
-span = min(view.low for view in views), max(view.high for view in views)
-if settings.whole_range:
-    span = min(float(each.x[0]) for each in estimates), max(float(each.x[-1]) for each in estimates)
+span = opening_span(
+    estimates, max(smoothing.choices["auto"].h, estimate.h / 1.5), whole=settings.whole_range
+)
 
 
 def examined_point() -> PointTerms:

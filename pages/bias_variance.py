@@ -81,9 +81,11 @@ def _() -> None:
         x = page.slider("x", "Point x", 1, -3, 3, step=0.01, limits=(-10, 10))
         smooth = {key: kernel.title for key, kernel in KERNELS.items()}
         kernel = page.choice("kernel", "Kernel", smooth)
-    stretch = KERNELS[kernel].stretch
+    stretch = KERNELS[kernel].canonical_ratio
     found = {
-        key: page.run("at_x", point_error, truth, n, h * KERNELS[key].stretch, x, key, show=[""])
+        key: page.run(
+            "at_x", point_error, truth, n, h * KERNELS[key].canonical_ratio, x, key, show=[""]
+        )
         for key in dict.fromkeys([kernel, "uniform"])
     }
     curves = point_error(truth, n, bandwidths * stretch, x, kernel)

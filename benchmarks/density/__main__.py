@@ -153,7 +153,7 @@ def drags(sizes: list[int]) -> Iterator[list[str]]:
             row = [f"{kind}, {n:,}"]
             for name, kernel in KERNELS.items():
                 step = partial(kde, prepared, kernel=name, draft=n > limits.DRAFTED)
-                works = [partial(step, h * kernel.stretch) for h in hs]
+                works = [partial(step, h * kernel.canonical_ratio) for h in hs]
                 times = sorted(median_seconds(work, np.inf, most=2) for work in works)
                 row.append(f"{ms(times[2])} ({ms(times[-1])})")
             yield row

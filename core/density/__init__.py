@@ -1,6 +1,30 @@
-"""Kernel density estimation: the estimator, its bandwidth, and its errors on known densities."""
+"""Kernel density estimation in one and two dimensions.
 
-from .accuracy import (
+Start at estimate.py, which holds `kde`. It checks the data (data/), chooses a bandwidth
+(selection/), sets up the kernel sum on an interval or a circle (smoother.py, domains.py) and traces
+it (curve/). inference/ asks what the data support, theory/ gives the errors on known densities, and
+joint/ holds `kde2d`.
+"""
+
+from .data.histograms import Histogram, bin_width, histogram, value_bars
+from .data.sample import Sample, prepare_sample
+from .estimate import DensityEstimate, kde
+from .groups import GroupedSamples, GroupMedians, group_bandwidths, group_medians, prepare_groups
+from .inference.band import DensityBand, density_band
+from .inference.modes import ModeEvidence, mode_evidence, supported_modes
+from .inference.sizer import SizerMap, sizer_map
+from .kernels import KERNELS, equivalent_h
+from .selection.bandwidths import (
+    SELECTORS,
+    Bandwidth,
+    SelectorScores,
+    all_bandwidths,
+    bandwidth,
+    other_tools,
+    selector_scores,
+)
+from .terms import Bumps, PointTerms, observation_bumps, point_terms
+from .theory.accuracy import (
     BestBandwidths,
     ErrorRates,
     IntegratedError,
@@ -10,20 +34,8 @@ from .accuracy import (
     mise,
     point_error,
 )
-from .bandwidths import (
-    SELECTORS,
-    Bandwidth,
-    SelectorScores,
-    all_bandwidths,
-    bandwidth,
-    other_tools,
-    selector_scores,
-)
-from .estimate import DensityEstimate, kde
-from .histograms import Histogram, bin_width, histogram, value_bars
-from .kernels import KERNELS, equivalent_h
-from .mixtures import MARRON_WAND, NormalMixture, marron_wand
-from .repeats import (
+from .theory.mixtures import MARRON_WAND, NormalMixture, marron_wand
+from .theory.repeats import (
     RepeatedEstimates,
     RepeatedSamples,
     SelectorTrial,
@@ -31,9 +43,6 @@ from .repeats import (
     repeated_samples,
     selector_trials,
 )
-from .sample import GroupedSamples, Sample, prepare_groups, prepare_sample
-from .terms import Bumps, PointTerms, observation_bumps, point_terms
-from .uncertainty import DensityBand, SizerMap, density_band, sizer_map
 
 __all__ = [
     "KERNELS",
@@ -45,9 +54,11 @@ __all__ = [
     "DensityBand",
     "DensityEstimate",
     "ErrorRates",
+    "GroupMedians",
     "GroupedSamples",
     "Histogram",
     "IntegratedError",
+    "ModeEvidence",
     "NormalMixture",
     "PointError",
     "PointTerms",
@@ -64,10 +75,13 @@ __all__ = [
     "density_band",
     "equivalent_h",
     "error_rates",
+    "group_bandwidths",
+    "group_medians",
     "histogram",
     "kde",
     "marron_wand",
     "mise",
+    "mode_evidence",
     "observation_bumps",
     "other_tools",
     "point_error",
@@ -79,5 +93,6 @@ __all__ = [
     "selector_scores",
     "selector_trials",
     "sizer_map",
+    "supported_modes",
     "value_bars",
 ]

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from .. import checks
-from ..types import Floats, Real
+from ..types import FloatOrArray, Floats
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,33 @@ class Kernel:
     kinks: tuple[tuple[int, float], ...] = ()  # each u at which K′ jumps, and the jump
     support: float = 1.0
 
-    def __call__(self, u: Real) -> Floats:
+    def __call__(self, u: FloatOrArray) -> Floats:
         size = np.minimum(np.abs(u), self.support)
         return np.where(size < self.support, self.shape(size), 0.0)
 
+    def at(self, points: FloatOrArray, x: Floats, h: FloatOrArray) -> Floats:
+        """K((point − x)/h), with a value on the window's edge in decimals left outside it.
+
+        In floats 3.3 − 3 is just under 0.3, which would put 3.3 inside the open window 3 ± 0.3.
+        """
+        with np.errstate(over="ignore"):
+            size = np.abs(points - x) / h
+            if self.jumps:
+                size += np.minimum(2.0**-53 * ((np.abs(points) + np.abs(x)) / h + 2), 1e-9)
+        return self(size)
+
+    def tail(self, u: Floats) -> Floats:
+        """The area under K beyond each u ≥ 0."""
+        return np.interp(u, *self._tails)
+
+    @cached_property
+    def _tails(self) -> tuple[Floats, Floats]:
+        u, step = np.linspace(0, min(self.support, 7), 4097, retstep=True)
+        return u, np.append(np.cumsum(self(u[:0:-1] - step / 2))[::-1] * step, 0)
+
     @property
     def jumps(self) -> bool:
+        """Whether K itself is discontinuous, as the uniform kernel is."""
         return math.isinf(self.slope_variation)
 
     @property
@@ -42,7 +64,7 @@ class Kernel:
         return math.sqrt(self.variance)
 
     @property
-    def stretch(self) -> float:
+    def canonical_ratio(self) -> float:
         """The h that smooths as much as a Gaussian h of 1: the ratio of canonical bandwidths."""
         return (self.roughness / self.variance**2 / GAUSSIAN.roughness) ** 0.2
 
@@ -54,6 +76,7 @@ class Kernel:
 
     @property
     def excess_amise(self) -> float:
+        """How far its least AMISE exceeds the Epanechnikov kernel's, as a share of that."""
         return self.efficiency**-0.8 - 1
 
 
@@ -130,10 +153,32 @@ KERNELS = {
 
 
 def equivalent_h(h: float, kernel: str, other: str) -> float:
-    """The bandwidth with which the `other` kernel smooths as much as `kernel` does with `h`.
+    """The bandwidth with which one kernel smooths as much as another does with `h`.
 
+    It is h × δ(other)/δ(kernel), where δ(K) = (∫K²/μ₂(K)²)^(1/5) is the canonical bandwidth.
+
+    Parameters
+    ----------
+    h : float
+        A bandwidth for `kernel`.
+    kernel, other : str
+        Names in `KERNELS`.
+
+    Returns
+    -------
+    float
+        The bandwidth for `other`.
+
+    References
+    ----------
+    Marron and Nolan (1988). Canonical kernels for density estimation.
+
+    Examples
+    --------
     >>> round(equivalent_h(1, "gaussian", "epanechnikov"), 4)
     2.2138
     """
-    before, after = (checks.pick("kernel", name, KERNELS).stretch for name in (kernel, other))
-    return checks.positive("h", h) * (after / before)
+    before, after = (
+        checks.pick("kernel", name, KERNELS).canonical_ratio for name in (kernel, other)
+    )
+    return checks.positive.one("h", h) * (after / before)

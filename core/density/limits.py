@@ -2,7 +2,7 @@
 
 VALUES = 30_000_000
 MAGNITUDE = 1e300  # of values and bandwidths; sums of VALUES of them stay finite
-GROUPS = 12
+GROUPS = 200
 HISTOGRAM_BINS = 5_000
 SIMULATED_SIZE = 100_000
 REPEATS = 100
@@ -12,7 +12,7 @@ LOG_BANDWIDTH = 5.0
 CURVE_POINTS = 20_000
 CURVE_ERROR = 1e-3  # as a share of the peak
 CURVE_AREA = 0.01
-CURVE_LATTICE = 5_000_000  # nodes examined for one curve
-CURVE_ATOMS = 1_500_000  # merged observations behind one curve
+CURVE_NODES = 5_000_000  # nodes examined for one curve
+CURVE_MERGED_VALUES = 1_500_000  # merged values behind one curve
 DRAFTED = 200_000  # larger samples get a draft of the curve while h is dragged
 DRAFT_ERROR = 0.05

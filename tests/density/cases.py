@@ -39,13 +39,21 @@ def example(name):
     return reading.numbers(reading.names[0])
 
 
-def brute_force(points, data, h, kernel="gaussian", weights=None, bounds=None, log=False):
-    """Every term of the sum, mirror images included. `h` may be one for each observation."""
+def brute_force(
+    points, data, h, kernel="gaussian", weights=None, bounds=None, log=False, slopes=(0, 0)
+):
+    """Every term of the sum, mirror images included. `h` may be one for each observation.
+
+    With `slopes` at the bounds the first images are weighted, and the sum is not rescaled.
+    """
     data, points = np.asarray(data, float), np.asarray(points, float)
     low, high = bounds or (None, None)
     if log:
         logs = np.log(low) if low and low > 0 else None, None if high is None else np.log(high)
-        return brute_force(np.log(points), np.log(data), h, kernel, weights, logs) / points
+        return (
+            brute_force(np.log(points), np.log(data), h, kernel, weights, logs, False, slopes)
+            / points
+        )
     weights = np.ones(data.size) if weights is None else np.asarray(weights)
     support = 12 if kernel == "gaussian" else 1
     images = [data] + [end + (end - data) for end in (low, high) if end is not None]
@@ -53,9 +61,16 @@ def brute_force(points, data, h, kernel="gaussian", weights=None, bounds=None, l
         turns = int(support * np.max(h) / (high - low) / 2) + 1
         shifts = 2 * (high - low) * np.arange(-turns, turns + 1)
         images = [image + shift for image in images[:2] for shift in shifts]
+    factors = [np.ones(data.size)] * len(images)
+    for end, slope in zip((low, high), slopes, strict=True):
+        if slope:
+            extra = np.minimum(np.exp(np.minimum(-2 * slope * abs(data - end), 9)), 4) - 1
+            images.append(end + (end - data))
+            factors.append(extra)
     centres = np.concatenate(images)
     order = np.argsort(centres)
     h, shares = (np.resize(a, centres.size)[order] for a in (h, weights / weights.sum()))
+    shares = shares * np.concatenate(factors)[order]
     centres, reach, sums = centres[order], 1.01 * support * np.max(h), []
     for point in points:
         near = slice(*centres.searchsorted([point - reach, np.nextafter(point + reach, np.inf)]))
@@ -93,7 +108,9 @@ def curve_errors(estimate, data, rng, weights=None, bounds=None, log=False, prob
         after = x.searchsorted(points).clip(1, x.size - 1)
         blur = 2e-14 * (points * (1 + abs(np.log(points))) if log else abs(points) + np.max(h))
         points = points[(x[after] - x[after - 1] > blur) | (points == x[after])]
-    exact = brute_force(points, data, h, estimate.kernel, weights, bounds, log)
+    slopes = [slope.used for slope in estimate.smoother.domain.slopes]
+    exact = brute_force(points, data, h, estimate.kernel, weights, bounds, log, slopes)
+    exact /= estimate.smoother.area
     drawn = np.interp(points, x, estimate.density / exact.max(), 0, 0)
     return abs(drawn - exact / exact.max()).max(), abs(
         estimate.at(points) - exact

@@ -120,9 +120,8 @@ def test_an_outlier_leaves_the_bulk_alone(far):
         assert bandwidth([*BELL, far], method).h == pytest.approx(h, rel=0.01)
     estimate = kde([*BELL, far])
     assert np.interp(0, estimate.x, estimate.density) == pytest.approx(0.368, abs=0.002)
-    view = estimate.view
-    assert -5 < view.low < -3 and 3 < view.high < 5
-    assert view.below + view.above == pytest.approx(1 / 201)
+    low, high = estimate.central_range
+    assert -5 < low < -3 and 3 < high < 5
 
 
 @pytest.mark.parametrize("clusters", [2, 3, 20])
@@ -148,7 +147,7 @@ def test_large_samples_agree_with_their_sorted_sums(shape):
     spread = min(x.std(ddof=1), stats.iqr(x) / 1.34)
     assert bandwidth(x, "nrd0").h == pytest.approx(0.9 * spread * x.size**-0.2, rel=5e-4)
     unbinned = prepare_sample(x * 1e150)  # too large to be binned
-    assert not unbinned.summary.blur
+    assert not unbinned.binned.bin_width
     for method, choice in all_bandwidths(unbinned).items():
         assert bandwidth(x, method).h == pytest.approx(choice.h / 1e150, rel=1e-3), method
 

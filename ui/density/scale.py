@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.types import Real
+from core.types import Numbers
 from ui.parts.figure import Figure
 
 # Plain numbers at 1, 2 and 5 times the powers of ten.
@@ -19,7 +19,7 @@ class Scale:
     log: bool = False
     revision: str = ""
 
-    def shown(self, x: Real) -> Real:
+    def shown(self, x: Numbers) -> Numbers:
         return np.exp(np.clip(x, -700, 700)) if self.log else x
 
     def figure(

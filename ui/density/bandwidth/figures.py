@@ -126,14 +126,14 @@ def three_estimators(
 
 
 def band(scale: Scale, estimate: DensityEstimate, found: DensityBand) -> Figure:
-    figure = scale.figure("The estimate and its band", (estimate.view.low, estimate.view.high))
+    figure = scale.figure("The estimate and its band", estimate.central_range)
     figure.band(scale.shown(found.x), found.low, found.high, "Pointwise band", theme.ESTIMATE)
     _curve(figure, scale, estimate, None, theme.ESTIMATE)
     return figure
 
 
 def sizer(scale: Scale, estimate: DensityEstimate, found: SizerMap) -> Figure:
-    span = estimate.view.low, estimate.view.high
+    span = estimate.central_range
     figure = scale.figure("SiZer map: significant slopes at each bandwidth", span, "Bandwidth h")
     steps = [
         [(index + end) / len(_VERDICTS), colour]

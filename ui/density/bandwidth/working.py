@@ -146,9 +146,10 @@ def steps(
             "Choose the bandwidth",
             " ".join([_METHODS[choice.method], *choice.notes]) if choice else "It was set by hand.",
             [f"h = {h}"]
-            if kernel.stretch == 1
+            if kernel.canonical_ratio == 1
             else [
-                f"h = {h} = {num(kernel.stretch)} × {num(estimate.h / kernel.stretch)} (Gaussian)"
+                f"h = {h} = {num(kernel.canonical_ratio)} "
+                f"× {num(estimate.h / kernel.canonical_ratio)} (Gaussian)"
             ],
         ),
         Step(
@@ -159,7 +160,7 @@ def steps(
     ]
     extras = {
         "Reflect at the bounds": "Whatever part of a bump crosses a bound is mirrored back inside."
-        * smoother.bounded,
+        * smoother.domain.bounded,
         "Adapt the bandwidth": "Each value's h is multiplied by (pilot density there / its "
         f"geometric mean)^(−1/2), here from {num(smoother.factors.min(), 3)} to "
         f"{num(smoother.factors.max(), 3)}." * bool(smoother.edges.size),
@@ -174,7 +175,7 @@ def steps(
             f"u = {', '.join(num(u, 6) for u in point.u)}",
             f"K(u) = {', '.join(f'{k:.6f}' for k in point.kernel)}",
         ]
-        if sample.weights is None and smoother.plain and not smoother.bounded:
+        if sample.weights is None and smoother.plain and not smoother.domain.bounded:
             total = f"{point.kernel.sum():.6f}/({sample.size} × {h})"
             formulas[-1] = f"f̂({x}) = {total} = {num(point.density, 6)}"
     share = num(point.within_h)
@@ -234,7 +235,7 @@ def tools_table(estimate: DensityEstimate, tools: Mapping[str, float], *, logs: 
     r_kernel = names.get(estimate.kernel, estimate.kernel)
     r_call = f'bw = {tools["r"]:.6g}, kernel = "{r_kernel}"'
     if r_kernel == "triweight":
-        r_call = f"bw = {estimate.h / KERNELS[estimate.kernel].stretch:.6g}"
+        r_call = f"bw = {estimate.h / KERNELS[estimate.kernel].canonical_ratio:.6g}"
     x = "log(x)" if logs else "x"
     weights = "" if estimate.sample.weights is None else ", weights=w"
     columns = {

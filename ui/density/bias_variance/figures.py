@@ -104,8 +104,8 @@ def rates(found: ErrorRates, n: int, best: BestBandwidths) -> Figure:
 def kernels() -> Figure:
     figure = Figure("The kernels at equal smoothing", "x, in Gaussian bandwidths", "Density")
     for index, kernel in enumerate(KERNELS.values()):
-        ends = np.outer([-kernel.stretch, kernel.stretch], [1 - 1e-9, 1 + 1e-9])
+        ends = np.outer([-kernel.canonical_ratio, kernel.canonical_ratio], [1 - 1e-9, 1 + 1e-9])
         x = np.union1d(np.linspace(-3.5, 3.5, 141), ends)
-        y = kernel(x / kernel.stretch) / kernel.stretch
+        y = kernel(x / kernel.canonical_ratio) / kernel.canonical_ratio
         figure.line(x, y, kernel.title, theme.series(index)[0], width=1.6)
     return figure

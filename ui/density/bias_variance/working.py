@@ -94,7 +94,7 @@ def point_table(h: float, found: Mapping[str, PointError]) -> Table:
     }
     for name, error in found.items():
         kernel = KERNELS[name]
-        title, own = "Naive" if kernel.jumps else kernel.title, h * kernel.stretch
+        title, own = "Naive" if kernel.jumps else kernel.title, h * kernel.canonical_ratio
         columns[f"{title}, exact"] = [own, error.mean, error.bias, error.variance, error.mse, None]
         columns[f"{title}, asymptotic"] = [
             own, error.truth + error.asymptotic_bias, error.asymptotic_bias,
@@ -124,6 +124,6 @@ def kernels_table() -> Table:
         "∫K²": [kernel.roughness for kernel in kernels],
         "Efficiency": [kernel.efficiency for kernel in kernels],
         "Extra AMISE (%)": [100 * kernel.excess_amise for kernel in kernels],
-        "h for a Gaussian h of 1": [kernel.stretch for kernel in kernels],
+        "h for a Gaussian h of 1": [kernel.canonical_ratio for kernel in kernels],
     }
     return Table("The kernels", columns)

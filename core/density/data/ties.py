@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..types import Floats
-from .atoms import Atoms
+from ...types import Floats
+from .weighted import WeightedValues
 
 _EXAMINED = 2**17
 
@@ -16,15 +16,19 @@ class Ties:
 
     step: float = 0.0
     spikes: Floats = field(default_factory=lambda: np.empty(0))
-    distinct: Atoms | None = None
+    distinct: WeightedValues | None = None
 
 
-def find_ties(atoms: Atoms, observations: float | None) -> Ties:
-    """`observations` is the total count if the atoms' weights are shares of counts."""
-    x = atoms.x
-    counts = None if observations is None else atoms.mass * observations
+def find_ties(data: WeightedValues, observations: float | None) -> Ties:
+    """Find the distinct values, and from their counts the rounding step and any point masses.
+
+    A point mass holds 2% of the sample and is 8 times as common as either neighbour.
+    `observations` is the total count if the weights are shares of counts.
+    """
+    x = data.x
+    counts = None if observations is None else data.mass * observations
     if x.size > _EXAMINED:
-        x, counts = x[atoms.holding((np.arange(_EXAMINED) + 0.5) / _EXAMINED)], None
+        x, counts = x[data.index_at((np.arange(_EXAMINED) + 0.5) / _EXAMINED)], None
     gaps = np.diff(x)
     apart = gaps > 1e-14 * np.abs(x[1:])
     if counts is None and apart.all():
@@ -35,13 +39,14 @@ def find_ties(atoms: Atoms, observations: float | None) -> Ties:
     if starts.size == 1 or (counts is None and starts.size == x.size):
         return Ties()
     counts = np.add.reduceat(np.ones(x.size) if counts is None else counts, starts)
-    distinct = Atoms(x[starts], counts / counts.sum())
+    distinct = WeightedValues(x[starts], counts / counts.sum())
     neighbours = np.maximum(np.append(0, counts[:-1]), np.append(counts[1:], 0))
     spiky = (distinct.mass >= 0.02) & (counts >= 8 * neighbours) & (counts.size > 10)
     return Ties(_rounding_step(distinct, counts), distinct.x[spiky], distinct)
 
 
-def _rounding_step(distinct: Atoms, counts: Floats) -> float:
+def _rounding_step(distinct: WeightedValues, counts: Floats) -> float:
+    """The usual gap between tied values, or else the smallest gap if all are multiples of it."""
     gaps = np.diff(distinct.x)
     tied = distinct.mass[counts > 1.5]
     if not tied.size:

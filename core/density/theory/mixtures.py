@@ -7,14 +7,22 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from .. import checks
-from ..errors import InputError
-from ..types import Floats, Real
+from ... import checks
+from ...errors import InputError
+from ...types import FloatOrArray, Floats
 
 
 @dataclass(frozen=True)
 class NormalMixture:
-    """Σ weight × N(mean, sd²). The weights are scaled to sum to 1."""
+    """The density Σ weight × N(mean, sd²).
+
+    Parameters
+    ----------
+    weights : sequence of float
+        Positive; they are scaled to sum to 1.
+    means, sds : sequence of float
+        Of the components.
+    """
 
     weights: tuple[float, ...]
     means: tuple[float, ...]
@@ -31,16 +39,17 @@ class NormalMixture:
         columns = {"weights": weights, "means": means, "sds": sds}
         checks.settle(self, **{name: tuple(column.tolist()) for name, column in columns.items()})
 
-    def pdf(self, x: ArrayLike, blur: Real = 0.0) -> Real:
+    def pdf(self, x: ArrayLike, blur: FloatOrArray = 0.0) -> Floats:
         """The density, of X + N(0, blur²) if `blur` is given."""
         z, sds = self._standardised(x, blur)
         return (_phi(z) / sds) @ self.weights
 
-    def second_derivative(self, x: ArrayLike) -> Real:
+    def second_derivative(self, x: ArrayLike) -> Floats:
+        """f″(x)."""
         z, sds = self._standardised(x, 0.0)
         return ((z * z - 1) * _phi(z) / sds**3) @ self.weights
 
-    def mass_near(self, x: ArrayLike, h: Real) -> Real:
+    def mass_near(self, x: ArrayLike, h: FloatOrArray) -> Floats:
         """F(x + h) − F(x − h)."""
         z, sds = self._standardised(x, 0.0)
         reach = np.asarray(h)[..., None] / sds
@@ -48,7 +57,7 @@ class NormalMixture:
         inside = scipy.special.ndtr(lower_tail + reach) - scipy.special.ndtr(lower_tail - reach)
         return inside @ self.weights
 
-    def overlap(self, variance: Real) -> Real:
+    def overlap(self, variance: FloatOrArray) -> Floats:
         """∫ f × (f blurred by this variance), which is ∫f² at 0."""
         gaps, variances, weights = self._pairs()
         total = variances + np.asarray(variance)[..., None]
@@ -67,7 +76,7 @@ class NormalMixture:
         part = scipy.special.ndtri(np.cumsum(self.weights)[:-1]).searchsorted(pick)
         return np.array(self.means)[part] + np.array(self.sds)[part] * noise
 
-    def _standardised(self, x: ArrayLike, blur: Real) -> tuple[Floats, Floats]:
+    def _standardised(self, x: ArrayLike, blur: FloatOrArray) -> tuple[Floats, Floats]:
         sds = np.hypot(self.sds, np.asarray(blur)[..., None])
         return np.clip((np.asarray(x)[..., None] - self.means) / sds, -1e10, 1e10), sds
 
@@ -119,7 +128,21 @@ MARRON_WAND = tuple(_MARRON_WAND)
 
 
 def marron_wand(name: str | int) -> NormalMixture:
-    """One of the fifteen test densities, by its name in MARRON_WAND or its number."""
+    """One of Marron and Wand's fifteen test densities.
+
+    Parameters
+    ----------
+    name : str or int
+        A name in `MARRON_WAND`, or a number from 1 to 15.
+
+    Returns
+    -------
+    NormalMixture
+
+    References
+    ----------
+    Marron and Wand (1992). Exact mean integrated squared error.
+    """
     if not isinstance(name, str):
         name = MARRON_WAND[checks.count("name", name, 1, len(MARRON_WAND)) - 1]
     return NormalMixture(*zip(*checks.pick("name", name, _MARRON_WAND), strict=True))

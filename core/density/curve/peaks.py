@@ -1,17 +1,26 @@
-"""The peaks of a drawn curve."""
+"""The peaks of a traced curve. Which of them the data support is asked in inference/modes.py."""
 
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from ..types import Floats, Ints
-from .smoother import Smoother
+from ...results import Tabular
+from ...types import Floats, Ints
+from ..smoother import Smoother
 
 
 @dataclass(frozen=True, eq=False)
-class Modes:
-    """From left to right. `share` is the area between the lowest points on either side."""
+class Modes(Tabular, columns=["x", "density", "share"]):
+    """The peaks of one estimate, from left to right, whether or not they are noise.
+
+    Attributes
+    ----------
+    x, density : ndarray
+        The place and the height of each peak.
+    share : ndarray
+        The area under it, between the lowest points on either side.
+    """
 
     x: Floats
     density: Floats
@@ -26,6 +35,20 @@ class Modes:
 
 def find_modes(x: Floats, y: Floats, smoother: Smoother, clearance: float) -> Modes:
     """Peaks that stand clear of the dips beside them by more than `clearance` × the highest."""
+    period = smoother.domain.period
+    if period is None:
+        return _along_line(x, y, smoother, clearance)
+    # Start the circle at its lowest point, so that no peak is cut in two.
+    cut = int(y[:-1].argmin())
+    x, y = np.append(x[cut:-1], x[: cut + 1] + period), np.append(y[cut:-1], y[: cut + 1])
+    found = _along_line(x, y, smoother, clearance)
+    places = smoother.domain.wrap(found.x)
+    order = np.argsort(places)
+    return Modes(places[order], found.density[order], found.share[order])
+
+
+def _along_line(x: Floats, y: Floats, smoother: Smoother, clearance: float) -> Modes:
+    """Walk along the curve, and turn round once it has moved far enough from its last extreme."""
     least, kernel = clearance * float(y.max()), smoother.kernel
     rising = np.concatenate([[True], y[1:] > y[:-1], [False]])
     turns = np.flatnonzero(rising[1:] != rising[:-1])
@@ -61,7 +84,7 @@ def find_modes(x: Floats, y: Floats, smoother: Smoother, clearance: float) -> Mo
 
 def _without_ripples(x: Floats, y: Floats, top: Ints, smoother: Smoother) -> Ints:
     """A kernel with corners leaves a ripple at every value, so a mode must be highest within h."""
-    places = smoother.working_scale(x)[0]
+    places = smoother.working_scale(x)[0] if smoother.log else x
     reach = smoother.local_h(places[top])
     first, end = (places.searchsorted(places[top] + side * reach, "right") for side in (-1, 1))
     windows = np.column_stack([np.minimum(first, top), end]).ravel()

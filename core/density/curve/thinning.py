@@ -1,22 +1,26 @@
-"""Drop the points of a line that straight segments can do without, keeping its area."""
+"""Drop the points of a line that straight segments can do without, keeping its area.
+
+This is Douglas and Peucker's (1973) line simplification, run on all segments at once: start from a
+few points, and in each segment that strays too far keep the point that strays most. Two things are
+added. The first points are spaced by curvature, which leaves little to mend. And since a long, low
+tail can be within the tolerance and still lose much area, segments are split until that is right.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..types import Floats, Ints
-from . import limits
-from .polylines import Line
+from ...types import Bools, Floats, Ints
+from .. import limits
+from .polylines import Polyline
 
-Mask = NDArray[np.bool_]
-_AREA_ERROR = 0.005
-_AREA_MOVED = 0.05
+_AREA_ERROR = 0.005  # of the whole line
+_AREA_MOVED = 0.05  # the segments' errors of area, added without their signs
 _ROUNDS = 60
 _FEW_POINTS = 600
 _SHORT_LINE = 4_096  # quicker to draw as it is than to thin
 _LONG_LINE = 60_000
 
 
-def thinned(line: Line, tolerance: float, *, smooth: bool) -> Line | None:
+def thinned(line: Polyline, tolerance: float, *, smooth: bool) -> Polyline | None:
     """A line within `tolerance` of this one, or None if that takes too many points."""
     x, y = line.x, line.y
     if x.size <= _SHORT_LINE:
@@ -27,15 +31,16 @@ def thinned(line: Line, tolerance: float, *, smooth: bool) -> Line | None:
     kept[[0, -1]] = True
     if not (smooth and _space_by_curvature(y, widths, kept, tolerance)):
         kept[:: max(x.size // 1024, 128 if smooth else 8)] = True
+    # If the first try needs too many points, the second averages over another number of nodes.
     reaches = [0, 8] if x.size <= _LONG_LINE else [100 if smooth else 20, 4]
     for reach in reaches:
-        heights = _calmed(line, areas, reach, 0.8 * tolerance) if reach else y
-        if found := _chosen(line, heights, areas, kept.copy(), tolerance):
+        heights = _without_ripples(line, areas, reach, 0.8 * tolerance) if reach else y
+        if found := _refined(line, heights, areas, kept.copy(), tolerance):
             break
     return found
 
 
-def _calmed(line: Line, areas: Floats, reach: int, most: float) -> Floats:
+def _without_ripples(line: Polyline, areas: Floats, reach: int, most: float) -> Floats:
     """Heights drawn towards the local mean, so that long segments can pass through ripples."""
     total, x, y = np.append(0, areas.cumsum()), line.x, line.y
     mean = y.copy()
@@ -45,22 +50,22 @@ def _calmed(line: Line, areas: Floats, reach: int, most: float) -> Floats:
     return np.add(y, mean.clip(-most, most, out=mean), out=mean)
 
 
-def _chosen(
-    line: Line, heights: Floats, areas: Floats, kept: Mask, tolerance: float
-) -> Line | None:
+def _refined(
+    line: Polyline, heights: Floats, areas: Floats, kept: Bools, tolerance: float
+) -> Polyline | None:
     """Keep more points, at the given heights, until both the shape and the area are right."""
-    doubtful = None
+    unchecked = None
     for _ in range(_ROUNDS):
-        if not _mend(line, heights, kept, doubtful, tolerance):
+        if not _split_segments(line, heights, kept, unchecked, tolerance):
             break
         index = np.flatnonzero(kept)
         x, y = line.x[index], heights[index]
         lost = np.add.reduceat(areas, index[:-1]) - (x[1:] - x[:-1]) * (y[1:] + y[:-1]) / 2
         total, lost = abs(lost.sum()), np.abs(lost)
         if total <= _AREA_ERROR and lost.sum() <= _AREA_MOVED:
-            return Line(x, y, line.error + tolerance)
+            return Polyline(x, y, line.error + tolerance)
         worst = lost >= min(4 * lost.mean(), lost.max() / 2)
-        doubtful, first, last = _points_of(worst, index), index[:-1][worst], index[1:][worst]
+        unchecked, first, last = _points_of(worst, index), index[:-1][worst], index[1:][worst]
         for eighths in range(1, 8, 3):
             kept[first + (last - first) * eighths // 8] = True
         if np.count_nonzero(kept) == index.size:
@@ -68,7 +73,7 @@ def _chosen(
     return None
 
 
-def _space_by_curvature(y: Floats, widths: Floats, kept: Mask, tolerance: float) -> bool:
+def _space_by_curvature(y: Floats, widths: Floats, kept: Bools, tolerance: float) -> bool:
     """A chord of length d misses a curve by d²|f″|/8, which sets the spacing of the points.
 
     That rule spends points on ripples below the tolerance, so it gives up on a rippled line.
@@ -88,16 +93,18 @@ def _space_by_curvature(y: Floats, widths: Floats, kept: Mask, tolerance: float)
     return True
 
 
-def _mend(line: Line, heights: Floats, kept: Mask, doubtful: Mask | None, tolerance: float) -> bool:
+def _split_segments(
+    line: Polyline, heights: Floats, kept: Bools, unchecked: Bools | None, tolerance: float
+) -> bool:
     """Keep the farthest point of each segment that strays, until none does or too many are.
 
-    Only the `doubtful` points are looked at, which must make up whole segments.
+    Only the `unchecked` points are looked at, which must make up whole segments.
     """
     x, y, index = line.x, line.y, np.arange(kept.size)
     count = np.count_nonzero(kept)
     while count <= limits.CURVE_POINTS:
-        if doubtful is not None:
-            x, y, index = x[doubtful], y[doubtful], index[doubtful]
+        if unchecked is not None:
+            x, y, index = x[unchecked], y[unchecked], index[unchecked]
         ends = np.flatnonzero(kept[index])
         miss = np.abs(np.interp(x, x[ends], heights[index[ends]]) - y)
         worst = np.maximum.reduceat(miss, ends)
@@ -112,11 +119,11 @@ def _mend(line: Line, heights: Floats, kept: Mask, doubtful: Mask | None, tolera
         halves = (ends + sizes // 2)[strays & (sizes > 128)]
         kept[index[found]] = kept[index[halves]] = True
         count += found.size + halves.size
-        doubtful = _points_of(strays[:-1], ends)
+        unchecked = _points_of(strays[:-1], ends)
     return False
 
 
-def _points_of(chosen: Mask, ends: Ints) -> Mask:
+def _points_of(chosen: Bools, ends: Ints) -> Bools:
     """The points of the chosen segments, ends included."""
     points = np.append(chosen.repeat(ends[1:] - ends[:-1]), False)
     points[ends[1:][chosen]] = True

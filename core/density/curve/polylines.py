@@ -6,15 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..types import Floats
-from .atoms import Atoms
-from .kernels import Kernel
-from .lattice import Lattice, linear_bins
+from ...types import Floats
+from ..data.grid import GappedGrid, linear_bins
+from ..data.weighted import WeightedValues
+from ..kernels import Kernel
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
-    """Points joined by straight lines, and 0 beyond them. `x` rises strictly."""
+class Polyline:
+    """Points joined by straight lines, and 0 beyond them. `x` rises strictly.
+
+    `error` bounds the distance from the function that the line stands for.
+    """
 
     x: Floats
     y: Floats
@@ -24,15 +27,16 @@ class Line:
     def area(self) -> float:
         return float(np.diff(self.x) @ (self.y[1:] + self.y[:-1])) / 2
 
-    def within(self, low: float, high: float) -> "Line":
+    def within(self, low: float, high: float) -> "Polyline":
         if low <= self.x[0] and self.x[-1] <= high:
             return self
         ends = np.clip(self.x[[0, -1]], low, high)
         x = np.concatenate([ends[:1], self.x[(self.x > ends[0]) & (self.x < ends[1])], ends[1:]])
-        return Line(x, np.interp(x, self.x, self.y), self.error)
+        return Polyline(x, np.interp(x, self.x, self.y), self.error)
 
 
-def added(lines: Sequence[Line]) -> Line:
+def summed(lines: Sequence[Polyline]) -> Polyline:
+    """The sum of several lines, with a point wherever any of them has one."""
     if len(lines) == 1:
         return lines[0]
     x = np.sort(np.concatenate([line.x for line in lines]), kind="stable")
@@ -41,48 +45,55 @@ def added(lines: Sequence[Line]) -> Line:
     for line in lines:
         first, last = x.searchsorted(line.x[[0, -1]])
         y[first : last + 1] += np.interp(x[first : last + 1], line.x, line.y)
-    return Line(x, y, sum(line.error for line in lines))
+    return Polyline(x, y, sum(line.error for line in lines))
 
 
-def lattice_for(atoms: Atoms, h: float, reach: float, curvature: float, error: float) -> Lattice:
-    """A lattice on which binning and joining by lines together cost `error` × the peak."""
+def grid_for(
+    data: WeightedValues, h: float, reach: float, curvature: float, error: float
+) -> GappedGrid:
+    """A grid on which the curve is within `error` × the peak of the exact sum.
+
+    With step d, linear binning and joining the nodes by chords each cost at most d²|f̂″|/8.
+    """
     steps = max(math.ceil(math.sqrt(curvature / (4 * error))), 1)
     # Each cluster must still end at 0 once its nodes are rounded to floats.
-    rounding = min(max(-atoms.x[0], atoms.x[-1]) * 2.0**-52, h)
-    return Lattice.over(atoms.x, h / steps, math.ceil((reach + rounding) / h * steps) + 2)
+    rounding = min(max(-data.x[0], data.x[-1]) * 2.0**-52, h)
+    return GappedGrid.over(data.x, h / steps, math.ceil((reach + rounding) / h * steps) + 2)
 
 
 def convolved(
-    atoms: Atoms, kernel: Kernel, h: float, reach: float, lattice: Lattice, small: float
-) -> Line:
-    """The sum for a continuous kernel. Kinks get points unless the line misses them by `small`.
+    data: WeightedValues, kernel: Kernel, h: float, reach: float, grid: GappedGrid, small: float
+) -> Polyline:
+    """The sum for a continuous kernel: bin the data on the grid, and convolve with the kernel.
 
-    As h is a whole number of steps, they cost nothing in the binning.
+    Some kernels have kinks, where the slope jumps. As h is a whole number of steps, the sum is
+    still right at the nodes, but a chord cuts the corner between them. Each kink then gets a point
+    of its own, unless the chords miss by less than `small`.
     """
-    steps, half = round(h / lattice.step), math.ceil(reach / lattice.step)
-    bins = linear_bins(lattice.places, atoms.mass, lattice.size)
+    steps, half = round(h / grid.step), math.ceil(reach / grid.step)
+    bins = linear_bins(grid.places, data.mass, grid.size)
     y = np.convolve(bins, kernel(np.arange(-half, half + 1) / steps) / h, "same")
-    places = np.arange(float(lattice.size))
+    places = np.arange(float(grid.size))
     error = float(y.max()) * (kernel.curvature / (4 * steps**2) + 3e-5)
     if kernel.kinks:
-        fullest = np.bincount(lattice.places.astype(np.int64), atoms.mass).max()
+        fullest = np.bincount(grid.places.astype(np.int64), data.mass).max()
         sag = float(fullest) * sum(abs(jump) for _, jump in kernel.kinks) / (4 * steps * h)
         error += sag * (sag <= small)
     if kernel.kinks and sag > small:
-        at = np.concatenate([lattice.places + u * steps for u, _ in kernel.kinks])
-        bends = np.concatenate([atoms.mass * (jump / steps / h) for _, jump in kernel.kinks])
+        at = np.concatenate([grid.places + u * steps for u, _ in kernel.kinks])
+        bends = np.concatenate([data.mass * (jump / steps / h) for _, jump in kernel.kinks])
         places, y = _with_kinks(y, at, bends)
-    x = lattice.positions(places)
+    x = grid.positions(places)
     if max(-x[0], x[-1]) > 1e9 * h:  # so far out that floats lie noticeably off the nodes
-        marked = lattice.marked(places, x)
+        marked = grid.marked(places, x)
         exact, y = y, np.interp(marked, places, y)
         if kernel.kinks:
             moved = np.abs(np.interp(places, marked, y) - exact)
             error += float(moved.max())
-    elif places.size == lattice.size:
-        return Line(x, y, error)
+    elif places.size == grid.size:
+        return Polyline(x, y, error)
     rising = np.append(True, x[1:] > x[:-1])
-    return Line(x, y, error) if rising.all() else Line(x[rising], y[rising], error)
+    return Polyline(x, y, error) if rising.all() else Polyline(x[rising], y[rising], error)
 
 
 def _with_kinks(y: Floats, at: Floats, bends: Floats) -> tuple[Floats, Floats]:
@@ -104,17 +115,20 @@ def _with_kinks(y: Floats, at: Floats, bends: Floats) -> tuple[Floats, Floats]:
     return places[order], np.concatenate([y, heights])[order]
 
 
-def staircase(atoms: Atoms, h: float, small: float, doubt: float) -> Line:
-    """The sum for the uniform kernel. A jump below `small` gets one point, halfway up.
+def staircase(data: WeightedValues, h: float, small: float, rounding: float) -> Polyline:
+    """The sum for the uniform kernel, which steps up at each x − h and down at each x + h.
 
-    Each side of a larger jump is drawn a float and `doubt` away, clear of any rounding.
+    A step gets a point on either side, set off by `rounding` and a float or two so that neither
+    can round to the wrong side. A step lower than `small` gets one point, halfway up.
     """
-    at = np.concatenate([atoms.x - h, atoms.x + h])
+    at = np.concatenate([data.x - h, data.x + h])
     order = np.argsort(at, kind="stable")
     at = at[order]
-    entered = np.cumsum(order < atoms.x.size)
-    level = (atoms.before(entered) - atoms.before(np.arange(1, at.size + 1) - entered)) / (2 * h)
-    aside = np.abs(at) * 2.0**-52 + doubt
+    entered = np.cumsum(order < data.x.size, dtype=np.int64)
+    level = (data.mass_before(entered) - data.mass_before(np.arange(1, at.size + 1) - entered)) / (
+        2 * h
+    )
+    aside = np.abs(at) * 2.0**-51 + rounding
     gaps = np.diff(at)
     last = np.flatnonzero(np.append(gaps > 3 * aside[1:], True))
     first = np.append(0, last[:-1] + 1)
@@ -124,7 +138,7 @@ def staircase(atoms: Atoms, h: float, small: float, doubt: float) -> Line:
     jump = np.abs(after - before)
     both = (jump > small) | lonely[1:] | lonely[:-1]
     sizes = 1 + both
-    x, y = at[first].repeat(sizes), ((before + after) / 2).repeat(sizes)
+    x, y = (at + aside)[last].repeat(sizes), ((before + after) / 2).repeat(sizes)
     second = (np.cumsum(sizes) - 1)[both]
     x[second - 1], y[second - 1] = (at - aside)[first[both]], before[both]
     x[second], y[second] = (at + aside)[last[both]], after[both]
@@ -132,13 +146,16 @@ def staircase(atoms: Atoms, h: float, small: float, doubt: float) -> Line:
     if (crowded := at[last] - at[first] > 16 * aside[last]).any():  # jumps on float after float
         swing = np.maximum.reduceat(level, first) - np.minimum.reduceat(level, first)
         error += float(swing[crowded].max())
-    return Line(x, y, error)
+    return Polyline(x, y, error)
 
 
-def averaged(atoms: Atoms, h: float, low: float, high: float, pieces: int) -> Line:
-    """A line with the atoms' area, spread over stretches of about equal mass."""
-    x = atoms.x
-    picks = atoms.holding(np.linspace(0, float(atoms.before(x.size)), pieces + 1))
+def averaged(data: WeightedValues, h: float, low: float, high: float, pieces: int) -> Polyline:
+    """A frequency polygon with the data's area, whose bins hold about equal mass.
+
+    Nodes also go on both sides of the widest gaps, so that the line falls to 0 across them.
+    """
+    x = data.x
+    picks = data.index_at(np.linspace(0, float(data.mass_before(x.size)), pieces + 1))
     gaps = np.diff(x)
     widest = np.argsort(gaps)[-pieces // 4 :]
     starts, ends = x[np.append(0, widest + 1)], x[np.append(widest, -1)]
@@ -150,6 +167,6 @@ def averaged(atoms: Atoms, h: float, low: float, high: float, pieces: int) -> Li
     if nodes.size < 2:
         nodes = np.array([max(low, x[0] - step[0]), min(high, x[-1] + step[0])])
     places = np.minimum(np.interp(x, nodes, np.arange(nodes.size)), nodes.size - 1 - 1e-9)
-    mass = linear_bins(places, atoms.mass, nodes.size)
+    mass = linear_bins(places, data.mass, nodes.size)
     widths = np.diff(nodes)
-    return Line(nodes, 2 * mass / (np.append(widths, 0) + np.append(0, widths)))
+    return Polyline(nodes, 2 * mass / (np.append(widths, 0) + np.append(0, widths)))

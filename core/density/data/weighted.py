@@ -1,4 +1,4 @@
-"""Sorted weighted points, and ways to merge neighbours into their centre of mass."""
+"""A discrete distribution on sorted values, and ways to merge neighbours into their mean."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,22 +6,22 @@ from functools import cached_property
 
 import numpy as np
 
-from ..types import Floats, Ints, Real
+from ...types import Bools, FloatOrArray, Floats, Ints
 
 BLOCK = 2**15  # values handled at once, so that temporary arrays stay in the cache
 _MOST_PARTS = 32
 
 
 @dataclass(frozen=True, eq=False)
-class Atoms:
-    """Positions in rising order. Without `weights` each holds an equal share of 1.
+class WeightedValues:
+    """Values `x` in rising order. Without `weights` each holds an equal share of 1.
 
-    An atom stands for observations that lie in an interval no wider than `blur`.
+    A value is one observation, or the mean of several that lie within `bin_width` of each other.
     """
 
     x: Floats
     weights: Floats | None = None
-    blur: float = 0.0
+    bin_width: float = 0.0
 
     @property
     def mass(self) -> Floats:
@@ -35,29 +35,30 @@ class Atoms:
         np.cumsum(self.mass, out=total[1:])
         return total
 
-    def before(self, index: Real) -> Floats:
-        """The mass of the first `index` atoms."""
-        return index / self.x.size if self.weights is None else self.cumulative[index]
+    def mass_before(self, index: Ints | np.intp | int) -> Floats:
+        """The mass of the first `index` values."""
+        if self.weights is None:
+            return np.true_divide(index, self.x.size)
+        return self.cumulative.take(index)
 
-    def between(self, low: Real, high: Real) -> Floats:
+    def mass_between(self, low: FloatOrArray, high: FloatOrArray) -> Floats:
         """The mass from `low` to `high`, both included."""
         first, last = self.x.searchsorted(low), self.x.searchsorted(high, "right")
-        return self.before(last) - self.before(first)
+        return self.mass_before(last) - self.mass_before(first)
 
-    def holding(self, level: Real) -> Ints:
-        """The index of the atom at which the cumulative mass passes each level."""
-        index: Real
+    def index_at(self, level: FloatOrArray) -> Ints:
+        """The index of the value at which the cumulative mass passes each level."""
         if self.weights is None:
             index = np.asarray(level * self.x.size).astype(np.int64)
         else:
-            index = self.cumulative.searchsorted(level, "right") - 1
+            index = np.asarray(self.cumulative.searchsorted(level, "right") - 1)
         return np.minimum(index, self.x.size - 1)
 
-    def only(self, chosen: Real) -> "Atoms":
-        return Atoms(self.x[chosen], self.mass[chosen], self.blur)
+    def subset(self, chosen: Bools | Ints | slice) -> "WeightedValues":
+        return WeightedValues(self.x[chosen], self.mass[chosen], self.bin_width)
 
-    def merged(self, starts: Ints) -> "Atoms":
-        """One atom for each run that begins at one of `starts`."""
+    def merged(self, starts: Ints) -> "WeightedValues":
+        """Each run of neighbours that begins at one of `starts`, as its mean with its mass."""
         ends = np.append(starts[1:], self.x.size)
         if self.weights is None:
             sizes = ends - starts
@@ -65,7 +66,9 @@ class Atoms:
         else:
             mass = np.add.reduceat(self.weights, starts)
             centre = np.add.reduceat(self.weights * self.x, starts) / mass
-        return Atoms(np.clip(centre, self.x[starts], self.x[ends - 1]), mass, self.blur)
+        return WeightedValues(
+            np.clip(centre, self.x[starts], self.x[ends - 1]), mass, self.bin_width
+        )
 
     def runs_of_width(self, width: float) -> Ints:
         """The starts of runs that are at most `width` wide."""
@@ -80,9 +83,11 @@ class Atoms:
     def runs(
         self, parts: Callable[[Floats, Floats, Floats], Floats], cuts: Ints, most: float
     ) -> Ints | None:
-        """The starts of runs for which `parts(low, high, mass)` is at most 1; None past `most`.
+        """Cut the values into runs that are each fine enough, and return where they start.
 
-        Runs are split by count, so the work depends on neither the range nor the sample size.
+        `parts(low, high, mass)` is the number of pieces that a run needs; 1 or less accepts it.
+        Runs begin at `cuts` and are split by count until all are accepted, so the work depends on
+        neither the range nor the sample size. The result is None if it takes over `most` runs.
         """
         edges = np.unique(np.concatenate([[0], cuts, [self.x.size]]))
         first, end = edges[:-1], edges[1:]
@@ -92,7 +97,7 @@ class Atoms:
                 return None
             low, high = self.x[first], self.x[end - 1]
             with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
-                wanted = parts(low, high, self.before(end) - self.before(first))
+                wanted = parts(low, high, self.mass_before(end) - self.mass_before(first))
             split = (wanted > 1) & (high > low)
             done.append(first[~split])
             count += done[-1].size

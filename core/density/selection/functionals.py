@@ -1,7 +1,9 @@
-"""Sums of Gaussian derivatives over all pairs of observations, from the sample's spectrum.
+"""Estimates of ψᵣ = ±∫(f⁽ʳᐟ²⁾)², the density functionals on which the selectors rest.
 
-ψᵣ(g) = ΣΣ wᵢwⱼ φ⁽ʳ⁾((Xᵢ − Xⱼ)/g)/gʳ⁺¹ is a weighted integral of |Σ w exp(iωX)|². One FFT serves
-every g within a factor of four, after which each ψᵣ(g) is a short dot product.
+With a Gaussian pilot of bandwidth g, ψᵣ(g) = ΣΣ wᵢwⱼ φ⁽ʳ⁾((Xᵢ − Xⱼ)/g)/gʳ⁺¹ (Wand and Jones 1995,
+Kernel Smoothing, section 3.5). By Parseval's identity that double sum is a weighted integral of the
+power spectrum |Σ w exp(iωX)|². One FFT serves every g within a factor of four, after which each
+ψᵣ(g) is a short dot product.
 """
 
 import math
@@ -9,13 +11,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..types import Floats
-from .atoms import Atoms
-from .lattice import Lattice
-from .sample import Sample
+from ...types import Floats
+from ..data.grid import GappedGrid
+from ..data.sample import Sample
+from ..data.weighted import WeightedValues
 
-_BAND = 4
-_STEPS = 6  # lattice steps in a band's smallest g
+_BAND = 4  # the ratio of the largest g that one spectrum serves to the smallest
+_STEPS = 6  # grid steps in a band's smallest g
 _MARGIN = 6 * _BAND * _STEPS  # half the distance at which a pair stops counting, in steps
 _MOST_NODES = 2**20
 _FREQUENCIES = 512
@@ -29,7 +31,7 @@ class Spectrum:
     squares: Floats
     power: Floats
 
-    def pair_sum(self, order: int, g: float) -> float:
+    def scaled_psi(self, order: int, g: float) -> float:
         """gʳ⁺¹|ψᵣ(g)| for an even order r, which no choice of units can overflow."""
         ratio = g / self.unit
         exponent = self.squares * (ratio * ratio)
@@ -39,12 +41,12 @@ class Spectrum:
         return ratio * float(terms @ self.power)
 
 
-def self_pair(order: int) -> float:
+def diagonal_term(order: int) -> float:
     """|φ⁽ʳ⁾(0)|: what an observation paired with itself adds to a pair sum, over w²."""
     return math.prod(range(1, order, 2)) / math.sqrt(2 * math.pi)
 
 
-class Pairs:
+class DensityFunctionals:
     """The spectra of one sample, each made when a bandwidth first calls for it."""
 
     def __init__(self, sample: Sample, unit: float) -> None:
@@ -59,28 +61,27 @@ class Pairs:
             self._spectra[band] = _spectrum(self.sample, unit)
         return self._spectra[band]
 
-    def pair_sum(self, order: int, g: float) -> float:
-        return self.spectrum(g).pair_sum(order, g)
+    def scaled_psi(self, order: int, g: float) -> float:
+        return self.spectrum(g).scaled_psi(order, g)
 
 
 def _spectrum(sample: Sample, unit: float) -> Spectrum:
+    """Bin the sample, take its FFT, and divide out the blur that the binning added."""
     step = unit / _STEPS
-    atoms = sample.atoms(step / 2)
-    if atoms.x.size > 2**15:
-        atoms = atoms.merged(atoms.runs_of_width(step / 4))
-    lattice, lone = Lattice.over(atoms.x, step, _MARGIN), 0.0
-    if lattice.size > _MOST_NODES:
-        atoms, lone = _crowded(atoms, step)
-        lattice = Lattice.over(atoms.x, step, _MARGIN)
+    data = sample.binned_within(step / 2)
+    if data.x.size > 2**15:
+        data = data.merged(data.runs_of_width(step / 4))
+    grid, lone = GappedGrid.over(data.x, step, _MARGIN), 0.0
+    if grid.size > _MOST_NODES:
+        data, lone = _crowded(data, step)
+        grid = GappedGrid.over(data.x, step, _MARGIN)
 
-    # A quadratic spline blurs every atom alike, wherever it falls, so the blur can be divided out.
-    node = (lattice.places + 0.5).astype(np.int64)
-    offset = lattice.places - node
-    size = _fast_size(lattice.size)
-    moment = atoms.mass * offset
-    mass, first, second = (
-        np.bincount(node, m, size) for m in (atoms.mass, moment, moment * offset)
-    )
+    # A quadratic spline blurs every value alike, wherever it falls, so the blur can be divided out.
+    node = (grid.places + 0.5).astype(np.int64)
+    offset = grid.places - node
+    size = _fast_size(grid.size)
+    moment = data.mass * offset
+    mass, first, second = (np.bincount(node, m, size) for m in (data.mass, moment, moment * offset))
     bins, side = 0.75 * mass - second, 0.125 * mass + 0.5 * second
     bins[1:] += (side + 0.5 * first)[:-1]
     bins[:-1] += (side - 0.5 * first)[1:]
@@ -101,14 +102,14 @@ def _spectrum(sample: Sample, unit: float) -> Spectrum:
     return Spectrum(unit, squares, power)
 
 
-def _crowded(atoms: Atoms, step: float) -> tuple[Atoms, float]:
-    """The atoms of the fullest stretches, and Σw² of the rest, which pair only with themselves."""
-    starts = atoms.runs_of_width(2 * _MARGIN * step)
-    mass, squares = (np.add.reduceat(m, starts) for m in (atoms.mass, atoms.mass**2))
+def _crowded(data: WeightedValues, step: float) -> tuple[WeightedValues, float]:
+    """The values in the fullest stretches, and Σw² of the rest, which pair only with themselves."""
+    starts = data.runs_of_width(2 * _MARGIN * step)
+    mass, squares = (np.add.reduceat(m, starts) for m in (data.mass, data.mass**2))
     kept = np.zeros(starts.size, dtype=bool)
     kept[np.argsort(squares - mass**2)[: _MOST_NODES // (2 * _MARGIN)]] = True
-    chosen = kept.repeat(np.diff(starts, append=atoms.x.size))
-    return atoms.only(chosen), float(squares[~kept].sum())
+    chosen = kept.repeat(np.diff(starts, append=data.x.size))
+    return data.subset(chosen), float(squares[~kept].sum())
 
 
 def _fast_size(least: int) -> int:

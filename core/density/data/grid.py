@@ -1,25 +1,31 @@
-"""A regular lattice over the atoms, with the empty gaps between their clusters cut short."""
+"""An even grid over sorted values, with the empty gaps between their clusters cut short.
+
+One outlier would otherwise stretch the grid until it had no resolution left for the rest.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..types import Floats, Ints
+from ...types import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Lattice:
-    """Each cluster has a stretch of nodes of its own, with `margin` empty nodes at both ends."""
+class GappedGrid:
+    """Each cluster has a stretch of nodes of its own, with `margin` empty nodes at both ends.
+
+    A kernel that reaches no farther than the margin cannot tell that the gaps were shortened.
+    """
 
     step: float
-    places: Floats  # of the atoms, in nodes
+    places: Floats  # of the values, counted in nodes
     size: int
-    origins: Floats  # each cluster's first atom
+    origins: Floats  # each cluster's first value
     bases: Ints  # its node
     margin: int
 
     @classmethod
-    def over(cls, x: Floats, step: float, margin: int) -> "Lattice":
+    def over(cls, x: Floats, step: float, margin: int) -> "GappedGrid":
         apart = x[1:] - x[:-1] > (2 * margin + 2) * step
         if not apart.any():
             places = (x - x[0]) / step + margin
@@ -51,7 +57,7 @@ class Lattice:
 
 
 def linear_bins(places: Floats, mass: Floats, size: int) -> Floats:
-    """Share each mass between the two nodes around its place."""
+    """Linear binning: share each mass between the two nodes around it, which keeps its mean."""
     node = places.astype(np.int64)
     upper = mass * (places - node)
     bins = np.bincount(node, mass - upper, size).astype(np.float64, copy=False)

@@ -1,12 +1,11 @@
-"""Modes, histograms, the band and the SiZer map."""
+"""The peaks of the curve, histograms and the SiZer map."""
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy import optimize
 
 from core import (
     KERNELS,
-    density_band,
     histogram,
     kde,
     observation_bumps,
@@ -14,7 +13,7 @@ from core import (
     sizer_map,
     value_bars,
 )
-from core.density.uncertainty import FALLING, RISING
+from core.density.inference.sizer import FALLING, RISING
 from tests.density.cases import brute_force, example
 
 ERUPTIONS = example("faithful_eruptions")
@@ -57,25 +56,6 @@ def test_the_histogram_counts_as_numpy_does_and_moves_with_its_origin():
     assert bars.centres.tolist() == [1, 2, 3, 4] and 6 * bars.shares == pytest.approx([2, 3, 0, 1])
 
 
-@pytest.mark.parametrize("weighted", [False, True])
-def test_the_band_covers_the_smoothed_density(weighted):
-    rng, covered, points = np.random.default_rng(0), [], np.array([-1.5, -0.5, 0.5, 1.5])
-    smoothed = stats.norm.pdf(points, scale=np.hypot(1, 0.3))
-    for _ in range(120):
-        weights = rng.exponential(size=300) if weighted else None
-        band = density_band(kde(rng.normal(size=300), 0.3, weights=weights), 0.9)
-        low, high = (np.interp(points, band.x, end) for end in (band.low, band.high))
-        covered.append((low < smoothed) & (smoothed < high))
-    assert np.mean(covered) == pytest.approx(0.9, abs=0.04)
-
-
-def test_the_standard_error_is_that_of_the_mean_of_the_bumps():
-    data = np.random.default_rng(0).exponential(size=80)
-    band = density_band(kde(data, 0.4, bounds=(0, None)))
-    bumps = [brute_force(band.x, [value], 0.4, bounds=(0, None)) for value in data]
-    assert band.standard_error == pytest.approx(stats.sem(bumps), abs=2e-3)
-
-
 def test_sizer_finds_real_bumps_and_few_others():
     assert sizer_map(kde(ERUPTIONS)).peaks.max() == 2
     rng = np.random.default_rng(0)
@@ -100,5 +80,6 @@ def test_a_kernels_ripples_are_not_modes(kernel):
 
 
 def test_a_long_tail_keeps_its_quartiles_in_view_however_small_h_is():
-    view = kde(np.random.default_rng(0).lognormal(0, 2, 50_000)).view_at(0.003)
-    assert view.below == 0 and 0 < view.above < 0.25
+    estimate = kde(np.random.default_rng(0).lognormal(0, 2, 50_000))
+    below, above = estimate.sample.outside(*estimate.smoother.central_range(0.003))
+    assert below == 0 and 0 < above < 0.25

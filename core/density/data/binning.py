@@ -1,12 +1,17 @@
-"""One pass over a large unsorted sample: the count and centre of mass of each cell of a grid."""
+"""Bin a large unsorted sample in one pass, which is several times quicker than sorting it.
+
+Each cell of an even grid keeps its count and the mean of its values. Keeping the mean makes the
+error of a kernel sum second order in the cell's width, as with linear binning (Hall and Wand 1996,
+"On the accuracy of binned kernel density estimators"). Values beyond the grid are kept exactly.
+"""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..types import Floats
-from .atoms import BLOCK, Atoms
+from ...types import Floats
+from .weighted import BLOCK, WeightedValues
 
 _SMALLEST_SAMPLE = 20_000  # below this, sorting is as fast
 _PROBE = np.sort(np.arange(1024) * (math.sqrt(5) - 1) / 2 % 1)  # in step with no period
@@ -44,7 +49,7 @@ def plan_grid(values: Floats) -> Grid | None:
     return Grid(math.floor((probe[2] - span / 2) / step) * step, step, int(2 * span / step))
 
 
-def bin_values(values: Floats, weights: Floats | None, grid: Grid) -> Atoms:
+def bin_values(values: Floats, weights: Floats | None, grid: Grid) -> WeightedValues:
     """The occupied cells, between the values outside the grid. Any NaN comes last."""
     quantum = grid.step / 2**_FRACTION_BITS
     # Adding 2⁵² quanta leaves a value's fixed-point position in the low bits of the float.
@@ -89,7 +94,7 @@ def bin_values(values: Floats, weights: Floats | None, grid: Grid) -> Atoms:
         mass, centre, stray_mass = totals.real, totals.imag / totals.real, weights[stray]
     far = values[stray]
     left = far.searchsorted(grid.low)
-    return Atoms(
+    return WeightedValues(
         np.concatenate([far[:left], grid.low + quantum * centre, far[left:]]),
         np.concatenate([stray_mass[:left], mass, stray_mass[left:]]),
         grid.step,

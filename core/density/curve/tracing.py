@@ -1,0 +1,275 @@
+"""Trace an estimate as straight segments that are within 0.1% of its peak everywhere.
+
+The usual method (Silverman 1982, algorithm AS 176; Wand 1994, "Fast computation of multivariate
+kernel estimators") bins the data on an even grid over their range and convolves the bins with the
+kernel. With an outlier or a long tail that grid is far coarser than h, and the curve is wrong. Here
+the grid's step follows h, and three steps keep the work small:
+
+1. Merge observations that are very close, compared with h, into their mean.
+2. Convolve on a grid that skips empty gaps. Where the estimate is low, a coarser grid gives the
+   same absolute error, and bumps too faint to see are replaced by a low line with their area.
+3. Drop the nodes that straight segments can do without (thinning.py).
+
+Steps 1 and 2 each return a bound on their error, and step 3 may use what is left of the tolerance.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ...types import Floats
+from .. import limits
+from ..data.weighted import WeightedValues
+from ..smoother import Smoother
+from .polylines import Polyline, averaged, convolved, grid_for, staircase, summed
+from .thinning import thinned
+
+# The error allowed to each approximation, as a share of the estimate's peak.
+_BINNING_ERROR = 2.5e-4
+_MERGING_ERROR = 1.5e-4
+_STEP_MERGING_ERROR = 3e-4  # for the uniform kernel, which needs no grid
+_GRID_ERROR = 2.5e-4
+_TAIL_ERROR = 5e-5
+_KINK_ERROR = 1.5e-4
+
+_TAIL_LEVEL = 0.005  # below this share of the peak a coarse grid will do
+_FEW_VALUES = 8_000  # not worth merging
+_FEW_NODES = 60_000  # not worth a second, coarser grid
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """How close a curve must be. The first three fields are shares of the estimate's peak.
+
+    `error` is the whole error allowed, bumps lower than `faint` are smeared out, and thinning may
+    use at most `thinning`. Every other allowance is divided by `strictness`.
+    """
+
+    error: float
+    faint: float
+    thinning: float
+    strictness: float
+
+
+FINISHED = Tolerance(limits.CURVE_ERROR, 1.5e-4, limits.CURVE_ERROR, 1)
+DRAFT = Tolerance(limits.DRAFT_ERROR, 0.03, 0.005, 0.1)
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """`error` bounds its distance from the estimate, as a share of the peak."""
+
+    x: Floats
+    y: Floats
+    error: float
+
+
+def trace(smoother: Smoother, tolerance: Tolerance) -> Curve:
+    """The estimate's curve, or its local average, with an infinite error, if no curve will fit.
+
+    If the first attempt leaves too little of the tolerance for thinning, a stricter one follows.
+    """
+    # In units of about h, no slope or area can overflow.
+    size = smoother.sample.quartiles[1] / math.log(2) if smoother.log else math.log2(smoother.h)
+    unit = 2.0 ** math.floor(size)
+    for strictness in (1, 3):
+        line, merging_error = _dense_line(
+            smoother, 1.0 if smoother.log else unit, tolerance, strictness
+        )
+        if line is None:
+            break
+        line = _unlogged(line, unit) if smoother.log else line
+        peak = float(line.y.max())
+        error = merging_error + line.error / peak
+        spare, enough = 0.99 * tolerance.error - error, tolerance.error / 10
+        if spare < enough and strictness == 1:
+            continue
+        allowed = peak * min(spare if spare >= enough else tolerance.error / 2, tolerance.thinning)
+        if _too_spiky(line, peak * tolerance.thinning):
+            break
+        thin = thinned(line, allowed, smooth=not smoother.kernel.jumps)
+        if thin is not None and abs(thin.area - 1) < limits.CURVE_AREA:
+            return Curve(thin.x * unit, thin.y / unit, merging_error + thin.error / peak)
+        if spare > 0.7 * tolerance.thinning or line.x.size > limits.CURVE_NODES / 4:
+            break
+    return _local_average(smoother, unit)
+
+
+def _too_spiky(line: Polyline, allowed: float) -> bool:
+    """Whether the line swings so often that each swing cannot have a point of its own."""
+    if line.x.size <= limits.CURVE_POINTS:
+        return False
+    rising = line.y[1:] > line.y[:-1]
+    turns = line.y[1:-1][rising[1:] != rising[:-1]]
+    swings = np.abs(np.diff(turns)) > 2 * allowed
+    return int(np.count_nonzero(swings)) > limits.CURVE_POINTS
+
+
+def _dense_line(
+    smoother: Smoother, unit: float, tolerance: Tolerance, strictness: int
+) -> tuple[Polyline | None, float]:
+    """The estimate at every grid node, and the error that merging the data has caused.
+
+    The line is None if it would need too many nodes. An adaptive estimate is a sum of layers, one
+    for each bandwidth in use.
+    """
+    data, merging_error = _merged_data(smoother, strictness * tolerance.strictness)
+    if data is None:
+        return None, math.inf
+    low, high = smoother.domain.low / unit, smoother.domain.high / unit
+    layers = list(smoother.layers(data))
+    peak = cache(lambda: smoother.peak_floor(data) * unit)
+    lines: list[Polyline] = []
+    for h, layer in layers:
+        if smoother.is_flat(h):
+            level = np.full(2, layer.mass.sum() / (high - low))
+            lines.append(Polyline(np.array([low, high]), level, level[0] * 1e-4))
+            continue
+        layer = smoother.continued(layer, smoother.reach(h))
+        extra = strictness * (3 if layers[1:] else 1)
+        tracer = _Tracer(
+            smoother, unit, h / unit, tolerance.strictness * extra, tolerance.faint / extra, peak
+        )
+        found = tracer.lines(
+            WeightedValues(layer.x / unit, layer.mass), limits.CURVE_NODES / len(layers)
+        )
+        if found is None:
+            return None, math.inf
+        lines += [line.within(low, high) for line in found]
+    return summed(lines), merging_error
+
+
+def _merged_data(smoother: Smoother, strictness: float) -> tuple[WeightedValues | None, float]:
+    """The sample with close values merged, and the error of that as a share of the peak.
+
+    Replacing values in a bin of width d by their mean moves the estimate by at most d²|f̂″|/8. If
+    the sample's own bins are too wide for that, its sorted values are merged afresh.
+    """
+    kernel, h = smoother.kernel, smoother.h
+    bin_width = 0.0
+    if smoother.plain and not kernel.jumps:
+        bin_width = h * math.sqrt(
+            8 * _BINNING_ERROR / strictness / (12 if kernel.kinks else kernel.curvature)
+        )
+    data = smoother.sample.binned_within(bin_width)
+    error = (data.bin_width / h) ** 2 * kernel.curvature / 8
+    if data.bin_width and kernel.kinks:
+        heaviest = float(data.mass.max()) / (smoother.peak_floor(data) * h)
+        error = heaviest * (data.bin_width / h) * kernel.slope_variation / 4
+        if error > _BINNING_ERROR / strictness:
+            data, error = smoother.sample.ordered, 0.0
+    wide = h > smoother.domain.length
+    if not wide and (data.bin_width or data.x.size <= _FEW_VALUES * strictness):
+        return data, error
+    allowed = (_STEP_MERGING_ERROR if kernel.jumps else _MERGING_ERROR) / strictness
+    starts = smoother.runs(data, allowed, limits.CURVE_MERGED_VALUES, light=strictness < 1)
+    if starts is None:
+        return None, math.inf
+    lossless = np.array_equal(data.x[starts], data.x[np.append(starts[1:], 0) - 1])
+    if not kernel.jumps:
+        return data.merged(starts), error + (0 if lossless else allowed)
+    # At its median, a run is off by at most half its mass at each end of the window.
+    edges = data.mass_before(np.append(starts, data.x.size))
+    middle = np.clip(data.index_at((edges[1:] + edges[:-1]) / 2), starts, None)
+    return WeightedValues(data.x[middle], np.diff(edges)), 0 if lossless else allowed
+
+
+@dataclass(frozen=True)
+class _Tracer:
+    """Traces the values that share one bandwidth. `h` and `peak` are in the curve's `unit`."""
+
+    smoother: Smoother
+    unit: float
+    h: float
+    strictness: float
+    faint: float
+    peak: Callable[[], float]
+
+    def lines(self, data: WeightedValues, most_nodes: float) -> list[Polyline] | None:
+        """Lines whose sum is these values' part of the estimate; None past `most_nodes`."""
+        smoother, kernel, h = self.smoother, self.smoother.kernel, self.h
+        lines = []
+        # Beyond this a bump falls between floats. A Gaussian needs the fewest to keep its area.
+        farthest = h * 2.0 ** (52 if kernel.support > 1 else 46)
+        if max(-data.x[0], data.x[-1]) > farthest:
+            lost = np.abs(data.x) > farthest
+            lines += self._smeared(data.subset(lost))
+            data = data.subset(~lost)
+            if not data.x.size:
+                return None
+        if kernel.jumps:
+            small = 0 if smoother.log else self.peak() * 1.5 * _STEP_MERGING_ERROR / self.strictness
+            rounding = 2.0**-50 * (h + 2 * smoother.log)
+            return [*lines, staircase(data, h, small * (data.x.size > 2_000), rounding)]
+
+        reach = smoother.reach(h * self.unit) / self.unit
+        curvature = (kernel.curvature + 1) * (1 + h) ** 2 if smoother.log else kernel.curvature
+        # A short Gaussian curve needs few points, so its grid can have more of the tolerance.
+        short = kernel.support > 1 and data.x[-1] - data.x[0] < 400 * h
+        grid = grid_for(data, h, reach, curvature, _GRID_ERROR * (1 + short) / self.strictness)
+        parts = [(data, grid)]
+        if grid.size > _FEW_NODES * min(self.strictness, 1) and not smoother.log:
+            level = self._upper_bound(data) / self.peak()
+            faint, body = level < self.faint, level >= max(_TAIL_LEVEL, self.faint)
+            lines += self._smeared(data.subset(faint))
+            tiers = [(body, _GRID_ERROR), (~faint & ~body, _TAIL_ERROR / _TAIL_LEVEL)]
+            parts = [
+                (part, grid_for(part, h, reach, curvature, error / self.strictness))
+                for chosen, error in tiers
+                if (part := data.subset(chosen)).x.size
+            ]
+        if sum(grid.size for _, grid in parts) > most_nodes:
+            return None
+        small = (
+            self.peak() * _KINK_ERROR / self.strictness
+            if kernel.kinks and not smoother.log
+            else 0.0
+        )
+        return lines + [convolved(part, kernel, h, reach, grid, small) for part, grid in parts]
+
+    def _upper_bound(self, data: WeightedValues) -> Floats:
+        """A height for each value: values whose heights are all below some level sum to less.
+
+        It is what the estimate would be if every window of width h held as much as this value's.
+        """
+        heights = self.smoother.kernel(np.abs(np.arange(-6, 7)).clip(0.5) - 0.5)
+        return data.mass_between(data.x, data.x + self.h) * (heights.sum() / self.h)
+
+    def _smeared(self, data: WeightedValues) -> list[Polyline]:
+        """Bumps too faint or too narrow to trace one by one, as a low line with their area."""
+        low, high = self.smoother.domain.low / self.unit, self.smoother.domain.high / self.unit
+        inside = data.subset((data.x >= low) & (data.x <= high))
+        if not inside.x.size:
+            return []
+        # A value on a bound is its own mirror image.
+        on_bound = (inside.x == low) | (inside.x == high)
+        inside = WeightedValues(inside.x, inside.mass / (1 + on_bound))
+        line = averaged(inside, self.h, low, high, 200)
+        return [Polyline(line.x, line.y, float(max(line.y.max(), self._upper_bound(data).max())))]
+
+
+def _unlogged(line: Polyline, unit: float) -> Polyline:
+    """A density of logarithms as the density of the values."""
+    grid = np.arange(max(line.x[0], -700), min(line.x[-1], 700), 0.01)
+    logs = np.union1d(line.x, grid[np.interp(grid, line.x, line.y) > 0]).clip(-700, 700)
+    x = np.exp(logs) / unit
+    rising = np.append(True, x[1:] > x[:-1])
+    x, y = x[rising], (np.interp(logs, line.x, line.y) / x)[rising]
+    return Polyline(x, y, float(y.max()) * (line.error / float(line.y.max()) + 5e-5))
+
+
+def _local_average(smoother: Smoother, unit: float) -> Curve:
+    """A frequency polygon with bins of about equal mass, for an estimate too spiky to trace."""
+    data = smoother.sample.binned
+    data = data.merged(np.arange(0, data.x.size, 1 + data.x.size // 2**15))
+    pieces = min(max(int(math.sqrt(smoother.sample.n)), 4), 500)
+    inner = 1.0 if smoother.log else unit
+    low, high = smoother.domain.low / inner, smoother.domain.high / inner
+    line = averaged(
+        WeightedValues(data.x / inner, data.mass), smoother.h / inner, low, high, pieces
+    )
+    line = _unlogged(line, unit) if smoother.log else line
+    return Curve(line.x * unit, line.y / unit, math.inf)

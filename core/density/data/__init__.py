@@ -1,0 +1,1 @@
+"""Samples: checked once, then sorted or binned so that later work does not grow with their size."""

@@ -1,0 +1,1 @@
+"""Bias, variance and squared error when the true density is known."""
