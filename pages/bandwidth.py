@@ -5,15 +5,17 @@ from core.density import (
     PointTerms,
     bin_width,
     equivalent_h,
+    group_medians,
     observation_bumps,
     point_terms,
     selector_scores,
     value_bars,
 )
-from ui.density.bandwidth import figures, working
+from ui.density.bandwidth import answer, figures, tables, working
 from ui.density.bandwidth.examples import EXAMPLES
-from ui.density.bandwidth.inputs import settings_input, smoothed_sample, smoothing_input
-from ui.density.view import opening_span
+from ui.density.bandwidth.inputs import settings_input
+from ui.density.bandwidth.smoothing import smoothed_sample, smoothing_input
+from ui.density.wording import SHORT_NAMES
 from ui.shell import open_page
 
 MOST_BUMPS = 30
@@ -23,17 +25,14 @@ page.examples(EXAMPLES)
 settings = settings_input(page)
 scale, sample = settings.scale, settings.sample
 if not sample.sd:
-    page.answer(working.point_mass(scale, sample))
+    page.answer(answer.point_mass(scale, sample) + settings.phrase)
     page.figure(figures.point_mass(scale, sample))
-    page.note(" ".join(working.remarks(settings.samples, settings.missing)))
     page.end()
 
 smoothing = smoothing_input(page, settings)
-estimate, estimates, choice = smoothing.estimate, smoothing.estimates, smoothing.choice
-# The axis holds still during a drag, until the curve would spill far over its ends.
-span = opening_span(
-    estimates, max(smoothing.choices["auto"].h, estimate.h / 1.5), whole=settings.whole_range
-)
+fits, fit, span = smoothing.fits, smoothing.fit, smoothing.span
+estimate = fit.estimate
+page.model(answer.model(settings, fit))
 
 
 def examined_point() -> PointTerms:
@@ -41,21 +40,37 @@ def examined_point() -> PointTerms:
 
 
 point = None if settings.at is None else examined_point()
-few = len(estimates) == 1 and sample.size <= MOST_BUMPS and not settings.bars
-bumps = page.run("bumps", observation_bumps, estimate) if few else None
-bars = page.run("bars", value_bars, sample, span) if settings.bars else None
-page.answer(working.answer(scale, estimate, choice, point))
-page.figure(figures.densities(scale, span, estimates, bumps=bumps, bars=bars, point=point))
-remarks = working.remarks(settings.samples, settings.missing, estimate, choice, logs=scale.log)
-if not settings.whole_range:
-    remarks += working.outside(scale, estimates, span)
-page.note(" ".join(remarks))
-page.working(lambda: working.steps(scale, estimate, choice, point or examined_point()))
+if len(fits) == 1:
+    sentence = answer.one_sample(settings, fit)
+elif settings.period:
+    sentence = answer.groups(settings, fits, None)
+else:
+    medians = page.run("medians", group_medians, settings.samples, show=["p_value", "median"])
+    sentence = answer.groups(settings, fits, medians)
+if point:
+    sentence += answer.at_point(settings, fit, point)
+page.answer(sentence + settings.phrase)
+
+if figures.wants_ridgeline(fits):
+    page.figure(figures.ridgeline(scale, span, fits))
+else:
+    few = len(fits) == 1 and sample.size <= MOST_BUMPS and not settings.bars
+    bumps = page.run("bumps", observation_bumps, estimate) if few else None
+    bars = page.run("bars", value_bars, sample, span) if settings.bars else None
+    page.figure(figures.densities(scale, span, fits, bumps=bumps, bars=bars, point=point))
+page.note(answer.remarks(settings, smoothing))
+page.working(lambda: working.steps(scale, fit, point or examined_point()))
+
+if len(fits) > 1:
+
+    @page.section("groups", "The groups side by side")
+    def _() -> None:
+        page.table(tables.groups_table(scale, fits))
 
 
 @page.section("histogram", "From histogram to kernel")
 def _() -> None:
-    page.say(working.THREE_ESTIMATORS)
+    page.say(answer.whose(fit) + answer.THREE_ESTIMATORS)
     usual = page.run("usual_width", bin_width, sample)
     usual = max(usual, (span[1] - span[0]) / 200)
     with page.row():
@@ -66,45 +81,46 @@ def _() -> None:
         shift = page.slider("bin_origin", "Origin", 0, 0, 1, step=0.01)
     origin = shift * width - sample.rounding_step / 2  # edges fall between rounded values
     bins = page.run("bins", histogram, sample, width, origin, span=span)
-    naive = page.run("naive", kde, sample, width / 2, kernel="uniform")
+    naive = page.run("naive", kde, sample, width / 2, kernel="uniform", period=settings.period)
     smooth = estimate
     if settings.kernel == "uniform":
         h = equivalent_h(estimate.h, "uniform", "gaussian")
-        smooth = page.run("smooth", kde, sample, h, bounds=settings.bounds, log=settings.log)
+        smooth = page.run("smooth", kde, sample, h, **settings.domain())
     page.figure(figures.three_estimators(scale, span, bins, naive, smooth))
 
 
 @page.section("bumps", "Which bumps are real?")
 def _() -> None:
+    page.say(answer.MODE_TEST)
+    page.table(tables.bumps_table(scale, fits))
     with page.within(page.place.container(width=200)):
         level = page.number("level", "Confidence level", 0.95, 0.5, 0.9999, step=0.01)
-    slopes = page.run("slopes", sizer_map, estimate, level, show=["peaks"])
-    page.say(working.sizer_verdict(slopes))
-    page.figure(figures.sizer(scale, estimate, slopes))
-    page.say(working.band_meaning(level))
+    page.say(answer.whose(fit) + answer.band_meaning(level))
     page.figure(figures.band(scale, estimate, page.run("band", density_band, estimate, level)))
-    page.table(working.modes_table(scale, estimates))
+    slopes = page.run("slopes", sizer_map, estimate, level, show=["peaks"])
+    page.say(answer.sizer_meaning(slopes))
+    page.figure(figures.sizer(scale, estimate, slopes))
 
 
 @page.section("selectors", "The selectors, and this h in R, SciPy and seaborn")
 def _() -> None:
     smoothed, kernel = smoothed_sample(page, settings, sample), settings.kernel
-    page.table(working.choices_table(smoothing.choices))
+    page.table(tables.choices_table(smoothing.choices, fit.name))
     tools = page.run("tools", other_tools, smoothed, estimate.h, kernel, show=[""])
-    page.table(working.tools_table(estimate, tools, logs=settings.log or scale.log))
-    options = {name: figures.SHORT_NAMES[name] for name in ("ucv", "bcv", "sj", "isj")}
+    page.table(tables.tools_table(estimate, tools, logs=settings.log or scale.log))
+    options = {name: SHORT_NAMES[name] for name in ("ucv", "bcv", "sj", "isj")}
     method = page.choice("score", "Criterion to draw", options, buttons=True)
-    scores = page.run("scores", selector_scores, smoothed, kernel=kernel)
+    scores = page.run("scores", selector_scores, smoothed, kernel=kernel, period=settings.period)
     page.figure(figures.scores(scores, method, smoothing.choices, estimate.h))
 
 
 @page.section("weights", "The weights behind the estimate at x")
 def _() -> None:
     terms = point or examined_point()
-    page.say(working.terms_summary(scale, estimate, terms, chosen=point is not None))
-    page.table(working.terms_table(scale, estimate, terms))
+    page.say(answer.whose(fit) + answer.terms_summary(scale, fit, terms, chosen=point is not None))
+    page.table(tables.terms_table(scale, fit, terms))
 
 
 @page.section("curve", "The curve as a table")
 def _() -> None:
-    page.table(working.curve_table(scale, estimates))
+    page.table(tables.curve_table(scale, fits))

@@ -8,8 +8,16 @@ joint/ holds `kde2d`.
 
 from .data.histograms import Histogram, bin_width, histogram, value_bars
 from .data.sample import Sample, prepare_sample
+from .domains import wrap_sample
 from .estimate import DensityEstimate, kde
-from .groups import GroupedSamples, GroupMedians, group_bandwidths, group_medians, prepare_groups
+from .groups import (
+    GroupedSamples,
+    GroupMedians,
+    group_bandwidths,
+    group_medians,
+    pooled_size,
+    prepare_groups,
+)
 from .inference.band import DensityBand, density_band
 from .inference.modes import ModeEvidence, mode_evidence, supported_modes
 from .inference.sizer import SizerMap, sizer_map
@@ -86,6 +94,7 @@ __all__ = [
     "other_tools",
     "point_error",
     "point_terms",
+    "pooled_size",
     "prepare_groups",
     "prepare_sample",
     "repeated_estimates",
@@ -95,4 +104,5 @@ __all__ = [
     "sizer_map",
     "supported_modes",
     "value_bars",
+    "wrap_sample",
 ]

@@ -224,6 +224,23 @@ def placed(sample: Sample, bounds: Bounds | None, period: float | None) -> tuple
     return domain, domain.admit(sample)
 
 
+def wrap_sample(sample: Sample, period: float) -> Sample:
+    """Move each value by whole periods, to lie from 0 up to the period.
+
+    Parameters
+    ----------
+    sample : Sample
+        From `prepare_sample`.
+    period : float
+        Such as 24 for hours of the day.
+
+    Returns
+    -------
+    Sample
+    """
+    return placed(sample, None, period)[1]
+
+
 def _domain_of(sample: Sample, bounds: Bounds | None, period: float | None) -> Domain:
     if period is not None:
         if bounds is not None:

@@ -91,6 +91,26 @@ def prepare_groups(
     return GroupedSamples(samples, values.size - used)
 
 
+def pooled_size(samples: Sequence[Sample]) -> float:
+    """The effective size of several groups together: (Σw)²/Σw², or the total of counts.
+
+    Parameters
+    ----------
+    samples : sequence of Sample
+        From `prepare_groups`.
+
+    Returns
+    -------
+    float
+    """
+    n = np.array([sample.n for sample in samples])
+    if samples[0].counts:
+        return float(n.sum())
+    means = np.array([sample.mean_weight for sample in samples])
+    totals = means / means.max() * [sample.size for sample in samples]
+    return float(totals.sum() ** 2 / (totals**2 / n).sum())
+
+
 def group_bandwidths(
     samples: Sequence[Sample],
     method: str = "auto",

@@ -17,6 +17,7 @@ class Kernel:
 
     title: str
     formula: str
+    latex: str
     shape: Callable[[Floats], Floats]  # K at |u|, within its support
     variance: float  # μ₂(K)
     roughness: float  # ∫K²
@@ -83,6 +84,7 @@ class Kernel:
 GAUSSIAN = Kernel(
     "Gaussian",
     "exp(−u²/2)/√(2π)",
+    r"e^{-u^2/2} / \sqrt{2\pi}",
     lambda u: np.exp(-0.5 * u * u) / math.sqrt(2 * math.pi),
     variance=1.0,
     roughness=0.5 / math.sqrt(math.pi),
@@ -95,6 +97,7 @@ KERNELS = {
     "epanechnikov": Kernel(
         "Epanechnikov",
         "¾(1 − u²) on |u| < 1",
+        r"\tfrac34 (1 - u^2) \text{ for } |u| < 1",
         lambda u: 0.75 * (1 - u * u),
         variance=1 / 5,
         roughness=3 / 5,
@@ -105,6 +108,7 @@ KERNELS = {
     "uniform": Kernel(
         "Uniform (naive estimator)",
         "½ on |u| < 1",
+        r"\tfrac12 \text{ for } |u| < 1",
         lambda u: np.full_like(u, 0.5),
         variance=1 / 3,
         roughness=1 / 2,
@@ -114,6 +118,7 @@ KERNELS = {
     "triangular": Kernel(
         "Triangular",
         "1 − |u| on |u| < 1",
+        r"1 - |u| \text{ for } |u| < 1",
         lambda u: 1 - u,
         variance=1 / 6,
         roughness=2 / 3,
@@ -124,6 +129,7 @@ KERNELS = {
     "biweight": Kernel(
         "Biweight",
         "(15/16)(1 − u²)² on |u| < 1",
+        r"\tfrac{15}{16} (1 - u^2)^2 \text{ for } |u| < 1",
         lambda u: 15 / 16 * (1 - u * u) ** 2,
         variance=1 / 7,
         roughness=5 / 7,
@@ -133,6 +139,7 @@ KERNELS = {
     "triweight": Kernel(
         "Triweight",
         "(35/32)(1 − u²)³ on |u| < 1",
+        r"\tfrac{35}{32} (1 - u^2)^3 \text{ for } |u| < 1",
         lambda u: 35 / 32 * (1 - u * u) ** 2 * (1 - u * u),
         variance=1 / 9,
         roughness=350 / 429,
@@ -142,6 +149,7 @@ KERNELS = {
     "cosine": Kernel(
         "Cosine",
         "(π/4) cos(πu/2) on |u| < 1",
+        r"\tfrac{\pi}{4} \cos(\pi u/2) \text{ for } |u| < 1",
         lambda u: math.pi / 4 * np.cos(math.pi / 2 * u),
         variance=1 - 8 / math.pi**2,
         roughness=math.pi**2 / 16,

@@ -75,11 +75,11 @@ def test_a_kernels_ripples_are_not_modes(kernel):
         assert modes.x == pytest.approx([1.95, 4.35], abs=0.3)
         assert modes.share == pytest.approx([0.355, 0.645], abs=0.02)
     estimate = kde(np.random.default_rng(1).normal(size=300), "nrd", kernel=kernel)
-    assert estimate.modes.main.size == 1
+    assert estimate.modes.share.max() > 0.9
     assert estimate.modes.density.max() == estimate.density.max()
 
 
 def test_a_long_tail_keeps_its_quartiles_in_view_however_small_h_is():
     estimate = kde(np.random.default_rng(0).lognormal(0, 2, 50_000))
-    below, above = estimate.sample.outside(*estimate.smoother.central_range(0.003))
-    assert below == 0 and 0 < above < 0.25
+    below, above = estimate.sample.count_outside(*estimate.smoother.central_range(0.003))
+    assert below == 0 and 0 < above < 12_500

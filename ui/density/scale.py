@@ -1,38 +1,75 @@
-"""The horizontal axis of a density, on which the values may be logarithms."""
+"""The x axis of a density, on which the numbers may stand for logarithms or for dates."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from core.types import Numbers
+from core.dates import UNITS, TimeScale
+from core.types import Floats
 from ui.parts.figure import Figure
+from ui.parts.text import num
 
-# Plain numbers at 1, 2 and 5 times the powers of ten.
-LOG_TICKS = {"type": "log", "dtick": "D2", "tickformat": ",~g"}
+Span = tuple[float, float]
+# Ticks at 1, 2 and 5 times the powers of ten.
+LOG_TICKS = {"type": "log", "dtick": "D2"}
 
 
 @dataclass(frozen=True)
 class Scale:
-    """With `log`, estimates are of the logarithms, and are shown at the values themselves."""
+    """With `log`, estimates are of the logarithms, and are shown at the values themselves.
+
+    With `dates`, the numbers count its unit from its origin, and are shown as dates.
+    """
 
     title: str
     log: bool = False
     revision: str = ""
+    dates: TimeScale | None = None
 
-    def shown(self, x: Numbers) -> Numbers:
-        return np.exp(np.clip(x, -700, 700)) if self.log else x
+    def values(self, x: ArrayLike) -> Floats:
+        """The estimate's own numbers in the data's units."""
+        numbers = np.asarray(x, dtype=float)
+        return np.exp(numbers.clip(-700, 700)) if self.log else numbers
 
-    def figure(
-        self, title: str, span: tuple[float, float], y_title: str | None = None, height: int = 340
-    ) -> Figure:
+    def shown(self, x: ArrayLike) -> ArrayLike:
+        """Those numbers as a figure takes them."""
+        if self.dates is None:
+            return self.values(x)
+        # Where a NaN breaks a line, the height is NaN too, so any date will do.
+        return self.dates.dates(np.nan_to_num(self.values(x))).astype(str).tolist()
+
+    def length(self, distance: float) -> float:
+        """A distance along the axis as a figure takes it, which for dates is in milliseconds."""
+        return distance * 1000 * UNITS[self.dates.unit] if self.dates else distance
+
+    def text(self, x: float, h: float = 0, finer: int = 1) -> str:
+        """A place for a sentence, to `finer` more decimals than the first of the bandwidth `h`."""
+        x = float(self.values(x))
+        if self.dates:
+            return self.dates.text(x)
+        if not h:
+            return num(x, 12)
+        decimals = finer - math.floor(math.log10(max(h * x if self.log else h, 1e-300)))
+        digits = decimals + 1 + math.floor(math.log10(abs(x) or 1))
+        return num(round(x, max(decimals, 0)) + 0.0, min(max(digits, 2), 15))
+
+    def axis(self, span: Span) -> dict[str, object]:
+        """Plotly's settings for an axis over this range."""
+        if self.dates:
+            return {"type": "date", "range": self.shown(span)}
+        if not self.log:
+            return {"range": list(span), "zeroline": False}
+        ends = np.log10(self.values(span))
+        return {"range": ends.tolist(), **(LOG_TICKS if ends[1] - ends[0] < 4 else {"type": "log"})}
+
+    def figure(self, title: str, span: Span, y_title: str = "", height: int = 340) -> Figure:
         density = "Density of the logarithm" if self.log else "Density"
+        if self.dates:
+            density = f"Density per {self.dates.unit.removesuffix('s')}"
         figure = Figure(
             title, self.title, y_title or density, height=height, revision=self.revision
         )
-        if self.log:
-            ends = np.log10(self.shown(np.array(span)))
-            ticks = LOG_TICKS if ends[1] - ends[0] < 4 else {"type": "log"}
-            figure.x_axis(**ticks, range=ends.tolist())
-        else:
-            figure.x_axis(range=list(span), zeroline=False)
+        figure.x_axis(**self.axis(span))
         return figure

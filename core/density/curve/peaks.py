@@ -26,12 +26,6 @@ class Modes(Tabular, columns=["x", "density", "share"]):
     density: Floats
     share: Floats
 
-    @property
-    def main(self) -> Floats:
-        """The places of the modes with a twentieth of the area each, if they hold most of it."""
-        large = self.share >= 0.05
-        return self.x[large & (self.share[large].sum() >= 0.85)]
-
 
 def find_modes(x: Floats, y: Floats, smoother: Smoother, clearance: float) -> Modes:
     """Peaks that stand clear of the dips beside them by more than `clearance` × the highest."""

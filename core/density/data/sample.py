@@ -40,6 +40,8 @@ class Sample(Result, shown=["name", "size", "n", "missing", "scale"]):
         The group's label, if any.
     scale : TimeScale or None
         The unit and origin of `values`, if they stand for dates or durations.
+    mean_weight : float
+        Of the weights as they were given, by which groups can be pooled again.
     """
 
     values: Floats
@@ -50,6 +52,7 @@ class Sample(Result, shown=["name", "size", "n", "missing", "scale"]):
     weightless: int = 0
     name: str = ""
     scale: TimeScale | None = None
+    mean_weight: float = 1.0
 
     @property
     def size(self) -> int:
@@ -159,11 +162,10 @@ class Sample(Result, shown=["name", "size", "n", "missing", "scale"]):
         """The step to which the values are rounded, or 0."""
         return self.ties.step
 
-    def outside(self, low: float, high: float) -> tuple[float, float]:
-        """The shares of the sample below `low` and above `high`."""
-        x, before = self.binned.x, self.binned.mass_before
-        above = before(x.size) - before(x.searchsorted(high, "right"))
-        return float(before(x.searchsorted(low))), float(above)
+    def count_outside(self, low: float, high: float) -> tuple[int, int]:
+        """The numbers of values below `low` and above `high`."""
+        x = self.ordered.x
+        return int(x.searchsorted(low)), int(x.size - x.searchsorted(high, "right"))
 
     def squared_weights(self, starts: Ints) -> Floats:
         """Σw² over the observations in each run of the ordered values."""
@@ -259,7 +261,7 @@ def prepare_sample(
 def _usable_rows(values: Floats, given: Floats | None, counts: bool, name: str) -> Sample:
     """The rows that have a value and, if weights are `given`, a positive weight."""
     if given is None and values.size:
-        # The ends of the binned values show any bad value, which spares clean data a pass of their own.
+        # Any bad value sorts to an end, which spares clean data a pass of their own.
         sample = Sample(values, None, values.size, name=name)
         if np.all(np.abs(sample.binned.x[[0, -1]]) <= limits.MAGNITUDE):
             return sample
@@ -288,9 +290,17 @@ def _usable_rows(values: Floats, given: Floats | None, counts: bool, name: str) 
         checks.require("weights", total * largest, total * largest <= 1e15, "at most 1e15 in all")
     n = float(given.sum()) if counts else 1 / float(np.einsum("i,i", shares, shares))
     weightless = kept.size - values.size - missing
-    if not counts and shares.min() == shares.max():
-        return Sample(values, None, values.size, False, missing, weightless, name)
-    return Sample(values, shares, max(n, 1.0), counts, missing, weightless, name)
+    equal = not counts and shares.min() == shares.max()
+    return Sample(
+        values,
+        None if equal else shares,
+        values.size if equal else max(n, 1.0),
+        counts,
+        missing,
+        weightless,
+        name,
+        mean_weight=largest * (total / values.size),
+    )
 
 
 def checked_column(

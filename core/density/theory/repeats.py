@@ -39,7 +39,7 @@ def repeated_samples(
 ) -> RepeatedSamples:
     """Draw samples from a known density.
 
-    With the same seed, more repeats add to the same samples, and a larger n extends each of them.
+    With the same seed and repeats, a larger n extends the same samples.
 
     Parameters
     ----------
@@ -60,8 +60,8 @@ def repeated_samples(
         limits.SIMULATED_VALUES // n,
     )
     checks.require("repeats", repeats, repeats <= most, f"at most {most} when n is {n:,}")
-    streams = np.random.default_rng(checks.count("seed", seed)).spawn(repeats)
-    return RepeatedSamples(truth, np.array([truth.draw(stream, n) for stream in streams]))
+    values = truth.draw(np.random.default_rng(checks.count("seed", seed)), n * repeats)
+    return RepeatedSamples(truth, np.ascontiguousarray(values.reshape(n, repeats).T))
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,20 +16,12 @@ from core.density import (
     SelectorScores,
     SizerMap,
 )
-from ui.density.scale import LOG_TICKS, Scale
+from ui.density.bandwidth.smoothing import Fit
+from ui.density.scale import LOG_TICKS, Scale, Span
 from ui.parts import theme
-from ui.parts.figure import Figure
+from ui.parts.figure import Figure, label
 
-Span = tuple[float, float]
 _MOST_IN_RUG = 500
-SHORT_NAMES = {
-    "sj": "Sheather-Jones",
-    "isj": "Improved SJ",
-    "nrd0": "Silverman",
-    "nrd": "Scott",
-    "ucv": "UCV",
-    "bcv": "BCV",
-}
 SELECTOR_COLOURS = {
     "sj": theme.BLUE,
     "isj": theme.SKY,
@@ -38,7 +30,9 @@ SELECTOR_COLOURS = {
     "ucv": theme.ORANGE,
     "bcv": theme.PURPLE,
 }
-_MOST_MARKED_MODES = 12
+_MOST_MARKED_BUMPS = 30
+_MOST_OVERLAID = 4
+_RIDGE_HEIGHT = 1.5  # in rows
 _VERDICTS = {
     "Falling": theme.ORANGE,
     "No clear slope": theme.faded(theme.GREY, 0.45),
@@ -47,19 +41,27 @@ _VERDICTS = {
 }
 
 
+def wants_ridgeline(fits: Sequence[Fit]) -> bool:
+    """Whether the curves are too many to overlay, or one so tall as to flatten another."""
+    peaks = [fit.automatic.density.max() for fit in fits if fit.estimate.sample.n >= 10]
+    return len(fits) > _MOST_OVERLAID or max(peaks, default=0) > 8 * min(peaks, default=0)
+
+
 def densities(
     scale: Scale,
     span: Span,
-    estimates: Sequence[DensityEstimate],
+    fits: Sequence[Fit],
     *,
     bumps: Bumps | None,
     bars: Histogram | None,
     point: PointTerms | None,
 ) -> Figure:
     figure = scale.figure("The density estimate", span)
+    estimates = [fit.estimate for fit in fits]
     if bars:
+        width = scale.length(0.7 * bars.width)
         figure.bars(
-            bars.centres, bars.density, "Rounded values", theme.DATA, width=0.7 * bars.width
+            scale.shown(bars.centres), bars.density, "Rounded values", theme.DATA, width=width
         )
     if bumps:
         gaps = np.full((len(bumps.x), 1), np.nan)
@@ -71,17 +73,57 @@ def densities(
         _curve(figure, scale, estimate, name or None, colour, dash=dash, fill=True)
         if estimate.sample.size <= _MOST_IN_RUG:
             # One path, as hundreds of markers would slow a drag.
-            x = np.unique(scale.shown(estimate.sample.values))
+            x = np.unique(estimate.sample.values)
             y = np.tile([index + 0.2, index + 1, np.nan], x.size) * (-0.04 * top)
             legend, colour = (None, colour) if name else ("Values", theme.DATA)
-            figure.line(x.repeat(3), y, legend, colour, width=1, hoverinfo="skip")
-    modes = estimates[0].modes
-    if len(estimates) == 1 and estimates[0].drawn and modes.x.size <= _MOST_MARKED_MODES:
-        figure.points(scale.shown(modes.x), modes.density, "Modes", theme.ESTIMATE, size=7)
+            figure.line(scale.shown(x.repeat(3)), y, legend, colour, width=1, hoverinfo="skip")
+    if len(fits) == 1 and fits[0].estimate.drawn:
+        _mark_modes(figure, scale, fits[0])
     if point:
-        at = float(scale.shown(point.x))
-        figure.vline(at)
-        figure.points([at], [point.density], "At x", theme.INK, symbol="diamond", size=9)
+        at = scale.shown([point.x])
+        figure.line(
+            scale.shown([point.x] * 2), [0, point.density], None, theme.GREY, dash="dot", width=1.4
+        )
+        figure.points(at, [point.density], "At x", theme.INK, symbol="diamond", size=9)
+    return figure
+
+
+def _mark_modes(figure: Figure, scale: Scale, fit: Fit) -> None:
+    """The supported modes stay where they are as h changes; the other bumps come and go."""
+    estimate, evidence, bumps = fit.estimate, fit.evidence, fit.estimate.modes
+    doubtful = ~fit.backed | evidence.flat
+    if not evidence.flat:
+        heights = np.interp(evidence.x, estimate.x, estimate.density)
+        figure.points(scale.shown(evidence.x), heights, "Supported modes", theme.VERMILION, size=10)
+    if 0 < doubtful.sum() <= _MOST_MARKED_BUMPS:
+        x, y = scale.shown(bumps.x[doubtful]), bumps.density[doubtful]
+        figure.points(x, y, "May be noise", theme.GREY, symbol="circle-open", size=8)
+
+
+def ridgeline(scale: Scale, span: Span, fits: Sequence[Fit]) -> Figure:
+    """A row for each group, in order of the medians. On a circle they keep the data's order."""
+    if fits[0].estimate.smoother.domain.period is None:
+        fits = sorted(fits, key=lambda fit: fit.estimate.sample.quartiles[1])
+    height = max(340, 110 + 22 * len(fits))
+    figure = scale.figure("The density estimates", span, "Density, each scaled to its peak", height)
+    modes = []
+    for index, fit in enumerate(fits):
+        x, row = fit.estimate.x, len(fits) - 1 - index
+        y = row + _RIDGE_HEIGHT * fit.estimate.density / fit.estimate.density.max()
+        figure.line(
+            scale.shown(np.concatenate([x[:1], x, x[-1:]])), np.concatenate([[row], y, [row]]), None,
+            theme.ESTIMATE, width=1.4, dash="solid" if fit.estimate.drawn else "dot",
+            hoverinfo="x+text", text=label(fit.name),
+        )  # fmt: skip
+        figure.data[-1] |= {"fill": "toself", "fillcolor": theme.faded(theme.ESTIMATE, 0.22)}
+        if not fit.evidence.flat:
+            modes += [(mode, np.interp(mode, x, y)) for mode in fit.evidence.x]
+    if modes:
+        x, y = np.transpose(modes)
+        figure.points(scale.shown(x), y, "Supported modes", theme.VERMILION, size=6)
+    names = [label(fit.name if len(fit.name) < 20 else f"{fit.name[:18]}…") for fit in fits]
+    figure.y_axis(tickvals=list(range(len(fits))), ticktext=names[::-1], zeroline=False)
+    figure.y_axis(range=[-0.3, len(fits) - 0.8 + _RIDGE_HEIGHT])
     return figure
 
 
@@ -101,15 +143,16 @@ def _curve(
         name, dash = f"{name} (local average)", "dot"
     if estimate.x.size > 5_000:
         width = min(width, 1.2)
-    x = scale.shown(estimate.x)
-    figure.line(x, estimate.density, name, colour, dash=dash, fill=fill, width=width)
+    figure.line(
+        scale.shown(estimate.x), estimate.density, name, colour, dash=dash, fill=fill, width=width
+    )
 
 
 def point_mass(scale: Scale, sample: Sample) -> Figure:
-    value = float(scale.shown(sample.quartiles[1]))
+    value = sample.quartiles[1]
     figure = Figure("A point mass", scale.title, "Probability", revision=scale.revision)
-    figure.line([value, value], [0, 1], None, theme.ESTIMATE)
-    figure.points([value], [1], "All the values", theme.ESTIMATE, size=11)
+    figure.line(scale.shown([value, value]), [0, 1], None, theme.ESTIMATE)
+    figure.points(scale.shown([value]), [1], "All the values", theme.ESTIMATE, size=11)
     return figure
 
 
@@ -117,7 +160,7 @@ def three_estimators(
     scale: Scale, span: Span, bins: Histogram, naive: DensityEstimate, estimate: DensityEstimate
 ) -> Figure:
     figure = scale.figure("Histogram, naive estimator and kernel estimate", span)
-    x = scale.shown(bins.edges).repeat(3)[1:-1]
+    x = scale.shown(bins.edges.repeat(3)[1:-1])
     y = np.append(0, np.column_stack([bins.density, bins.density, 0 * bins.density]))
     figure.line(x, y, "Histogram", theme.DATA, width=1, fill=True)
     _curve(figure, scale, naive, "Naive estimator", theme.ORANGE, width=1.5)
@@ -149,7 +192,7 @@ def sizer(scale: Scale, estimate: DensityEstimate, found: SizerMap) -> Figure:
         figure.trace("scatter", name, x=[None], y=[None], mode="markers", marker=marker)
     figure.y_axis(**LOG_TICKS, showgrid=False, range=np.log10(found.h[[0, -1]]).tolist())
     figure.x_axis(showgrid=False)
-    figure.line(scale.shown(np.array(span)), [estimate.h] * 2, "Your h", theme.INK, width=1.5)
+    figure.line(scale.shown(span), [estimate.h] * 2, "Your h", theme.INK, width=1.5)
     return figure
 
 

@@ -2,30 +2,59 @@
 
 from collections.abc import Mapping
 
-from core import KERNELS
-from core.density import BestBandwidths, IntegratedError, PointError, SelectorTrial
-from ui.density.bandwidth.figures import SHORT_NAMES
+import numpy as np
+
+from core import KERNELS, NormalMixture
+from core.density import (
+    BestBandwidths,
+    IntegratedError,
+    PointError,
+    RepeatedEstimates,
+    SelectorTrial,
+)
+from ui.density.wording import SHORT_NAMES
 from ui.parts.blocks import Step, Table
 from ui.parts.text import num, percent
+from ui.parts.typeset import frac
 
 TRIALS = (
     "Each dot is one selector's choice on one sample. Its cost is the exact MISE at that h, as if "
     "the h were then used on fresh samples."
 )
 NAIVE = (
-    "The naive estimator is (Fₙ(x + h) − Fₙ(x − h))/(2h), so its mean is exactly "
-    "(F(x + h) − F(x − h))/(2h). Its bias is about h²f″(x)/6 and its variance about f(x)/(2nh), so "
-    "its best h at x is (9f/(2n f″²))^(1/5). Each kernel's h is scaled to smooth equally."
+    "The naive estimator is $(F_n(x + h) - F_n(x - h))/(2h)$, so its mean is exactly "
+    "$(F(x + h) - F(x - h))/(2h)$. Its bias is about $h^2 f''(x)/6$ and its variance about "
+    "$f(x)/(2nh)$, so its best h at x is $(9f/(2n f''^2))^{1/5}$. Each kernel's h is scaled to "
+    "smooth equally."
 )
 RATES = (
-    "The best h falls as n^(−1/5) and the error as n^(−4/5), against 1/n for a correct parametric "
-    "model: a tenth of the error takes **18 times** the data, not 10. The estimate is consistent "
-    "only if h → 0, for the bias, and nh → ∞, for the variance."
+    "The best h falls as $n^{-1/5}$ and the error as $n^{-4/5}$, against $1/n$ for a correct "
+    "parametric model: a tenth of the error takes **18 times** the data, not 10. The estimate is "
+    r"consistent only if $h \to 0$, for the bias, and $nh \to \infty$, for the variance."
 )
+
+
+def model(n: int, h: float, truth: NormalMixture) -> str:
+    parts = len(truth.weights)
+    law = r"\mathrm{N}(0, 1)" if parts == 1 else rf"\text{{a mixture of {parts} normals}}"
+    return (
+        rf"$X_1, \dots, X_{{{num(n)}}} \sim {law}, \quad h = {num(h, 3)}, \quad "
+        r"\mathrm{MISE} = \E \int (\hat f - f)^2$"
+    )
+
+
+def so_far(found: RepeatedEstimates, drawn: int, error: IntegratedError) -> str:
+    mean, exact = num(found.squared_errors[:drawn].mean(), 3), num(error.mise, 3)
+    if drawn == 1:
+        return f"This sample's ISE is {mean}. Draw more, and their mean settles on {exact}."
+    return (
+        f"These {drawn} samples have a mean ISE of {mean}, against the exact {exact}. Their scatter "
+        "is the variance, and the gap between their mean and the truth is the bias."
+    )
 
 
 def answer(error: IntegratedError, best: BestBandwidths) -> str:
-    ratio = error.mise / best.mise
+    ratio = float(error.mise / best.mise)
     verdict = "No other h does better."
     if ratio > 1.0005:
         excess = f"{percent(ratio - 1)} above" if ratio < 2 else f"{num(ratio, 3)} times"
@@ -40,38 +69,39 @@ def answer(error: IntegratedError, best: BestBandwidths) -> str:
 def steps(n: int, error: IntegratedError, best: BestBandwidths) -> list[Step]:
     h, rough = num(error.h), num(best.roughness)
     square = num(KERNELS["gaussian"].roughness)
+    bias, variance = frac(rf"{h}^4 \times {rough}", 4), frac(square, rf"{num(n)} \times {h}")
+    ratio = frac(square, rf"{num(n)} \times {rough}")
     return [
         Step(
             "Split the error",
             "The estimator's mean is the truth blurred by the kernel. For a normal mixture and the "
-            "Gaussian kernel both parts have closed forms.",
-            [
-                "MISE = ∫(E f̂ − f)² + ∫Var f̂",
-                f"= {num(error.squared_bias)} + {num(error.variance)} = {num(error.mise)}",
+            "Gaussian kernel, the squared bias and the variance both have closed forms.",
+            math=[
+                r"\mathrm{MISE} = \int (\E \hat f - f)^2 + \int \Var \hat f"
+                f" = {num(error.squared_bias)} + {num(error.variance)} = {num(error.mise)}"
             ],
         ),
         Step(
             "Expand it for small h and large nh",
-            f"The Gaussian kernel has μ₂ = 1 and ∫K² = {square}; this density has ∫f″² = {rough}.",
-            [
-                "AMISE = h⁴μ₂²∫f″²/4 + ∫K²/(nh)",
-                f"= {h}⁴ × {rough}/4 + {square}/({num(n)} × {h})",
-                f"= {num(error.asymptotic_squared_bias)} + {num(error.asymptotic_variance)} = "
-                f"{num(error.amise)}",
+            rf"The Gaussian kernel has $\mu_2 = 1$ and $\int K^2 = {square}$. This density has "
+            rf"$\int f''^2 = {rough}$.",
+            math=[
+                r"\mathrm{AMISE} = \frac{h^4 \mu_2^2 \int f''^2}{4} + \frac{\int K^2}{nh}"
+                f" = {bias} + {variance} = {num(error.amise)}"
             ],
         ),
         Step(
             "Minimise the expansion",
             "At its minimum the variance is four times the squared bias.",
-            [
-                f"h = (∫K²/(n μ₂² ∫f″²))^(1/5) = ({square}/({num(n)} × {rough}))^(1/5) = "
-                f"{num(best.asymptotic_h)}"
+            math=[
+                r"h = \left(\frac{\int K^2}{n \mu_2^2 \int f''^2}\right)^{1/5}"
+                rf" = \left({ratio}\right)^{{1/5}} = {num(best.asymptotic_h)}"
             ],
         ),
         Step(
             "Minimise the exact error",
             "The two differ most where n is too small to resolve the density's finest features.",
-            [f"h = {num(best.h)}, with MISE = {num(best.mise)}"],
+            math=[rf"h = {num(best.h)}, \quad \mathrm{{MISE}} = {num(best.mise)}"],
         ),
     ]
 
@@ -89,7 +119,7 @@ def trials_table(trials: Mapping[str, SelectorTrial], best: BestBandwidths) -> T
 
 
 def point_table(h: float, found: Mapping[str, PointError]) -> Table:
-    columns: dict[str, list[str] | list[float | None]] = {
+    columns: dict[str, list[object]] = {
         "Quantity": ["h", "Mean", "Bias", "Variance", "MSE", "Best h at x"]
     }
     for name, error in found.items():
@@ -105,7 +135,7 @@ def point_table(h: float, found: Mapping[str, PointError]) -> Table:
 
 
 def kernel_or_bandwidth(halved_best_doubled: IntegratedError) -> str:
-    halved, best, doubled = halved_best_doubled.amise
+    halved, best, doubled = np.asarray(halved_best_doubled.amise)
     gaussian = KERNELS["gaussian"]
     return (
         f"The Gaussian kernel's efficiency against the best one is {num(gaussian.efficiency)} as a "
