@@ -64,7 +64,7 @@ page.working(lambda: working.steps(scale, fit, point or examined_point()))
 if len(fits) > 1:
 
     @page.section("groups", "The groups side by side")
-    def _() -> None:
+    def _groups() -> None:
         page.table(tables.groups_table(scale, fits))
 
 

@@ -61,11 +61,11 @@ h = page.slider(
         Mark("Least AMISE", best.asymptotic_h, {"smoothing": "asymptotic"}),
     ],
 )
-drawn = page.slider(
+wanted = page.slider(
     "drawn", "Samples drawn", repeats, 1, max(repeats, 2), integer=True, limits=(1, limits.REPEATS),
     marks=[Mark("One", 1), Mark("All", repeats)],
 )  # fmt: skip
-drawn = min(int(drawn), repeats)
+drawn = min(int(wanted), repeats)
 error = page.run("error", mise, truth, n, h, show=["squared_bias", "variance", "mise", "amise"])
 samples = page.run("samples", repeated_samples, truth, n, repeats, seed)
 estimates = page.run("estimates", repeated_estimates, samples, h)

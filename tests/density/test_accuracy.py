@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import integrate
+from scipy import integrate, stats
 
 from core import (
     KERNELS,
@@ -98,3 +98,12 @@ def test_samples_grow_in_place_and_selectors_land_near_the_best():
     trials, best = selector_trials(samples), best_bandwidths(truth, 1_000)
     assert trials["sj"].median_h == pytest.approx(best.h, rel=0.15)
     assert trials["nrd"].mean_mise > 3 * trials["sj"].mean_mise
+
+
+@pytest.mark.parametrize(("name", "h"), [("bimodal", 0.4), ("double_claw", 0.05), ("outlier", 3)])
+def test_each_samples_squared_error_is_the_integral(name, h):
+    truth, grid = marron_wand(name), np.linspace(-16, 16, 12_001)
+    samples = repeated_samples(truth, 40, 2)
+    estimates = stats.norm.pdf(grid, samples.values[:, :, None], h).mean(axis=1)
+    exact = np.trapezoid((estimates - truth.pdf(grid)) ** 2, grid)
+    assert repeated_estimates(samples, h).squared_errors == pytest.approx(exact, rel=0.01)

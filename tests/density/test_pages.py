@@ -3,9 +3,18 @@
 import numpy as np
 import pytest
 
-from tests.app import assert_script_reproduces, assert_sound, errors, load, shown, visit
+from tests.app import (
+    asking,
+    assert_script_reproduces,
+    assert_sound,
+    errors,
+    load,
+    question,
+    shown,
+    visit,
+)
 from tests.app import visit_opened as opened
-from ui.parts.blocks import Table, steps_html
+from ui.parts.blocks import Table
 
 SPILLING = [0] * 6 + [5, 6, 7, 9]
 
@@ -22,27 +31,41 @@ def remarks(app):
     return " ".join(block for block in shown(app).blocks if isinstance(block, str))
 
 
+def sentence(link=None, **values):
+    return shown(visit("bandwidth", link, **values)).sentence
+
+
 def test_opens_on_old_faithful_with_sheather_jones():
-    assert shown(visit("bandwidth")).sentence == (
-        "With **h = 0.1397** (Sheather-Jones), the estimate has **2 modes**, at 1.9 and 4.46."
+    assert sentence().startswith(
+        "The data support **2 modes**, near 1.9 and 4.46. With **h = 0.1397** (Sheather-Jones), "
+        "the curve has just those bumps."
     )
 
 
-def test_small_modes_are_told_from_main_ones_unless_all_are_noise():
-    assert (
-        "**1 main mode**, at 0, and 1 small one"
-        in shown(visit("bandwidth", example="outlier")).sentence
-    )
-    assert "modes**, the highest at" in shown(visit("bandwidth", h=0.01)).sentence
+def test_the_supported_modes_lead_whatever_the_curve_shows():
+    for h, curve in ((0.01, "may be noise"), (1.5, "1 bump: it smooths 1 away")):
+        assert "**2 modes**, near 1.9 and 4.46" in sentence(h=h) and curve in sentence(h=h)
+    assert "**1 mode**, near 0." in sentence(example="outlier")
+    waits = np.random.default_rng(0).exponential(size=1000).round(4)
+    assert "**1 mode**, near 0." in sentence(pasted(waits, low=0))
+    assert "no clear peak" in sentence(pasted(np.linspace(10, 11, 99)))
 
 
 def test_the_five_point_example_shows_its_sums():
     page = shown(visit("bandwidth", example="five_points", open="weights"))
-    assert "At x = 3 it is **0.2905**" in page.sentence
-    working = steps_html(page.steps())
+    assert "At x = 3 the density is **0.2905**" in page.sentence
+    working = " ".join(line for step in page.steps() for line in step.math).replace(r"\quad ", "")
     assert "0.211877, 0.386668, 0.371855, 0.182649, 0.009094" in working
-    assert "1.162143/(5 × 0.8) = 0.290536" in working and "= 0.25<" in working
+    assert r"\frac{1.162143}{5 \times 0.8} = 0.290536" in working and working.endswith("= 0.25")
     assert next(block for block in page.blocks if isinstance(block, Table)).rows == 5
+
+
+def test_a_log_axis_says_which_density_it_reads():
+    on_axis, in_units = (
+        sentence({"data.source": "rivers"}, scale=s, at=500) for s in ("log_axis", "log")
+    )
+    own = in_units.split("the density is **")[1].split("**")[0]
+    assert "density of log x is" in on_axis and f"that of x itself is {own}." in on_axis
 
 
 def test_a_new_kernel_keeps_the_smoothing_and_a_link_keeps_its_h():
@@ -64,13 +87,16 @@ def test_a_bandwidth_set_by_hand_stays_with_its_data():
 
 def test_it_says_what_is_missing_or_out_of_view():
     app = visit("bandwidth", pasted(["x", *np.linspace(-2, 2, 41), "NA", 1e6]))
-    assert "missing: 1 row" in remarks(app)
+    assert "Left out 1 row" in dict(shown(app).inputs)["Rows used"]
     assert "Out of view to the right: 1 value (2.4%), as far as 1,000,000" in remarks(app)
 
 
-def test_it_points_out_a_spill_below_zero():
-    assert "No value is negative, yet 30%" in remarks(visit("bandwidth", pasted(SPILLING)))
-    assert "negative" not in remarks(visit("bandwidth", pasted(SPILLING, low=0)))
+def test_one_click_mends_a_spill_below_zero():
+    app = visit("bandwidth", pasted(SPILLING))
+    assert "No value is negative, yet 30%" in remarks(app)
+    app.toggle(key="bandwidth.from_zero").set_value(True).run()
+    assert shown(app).used["low"] == "0" and estimate(app).x[0] == 0
+    assert "negative" not in remarks(app)
 
 
 def test_a_constant_is_a_point_mass():
@@ -92,7 +118,10 @@ def test_an_upload_with_groups_weights_and_live_names():
     columns = {"data.column.groups": "g", "data.column.weights": "w", "data.source": "upload"}
     file = "\n".join(["x,g,w", *rows, "3,lone,1"]).encode()
     app = load(visit("bandwidth"), "bandwidth", columns | {"data": file}).run()
-    assert "for `**a**`" in shown(app).sentence and "`lone` is a point mass" in remarks(app)
+    assert "for `**a**`" in shown(app).sentence and "**differ**" in shown(app).sentence
+    weights = np.array([1 + i % 3 for i in range(200)] + [1])
+    assert f"worth {weights.sum() ** 2 / (weights @ weights):.4g} in all" in remarks(app)
+    assert "`lone` is a point mass" in remarks(app)
     names = [trace["name"] for trace in shown(app).blocks[0].data if trace["showlegend"]]
     assert names == ["**a**", "&lt;b&gt;"]
 
@@ -100,10 +129,10 @@ def test_an_upload_with_groups_weights_and_live_names():
 @pytest.mark.parametrize(
     ("link", "message"),
     [
-        ({"low": 2}, "must hold all the data, but 1.6 lies outside"),
+        ({"low": 2, "high": 1}, "must be below the upper bound"),
+        ({"period": 24, "low": 0}, "a circle has no ends"),
+        ({"period": -1}, "positive"),
         ({"h": -1}, "must be positive"),
-        (pasted([1, 2, -3], scale="log"), "needs positive values, got -3"),
-        (pasted(["x", 1, 2, "oops", 4, 5]), "oops"),
     ],
 )
 def test_bad_input_is_reported_beside_its_field(link, message):
@@ -119,6 +148,10 @@ def test_bad_input_is_reported_beside_its_field(link, message):
         {"h": 1e6, "low": 0, "high": 6, "kernel": "biweight"},
         pasted(1.7e9 + np.linspace(0, 1, 30) ** 2),
         pasted([0, 1]),
+        {"period": 3, "kernel": "uniform", "adaptive": 1, "at": 7},
+        {"data.source": "penguins", "period": 30},
+        {"example": "months", "h": 2},
+        pasted(["When", *(f"2026-03-{1 + i * i % 27:02}" for i in range(25))], at=3, bars=1),
     ],
 )
 def test_unusual_views_open_every_section(link):
@@ -145,3 +178,45 @@ def test_a_block_of_numbers_can_be_one_sample():
 def test_row_numbers_are_not_taken_for_the_sample():
     app = visit("bandwidth", pasted(["id,x", *(f"{n},{n * n}" for n in range(1, 9))]))
     assert estimate(app).sample.extremes == (1, 64)
+
+
+@pytest.mark.parametrize(
+    ("link", "named"),
+    [
+        ({"low": 2}, "at least 2"),
+        (pasted([1, 2, 0, 0, 5], scale="log"), "(2 rows)"),
+        (pasted(["Income", 10, 25, "Refused", 40, 57]), "Refused"),
+    ],
+)
+def test_cells_that_cannot_be_used_are_asked_about(link, named):
+    app = visit("bandwidth", link)
+    assert named in question(app) and not shown(app).sentence
+    asking(app).set_value(asking(app).options[0]).run()
+    assert shown(app).sentence
+
+
+def test_dates_are_a_sample_in_a_stated_unit():
+    days = np.random.default_rng(0).normal(15, 3, 200).round().astype(int)
+    page = shown(visit("bandwidth", pasted(["Onset", *(f"2026-03-{day:02}" for day in days)])))
+    assert "near 2026-03-1" in page.sentence and "`Onset` (in days since" in page.sentence
+    assert page.blocks[0].layout["xaxis"]["type"] == "date"
+
+
+def test_groups_are_compared_picked_and_stacked():
+    medians = "190 for `Adelie`, 196 for `Chinstrap` and 216 for `Gentoo`"
+    assert medians in sentence(example="penguins")
+    two = sentence(example="penguins", show="Gentoo,Adelie")
+    assert "2 groups" in two and "Chinstrap" not in two
+    assert "**2 modes** in `treated`" in sentence(example="groups")
+    rows = [f"{x:.3f},g {i % 13}" for i, x in enumerate(np.random.default_rng(0).normal(size=390))]
+    page = shown(visit("bandwidth", pasted(["x,g", *rows]) | {"data.column.groups": "g"}))
+    assert "13 groups show **no clear shift**" in page.sentence
+    assert len(page.blocks[0].layout["yaxis"]["ticktext"]) == 13
+
+
+def test_samples_pile_up_and_their_error_settles():
+    one, many = (
+        shown(visit("bias_variance", repeats=100, drawn=d, open="settle")) for d in (1, 100)
+    )
+    first, later = (page.blocks[2].data[1]["y"] for page in (one, many))
+    assert first[0] == later[0] and later[-1] == pytest.approx(0.007451, rel=0.12)

@@ -15,8 +15,8 @@ def _pasted(header: str, rows: list[str], **values: str) -> dict[str, str]:
 
 
 _WAITS = [f"{-math.log(1 - (i + 0.5) / 120):.4f}" for i in range(120)]
-_ARMS = [f"{x},control" for x in _bell(60, 10, 1.5)]
-_ARMS += [f"{x},treated" for x in _bell(35, 10.5, 1.2) + _bell(25, 15, 1)]
+_ARMS = [f"{x},control" for x in _bell(120, 10, 1.5)]
+_ARMS += [f"{x},treated" for x in _bell(70, 10.5, 1.1) + _bell(60, 15.5, 1)]
 _ROLLS = [f"{total},{25 * (6 - abs(total - 7))}" for total in range(2, 13)]
 _HOURS = [f"{float(x) % 24:.2f}" for x in _bell(70, 0.5, 1.8) + _bell(50, 13, 1.5)]
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]

@@ -110,8 +110,9 @@ def ridgeline(scale: Scale, span: Span, fits: Sequence[Fit]) -> Figure:
     for index, fit in enumerate(fits):
         x, row = fit.estimate.x, len(fits) - 1 - index
         y = row + _RIDGE_HEIGHT * fit.estimate.density / fit.estimate.density.max()
+        outline = scale.shown(np.concatenate([x[:1], x, x[-1:]]))
         figure.line(
-            scale.shown(np.concatenate([x[:1], x, x[-1:]])), np.concatenate([[row], y, [row]]), None,
+            outline, np.concatenate([[row], y, [row]]), None,
             theme.ESTIMATE, width=1.4, dash="solid" if fit.estimate.drawn else "dot",
             hoverinfo="x+text", text=label(fit.name),
         )  # fmt: skip

@@ -19,7 +19,7 @@ from ui.shell import Page
 FIVE_POINTS = "2.1\n2.8\n3.3\n4.0\n5.2"
 BY_HAND = "manual"
 ROLES = [
-    Role("values", "Column", "measurement", ["value", "measurement", "x"], dates=True,
+    Role("values", "Variable", "measurement", ["value", "measurement", "x"], dates=True,
          question="Which column holds the values to smooth?", fields=["data"]),
     GROUPS,
     WEIGHTS,
@@ -79,6 +79,8 @@ def settings_input(page: Page) -> Settings:
     method_place = page.place.container()
     at = page.optional_number("at", "Read the estimate at x", placeholder="Any value", fields=["x"])
     offers = page.place.container()
+    if page.entered("from_zero") == "1":
+        page.enter({"low": 0, "from_zero": "0"})
     with page.more():
         with page.row():
             low = page.optional_number("low", "Lower bound", placeholder="None", fields=["bounds"])
@@ -150,7 +152,7 @@ def _check_range(low: float | None, high: float | None, period: float | None, sc
 def _samples(page: Page, rows: Rows, counts: bool) -> tuple[list[Sample], list[str]]:
     """One sample a group, and notes on the rows that they leave out."""
     weights, labels = rows.get("weights"), rows.labels("groups")
-    weighting = {} if weights is None else {"weights": weights, "counts": counts}
+    weighting: dict[str, Any] = {} if weights is None else {"weights": weights, "counts": counts}
     if labels is None:
         samples = [page.run("sample", prepare_sample, rows["values"], show=["size"], **weighting)]
         missing = samples[0].missing

@@ -166,4 +166,4 @@ def spills_past_zero(settings: Settings, fits: list[Fit]) -> bool:
 def _offer_bound(page: Page, settings: Settings, fits: list[Fit]) -> None:
     if spills_past_zero(settings, fits):
         with page.within(settings.offers):
-            page.button("bound_at_zero", "Set the lower bound to 0", {"low": "0"})
+            page.toggle("from_zero", "Set the lower bound to 0")

@@ -18,8 +18,8 @@ _METHODS = {
     "of pilot estimates, with no normal reference.",
     "nrd0": rf"Silverman's rule is $0.9 {_SPREAD}$ for the Gaussian kernel.",
     "nrd": rf"Scott's rule is $1.06 {_SPREAD}$, the best h for normal data.",
-    "ucv": r"Unbiased cross-validation minimises $\int \hat f^2 - \frac{2}{n} \sum \hat f_{-i}(X_i)$, "
-    r"where $\hat f_{-i}$ leaves out $X_i$.",
+    "ucv": r"Unbiased cross-validation minimises "
+    r"$\int \hat f^2 - \frac{2}{n} \sum \hat f_{-i}(X_i)$, where $\hat f_{-i}$ leaves out $X_i$.",
     "bcv": r"Biased cross-validation minimises the AMISE, with $\int f''^2$ estimated at h itself.",
 }
 
@@ -40,8 +40,13 @@ def steps(scale: Scale, fit: Fit, point: PointTerms) -> list[Step]:
         "between peaks.",
     )
     return [
-        _sample(scale, fit), _bandwidth(fit), bumps, *_options(fit), *_sums(scale, fit, point), modes
-    ]  # fmt: skip
+        _sample(scale, fit),
+        _bandwidth(fit),
+        bumps,
+        *_options(fit),
+        *_sums(scale, fit, point),
+        modes,
+    ]
 
 
 def _sample(scale: Scale, fit: Fit) -> Step:
@@ -118,7 +123,8 @@ def _sums(scale: Scale, fit: Fit, point: PointTerms) -> list[Step]:
             "Compare the naive estimator",
             "It counts the share of the sample less than h from x, each value alike.",
             math=[
-                f"{frac(share, width)} = {frac(num(point.within_h), window)} = {num(point.naive, 6)}"
+                f"{frac(share, width)} = {frac(num(point.within_h), window)}"
+                f" = {num(point.naive, 6)}"
             ],
         ),
     ]

@@ -48,8 +48,8 @@ def so_far(found: RepeatedEstimates, drawn: int, error: IntegratedError) -> str:
     if drawn == 1:
         return f"This sample's ISE is {mean}. Draw more, and their mean settles on {exact}."
     return (
-        f"These {drawn} samples have a mean ISE of {mean}, against the exact {exact}. Their scatter "
-        "is the variance, and the gap between their mean and the truth is the bias."
+        f"These {drawn} samples have a mean ISE of {mean}, against the exact {exact}. Their "
+        "scatter is the variance, and the gap between their mean and the truth is the bias."
     )
 
 
