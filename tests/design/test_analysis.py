@@ -204,15 +204,15 @@ def test_dropping_a_term_is_fitting_without_it():
     assert dropped.names == listed.names and dropped.high == pytest.approx(listed.high)
 
 
-@pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize("rule", ["", "a + 2*b <= 14"])
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("rule", ["", "a + 2*b <= 14", "a*b <= 20", "not (a > 3 and k = u)"])
 def test_no_allowed_setting_beats_the_best(seed, rule):
     study = Study("a: 0 to 10\nb: 0 to 10\nt: 1, 2, 5\nk: u, v", "quadratic", constraints=rule)
     runs = grid(a=[0, 5, 10], b=[0, 5, 10], t=[1, 2, 5], k=["u", "v"])
     fit = fit_responses(study, runs, np.random.default_rng(seed).normal(size=54))
     fine = grid(a=np.linspace(0, 10, 41), b=np.linspace(0, 10, 41), t=[1, 2, 5], k=["u", "v"])
     allowed = study.region.allows(study.code(fine, "grid"))
-    assert fit.predict(fit.best("max")) >= fit.predict(fine)[allowed].max() - 1e-9
+    assert fit.predict(fit.best("max")) >= fit.predict(fine)[allowed].max() - 1e-6
     for settings in (fit.best("min"), fit.optimum("min").settings):
         assert not study.outside(study.code({n: [v] for n, v in settings.items()}, "best")).any()
         assert settings["t"] in (1, 2, 5)

@@ -74,6 +74,41 @@ def test_runs_on_a_constraint_can_be_dialled(step, size):
     assert 110 - 3 * size <= (a + 3 * b).max() <= 110 + 1e-9
 
 
+@pytest.mark.parametrize(
+    ("rule", "allowed"),
+    [
+        ("heat/50 + time/20 <= 5", lambda heat, time, k: heat / 50 + time / 20 <= 5 + 1e-9),
+        ("not (heat > 180 and time > 30)", lambda heat, time, k: heat <= 180 or time <= 30),
+        ("forbid heat >= 180 °C and time >= 30", lambda heat, time, k: heat < 180 or time < 30),
+        ("heat * time <= 6000", lambda heat, time, k: heat * time <= 6000),
+        ("kind = A or heat <= 177", lambda heat, time, k: k == "A" or heat <= 177),
+        (
+            'kind != "A 2" and time < 40 or heat = 150 or heat = 175 or heat = 200',
+            lambda heat, time, k: (k == "A" and time < 40) or heat % 25 == 0,
+        ),
+        ("15 < time < 35", lambda heat, time, k: 15 < time < 35),
+    ],
+)
+def test_any_condition_is_kept(rule, allowed):
+    study = Study(
+        "heat: 150 to 200 °C\ntime: 10 to 40\nkind: A, A 2", "quadratic", constraints=rule
+    )
+    settings = list(zip(*study.decode(study.region.points).values(), strict=True))
+    assert all(allowed(*setting) for setting in settings)
+    assert all(round(x, 1) == x for setting in settings for x in setting[:2])
+    grid = itertools.product(range(150, 201, 5), range(10, 41, 3), ["A", "A 2"])
+    assert {setting for setting in grid if allowed(*setting)} <= set(settings)
+    sheet = plan_runs(study, "D", 12, effort=0.1).settings
+    assert all(allowed(*run) for run in zip(*sheet.values(), strict=True))
+
+
+def test_a_condition_holds_on_a_grid_too_large_to_list():
+    text = "\n".join(f"x{index}: -1, 1" for index in range(18))
+    study = Study(text, constraints="not (x0 > 0 and x1 > 0)")
+    assert not study.region.listed
+    assert plan_runs(study, "D", 24, effort=0.1).points[:, :2].sum(axis=1).max() == 0
+
+
 @pytest.mark.parametrize("model", ["main", "quadratic", "factorial"])
 @pytest.mark.parametrize("how", [{"mixture": list("abc")}, {"constraints": "a + b + c = 1"}])
 def test_a_bounded_mixture_beats_every_random_design(model, how):

@@ -7,12 +7,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...errors import InputError
+from ...expressions import Expression, FormulaError, read_expression
+from ...expressions.operations import OPERATIONS, Node
 from ...types import Bools, Floats
 from .. import limits
-from .factors import DesignFactor, NumericFactor
-from .notation import UNSIGNED, any_of, read_number, split_lines, unread
+from .factors import CategoricalFactor, DesignFactor, NumericFactor
+from .notation import split_lines
 
 SLACK = 1e-9
+# For each comparison, the signs with which left − right must be at most zero.
+_SIGNS = {"<=": [1], "<": [1], ">=": [-1], ">": [-1], "=": [1, -1]}
+# For each variable of a formula: its factor's position and, for a category, its level's.
+_Columns = dict[str, tuple[int, int | None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,45 +74,107 @@ class Constraints:
 
 
 def read_constraints(text: str, factors: Sequence[DesignFactor]) -> Constraints:
-    """A and b, with Ax ≤ b in coded units, from lines like `2*a + b <= 10` in real units."""
-    numeric = {f.name: (i, f) for i, f in enumerate(factors) if isinstance(f, NumericFactor)}
-    piece = re.compile(
-        rf"\s*([-+−]?)\s*(?:(?:({UNSIGNED})\s*[*×·]?\s*)??({any_of(list(numeric))})"
-        rf"(?=\s*(?:[-+−]|$))|({UNSIGNED})(?=\s*(?:[-+−]|$)))\s*"
-    )
+    """Conditions in real units, one a line, such as `2a + b <= 10` or `not (k = A and a > 5)`.
 
-    def side(words: str) -> Floats:
-        """The coefficients of the coded factors, and then the constant."""
-        linear, position = np.zeros(len(factors) + 1), 0
-        while position == 0 or position < len(words):
-            if not (found := piece.match(words, position)):
-                raise InputError("constraints", unread(words[position:], list(numeric)))
-            size = read_number(found[1] + (found[2] or found[4] or "1"))
-            if not abs(size) < 1e100:
-                raise InputError("constraints", f"{found[0].strip()[:60]!r} is too large")
-            if found[3]:
-                index, factor = numeric[found[3]]
-                linear[index] += size * (factor.high - factor.low) / 2
-                size *= (factor.high + factor.low) / 2
-            linear[-1] += size
-            position = found.end()
-        return linear
-
-    rows = []
-    signs = re.compile(rf"({any_of(list(numeric))})|(<=|>=|==|[<>=≤≥])")
+    Linear comparisons become rows, for which the region's corners can be found exactly.
+    """
+    rows, conditions = [], []
     for line in split_lines("constraints", text, limits.CONSTRAINTS):
-        marks = [mark for mark in signs.finditer(line) if mark[2]]
-        if not 1 <= len(marks) <= 2:
-            raise InputError("constraints", f"{line[:60]!r} needs one of <=, >= and =")
-        cuts = [0, *(end for mark in marks for end in mark.span()), len(line)]
-        sides = [side(line[a:b]) for a, b in zip(cuts[::2], cuts[1::2], strict=True)]
-        for mark, left, right in zip(marks, sides, sides[1:], strict=False):
-            size = np.abs(left - right)[:-1].sum()
-            if not size:
-                raise InputError("constraints", f"{line[:60]!r} does not depend on any factor")
-            if mark[2][0] not in ">≥":
-                rows.append((left - right) / size)
-            if mark[2][0] not in "<≤":
-                rows.append((right - left) / size)
+        expression, columns = _read_line(line, factors)
+        for node in _conjuncts(expression.tree):
+            gap = None
+            if node.kind in _SIGNS:
+                gap = _affine(Node("-", node.arguments), factors)
+            if gap is not None:
+                size = np.abs(gap[:-1]).sum()
+                if not np.isfinite(gap).all() or not size:
+                    raise InputError("constraints", f"{line[:60]!r} does not depend on any factor")
+                rows += [sign * gap / size for sign in _SIGNS[node.kind]]
+            # A row allows its own boundary, which a strict comparison does not.
+            if gap is None or node.kind in ("<", ">"):
+                conditions.append(_condition(replace(expression, tree=node), columns, factors))
     table = np.array(rows).reshape(-1, len(factors) + 1).round(12)
-    return Constraints(table[:, :-1], -table[:, -1])
+    return Constraints(table[:, :-1], -table[:, -1], conditions)
+
+
+def _read_line(line: str, factors: Sequence[DesignFactor]) -> tuple[Expression, _Columns]:
+    """The line as a condition on numbers: `k = A` tests a variable that is 1 at that level."""
+    names = [factor.name for factor in factors]
+    columns: _Columns = {}
+    text = re.sub(r"(?i)^(?:forbid|never):? (.*)", r"not (\1)", line)
+    for index, factor in enumerate(factors):
+        if isinstance(factor, NumericFactor):
+            columns[factor.name] = index, None
+            if factor.unit and factor.unit not in names:
+                text = re.sub(rf"(?<=\d) ?{re.escape(factor.unit)}(?![\w(])", "", text)
+            continue
+        for level in sorted(factor.levels, key=len, reverse=True):
+            variable = f"{factor.name}[{level}]"
+            columns[variable] = index, factor.levels.index(level)
+            for signs, value in (("!=|≠|<>| is not ", 0), ("==?| is ", 1)):
+                test = rf"{re.escape(factor.name)} ?(?:{signs}) ?[\"'“]?{re.escape(level)}[\"'”]?"
+                written = f"({variable} = {value})".replace("\\", r"\\")
+                text = re.sub(rf"(?<!\w){test}(?!\w)", written, text)
+    used = [name for name, (_, level) in columns.items() if level is None or name in text]
+    try:
+        expression = read_expression(text, used, field="constraints")
+    except FormulaError as error:
+        for factor in factors:
+            if isinstance(factor, CategoricalFactor) and factor.name == error.unknown:
+                cause = (
+                    f"compare {factor.name} with a level, as in {factor.name} = {factor.levels[0]}"
+                )
+                raise InputError("constraints", cause) from None
+        raise
+    if not expression.is_condition:
+        raise InputError("constraints", f"{line[:60]!r} needs a comparison, such as <=, >= or =")
+    if not expression.variables:
+        raise InputError("constraints", f"{line[:60]!r} does not depend on any factor")
+    return expression, columns
+
+
+def _conjuncts(node: Node) -> list[Node]:
+    """The conditions that must all hold."""
+    if node.kind != "and":
+        return [node]
+    return [part for argument in node.arguments for part in _conjuncts(argument)]
+
+
+def _affine(node: Node, factors: Sequence[DesignFactor]) -> Floats | None:
+    """The slopes in the coded factors and then the constant, or None if it is not linear."""
+    constant = np.eye(len(factors) + 1)[-1]
+    if node.kind == "number":
+        return node.number * constant
+    for index, factor in enumerate(factors):
+        if node.kind == "name" and node.name == factor.name and isinstance(factor, NumericFactor):
+            return factor.middle * constant + factor.half_range * np.eye(len(constant))[index]
+    parts = [part for each in node.arguments if (part := _affine(each, factors)) is not None]
+    if not parts or len(parts) < len(node.arguments):
+        return None
+    varying = [bool(part[:-1].any()) for part in parts]
+    evaluate = OPERATIONS[node.kind].evaluate
+    with np.errstate(all="ignore"):
+        if not any(varying):
+            return constant * evaluate(*(part[-1] for part in parts))
+        if node.kind in ("+", "-", "negative"):
+            return evaluate(*parts)
+        if node.kind in ("*", "/") and not varying[1]:
+            return evaluate(parts[0], parts[1][-1])
+        return parts[0][-1] * parts[1] if node.kind == "*" and not varying[0] else None
+
+
+def _condition(
+    expression: Expression, columns: _Columns, factors: Sequence[DesignFactor]
+) -> Condition:
+    used = {name: columns[name] for name in expression.variables}
+
+    def holds(points: Floats) -> Bools:
+        values = {}
+        for name, (index, level) in used.items():
+            factor, coded = factors[index], points[..., index]
+            values[name] = (
+                factor.real(coded) if isinstance(factor, NumericFactor) else coded == level
+            )
+        return np.asarray(expression(values) == 1)
+
+    return Condition([index for index, _ in used.values()], holds)

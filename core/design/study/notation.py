@@ -8,12 +8,12 @@ from ...errors import InputError
 from .. import limits
 from .factors import CategoricalFactor, DesignFactor, NumericFactor, level_label
 
-UNSIGNED = r"(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+_UNSIGNED = r"(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 LONGEST_TEXT = 1_500_000
 LONGEST_SETTING = 200
 
-_NUMBER = rf"[-+−]?{UNSIGNED}"
+_NUMBER = rf"[-+−]?{_UNSIGNED}"
 # A unit starts with a letter or a sign such as ° or %, and none of its words starts with a digit.
 _WORD = r"(?!(?:to|by|steps?|in steps)\b)(?:[^\W\d_]|[°%‰$€£/])(?:[^\s,;:()…–-]|(?<=\^)-)*"
 _UNIT = rf"{_WORD}(?: {_WORD}){{0,2}}"
@@ -123,7 +123,7 @@ def _shared_unit(quantities: Sequence[Quantity]) -> str | None:
 def read_terms(text: str, names: Sequence[str]) -> list[tuple[int, ...]]:
     """Each term's power of each factor, from `a, b, a*b, a^2`. `-1` drops the intercept."""
     part = re.compile(
-        rf"\s*(?:({any_of(names)})(?:\s*(?:\^|\*\*)\s*(\d{{1,3}})|([{SUPERSCRIPTS}]{{1,3}}))?"
+        rf"\s*(?:({_any_of(names)})(?:\s*(?:\^|\*\*)\s*(\d{{1,3}})|([{SUPERSCRIPTS}]{{1,3}}))?"
         r"|(1|intercept))[ \t]*([*×:·]|[,+;\n]|(?=[-−]\s*1)|$)"
     )
     drop = re.compile(r"\s*[-−]\s*1[ \t]*([,+;\n]|$)")
@@ -139,7 +139,7 @@ def read_terms(text: str, names: Sequence[str]) -> list[tuple[int, ...]]:
             if not found[5] or found[5] not in "*×:·":
                 terms[tuple(powers)], powers = None, [0] * len(names)
         else:
-            raise InputError("model", unread(text[position:], names))
+            raise InputError("model", _unread(text[position:], names))
         position = found.end()
     if any(powers) or not terms:
         raise InputError("model", f"a term is missing after {text[-30:]!r}")
@@ -176,9 +176,9 @@ def read_number(text: str) -> float:
     return float(text.replace("−", "-"))
 
 
-def any_of(names: Sequence[str]) -> str:
+def _any_of(names: Sequence[str]) -> str:
     return "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
 
 
-def unread(rest: str, names: Sequence[str]) -> str:
+def _unread(rest: str, names: Sequence[str]) -> str:
     return f"cannot read {rest.strip()[:40]!r}; it may use {', '.join(names) or 'no factor'}"

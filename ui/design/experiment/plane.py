@@ -92,7 +92,7 @@ class Triangle:
         for corner, group in enumerate(self.groups):
             names = [name for name, own in zip(self.mixture.names, group, strict=True) if own]
             amounts = group @ self.lows + self.spare * np.array([0.25, 0.5, 0.75, 1])
-            text = f"{names[0][:20] if len(names) == 1 else 'the rest'} {num(amounts[-1], 3)}"
+            text = f"{names[0][:20] if len(names) == 1 else 'the rest'} = {num(amounts[-1], 3)}"
             _write(
                 figure,
                 CORNERS[corner] + [0, 0.05 if corner == 2 else -0.1],
@@ -131,7 +131,7 @@ def choose_plane(
 ) -> Plane:
     """The plane of two of the factors. `first` are the positions to show by default."""
     across, up = first[0], first[min(1, len(first) - 1)]
-    if len(factors) > 2:
+    if len(factors) > 2 and not len(factors) == len(study.mixture) == 3:
         # Keyed by the number of factors, so that a choice never outlives its factor.
         key = f"{name}.{len(factors)}"
         options = {str(number): factor.name for number, factor in enumerate(factors, 1)}

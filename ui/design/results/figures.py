@@ -11,7 +11,7 @@ from ui.design.experiment.plane import Plane, Triangle, allowed, named_ticks, sh
 from ui.parts import theme
 from ui.parts.figure import Figure, label
 
-SEQUENTIAL = [[0, theme.faded(theme.BLUE, 0.04)], [1, theme.faded(theme.BLUE, 0.85)]]
+SEQUENTIAL = [[0, theme.faded(theme.BLUE, 0.04)], [1, theme.faded(theme.BLUE, 0.6)]]
 
 
 def has_contours(plane: Plane) -> bool:
@@ -33,7 +33,11 @@ def contour(fit: ResponseFit, plane: Plane, point: Floats, response: str) -> Fig
         y=y,
         z=np.where(inside, heights, np.nan),
         colorscale=SEQUENTIAL,
-        contours={"coloring": "heatmap", "showlabels": True},
+        contours={
+            "coloring": "heatmap",
+            "showlabels": True,
+            "labelfont": {"color": theme.VERMILION},
+        },
         line={"color": theme.GREY, "width": 1},
         colorbar={"title": {"text": label(response[:20])}, "thickness": 12},
         connectgaps=False,
@@ -50,16 +54,17 @@ def contour(fit: ResponseFit, plane: Plane, point: Floats, response: str) -> Fig
 def coefficients(fit: ResponseFit) -> Figure:
     """Without the intercept and the blocks, and with every level of a category."""
     terms, levels = fit.past.plain, fit.level_effects
-    rows = {
-        name: (fit.mean[i], fit.low[i], fit.high[i])
-        for i, name in enumerate(terms.names)
-        if name != "intercept" or len(terms.names) == 1
-    }
-    for i, (factor, level) in enumerate(zip(levels.factors, levels.levels, strict=True)):
-        if levels.factors.count(factor) > 2 and factor in terms.term_names:
-            rows.pop(f"{factor}[{level}]", None)
-            rows[f"{factor}[{level}]"] = levels.effects[i], levels.low[i], levels.high[i]
-    names = sorted(rows, key=lambda name: name.count(" × "))
+    rows: dict[str, tuple[float, ...]] = {}
+    term_names = terms.term_names
+    for i, name in enumerate(terms.names):
+        term = term_names[terms.owners[i]]
+        own = [j for j, factor in enumerate(levels.factors) if factor == term]
+        if len(own) > 2:
+            ends = zip(own, levels.effects[own], levels.low[own], levels.high[own], strict=True)
+            rows |= {f"{term}[{levels.levels[j]}]": tuple(found) for j, *found in ends}
+        elif name != "intercept" or len(terms.names) == 1:
+            rows[name] = fit.mean[i], fit.low[i], fit.high[i]
+    names = list(rows)
     mean, low, high = np.array([rows[name] for name in names]).T
     figure = Figure(
         f"Coefficients with {fit.mass:.0%} intervals",

@@ -12,7 +12,7 @@ from core.types import Floats
 from ui.design.experiment.plane import axis_ticks, axis_title, position, span
 from ui.parts import theme
 from ui.parts.figure import Figure, axis
-from ui.parts.text import inert, percent, rounded
+from ui.parts.text import inert, num, percent, rounded
 from ui.shell import Page
 
 MOST_SLIDERS = 8
@@ -47,7 +47,7 @@ def settings_input(page: Page, fit: ResponseFit, best: Mapping[str, Any]) -> Flo
             chosen[factor.name] = page.slider(name, title[:40], value, *ends, step=step)
     point = study.code({name: [value] for name, value in chosen.items()}, "settings")[0]
     if mixture := study.region.mixture:
-        # The sliders give parts, which are scaled to the blend's total.
+        page.hint(f"The components' sliders give parts, scaled to add up to {num(mixture.total)}.")
         parts = np.maximum(mixture.amounts(point), 0) + 1e-12 * mixture.total
         point = mixture.with_amounts(point, parts * mixture.total / parts.sum())
     return point

@@ -208,10 +208,7 @@ def _best_sentences(fit: ResponseFit, best: BestSettings, proposed: bool) -> str
         shown = rounded(best.predicted, best.low, best.high)
         gives = f"**{shown.estimate}** ({percent(fit.mass)} prediction interval {shown.interval})"
     sentence = f"{subject} {goal} at {where}, where a run should give {gives}."
-    # A blend that lacks a component cannot go further.
-    ends = [
-        n for n in best.ends if n in matter and (n not in blended or 0 != best.settings[n] != 1)
-    ]
+    ends = [name for name in best.ends if name in matter]
     limits = [
         *(literal(name, 40) for name in ends),
         *(["a constraint"] if best.on_constraint else []),
