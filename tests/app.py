@@ -19,13 +19,19 @@ from ui.shell.state import View
 ROOT = Path(__file__).parents[1]
 
 
+def assert_no_fault(app):
+    assert not app.exception, app.exception[0].stack_trace
+    if "page" in app.session_state and app.session_state["page"].fault:
+        raise app.session_state["page"].fault
+
+
 def visit(stem, link=None, **values):
     """The app on page `stem`, opened by a link that holds the given values."""
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120).run()
     app.switch_page(f"pages/{stem}.py")
     app.query_params.update({name: str(value) for name, value in ((link or {}) | values).items()})
     app.run()
-    assert not app.exception, app.exception[0].stack_trace
+    assert_no_fault(app)
     return app
 
 
@@ -40,7 +46,7 @@ def load(app, stem, values):
 
 def shown(app):
     """The Page of the last run: its .sentence, .blocks, .problems, .script and .steps()."""
-    assert not app.exception, app.exception[0].stack_trace
+    assert_no_fault(app)
     return app.session_state["page"]
 
 
@@ -51,7 +57,7 @@ def entries(app):
 
 def errors(app):
     """The messages that stand beside fields."""
-    assert not app.exception, app.exception[0].stack_trace
+    assert_no_fault(app)
     return " ".join(error.value for error in app.error)
 
 

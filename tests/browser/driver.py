@@ -40,9 +40,9 @@ def wait_for(url, seconds=60):
 
 
 @contextlib.contextmanager
-def server(prefix="", command=None, cwd=ROOT):
+def server(prefix="", command=None, cwd=ROOT, port=None):
     """A cold server. Yields its address, and the process."""
-    port = free_port()
+    port = port or free_port()
     command = command or [sys.executable, "-m", "streamlit", "run", "app.py"]
     options = ["--server.address", "127.0.0.1", "--server.port", str(port)]
     options += ["--server.headless", "true", "--server.baseUrlPath", prefix]
@@ -69,6 +69,7 @@ def settle(tab):
     for _ in range(2):
         tab.wait_for_timeout(200)
         tab.wait_for_selector('[data-test-script-state="notRunning"]', timeout=60_000)
+        tab.wait_for_selector("html:not([data-rs-restoring])", timeout=60_000)
     tab.wait_for_function(
         """() => document.querySelectorAll('[class*="-figure-"]').length
               <= document.querySelectorAll('.rs-figure[data-draws]').length"""

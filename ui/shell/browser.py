@@ -1,4 +1,4 @@
-"""Mounts the three parts that assets/live.js draws: slider, figure and Share button."""
+"""Mounts the parts that assets/scripts draws, and serves their files."""
 
 import hashlib
 from importlib.metadata import version
@@ -12,12 +12,14 @@ import streamlit.components.v2
 
 ASSETS = Path(__file__).parent / "assets"
 PLOTLY = Path(str(files("plotly"))) / "package_data" / "plotly.min.js"
-STYLE = (ASSETS / "style.css").read_text(encoding="utf-8")
-SCRIPT = (ASSETS / "live.js").read_text(encoding="utf-8")
+SCRIPTS = ASSETS / "scripts"
+STYLE = "".join(path.read_text(encoding="utf-8") for path in sorted(ASSETS.glob("*.css")))
+PLOT_SCRIPT = (SCRIPTS / "plot.js").read_text(encoding="utf-8")
 
-# Relative addresses work under any URL prefix. The queries retire a browser's cached copies.
-_SCRIPT_DIGEST = hashlib.sha256(SCRIPT.encode()).hexdigest()[:10]
-_SCRIPT_URL = f"component/{__name__}.assets/live.js?v={_SCRIPT_DIGEST}"
+# Relative addresses work under any URL prefix. Digest and version retire a browser's old copies.
+_SCRIPTS_DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(SCRIPTS.glob("*.js")))))
+_SCRIPTS_NAME = f"scripts-{_SCRIPTS_DIGEST.hexdigest()[:10]}"
+_SCRIPT_URL = f"component/{__name__}.{_SCRIPTS_NAME}/index.js"
 _PLOTLY_URL = f"component/{__name__}.plotly/plotly.min.js?v={version('plotly')}"
 ACCESS = f'<script type="module" src="component/{__name__}.assets/access.js"></script>'
 
@@ -33,6 +35,7 @@ _part = streamlit.components.v2.component(
 def serve_files() -> None:
     """Declaring a component is the public way to have Streamlit serve a folder."""
     streamlit.components.v1.declare_component("assets", path=ASSETS)
+    streamlit.components.v1.declare_component(_SCRIPTS_NAME, path=SCRIPTS)
     streamlit.components.v1.declare_component("plotly", path=PLOTLY.parent)
 
 

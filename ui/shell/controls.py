@@ -13,12 +13,13 @@ from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.errors import InputError
 from core.limits import PASTED_CHARACTERS
 from ui.parts.text import inert, literal
-from ui.shell import browser
+from ui.shell import browser, grid
 from ui.shell.entries import Entries
 from ui.shell.links import Upload
 from ui.shell.nowhere import on_screen
@@ -192,6 +193,39 @@ class Controls(Entries):
             raise InputError(name, cause)
         return text
 
+    def grid(
+        self,
+        name: str,
+        label: str,
+        default: str = "",
+        *,
+        headings: Sequence[str] = (),
+        fields: Sequence[str] = (),
+        help: str = "",
+    ) -> str:
+        """A table to type in. Its entry is text, so a `text` control may share the `name`.
+
+        `headings` hint at the names of the columns while they are empty; the last one repeats.
+        """
+        slot = self.slot(name, label, fields)
+        key, view, text = f"{self.stem}.grid.{name}", self.view, self._stored(name, default)
+        self.inputs.append((label, text))
+        rows = grid.rows_of(text) if len(text) <= grid.MOST_CHARACTERS else None
+        if rows is None or len(rows) * max(map(len, rows), default=0) > grid.MOST_CELLS:
+            slot.caption(f"{label}: too large for a grid, which holds {grid.MOST_CELLS:,} cells.")
+            return text
+        data = {
+            "name": name, "label": label, "help": help, "text": text, "rows": rows,
+            "separator": grid.separator_of(text), "headings": list(headings),
+            "stamp": _last_event(key, "edit").get("stamp"),
+        }  # fmt: skip
+
+        def edited() -> None:
+            view.edit({name: str(_last_event(key, "edit").get("text", ""))})
+
+        self._mount(slot, "grid", key, data, on_edit_change=edited)
+        return text
+
     def upload(
         self, name: str, label: str = "File", *, fields: Sequence[str] = (), help: str | None = None
     ) -> Upload | None:
@@ -208,8 +242,9 @@ class Controls(Entries):
                 view.attach(name, Upload(file.name, file.getvalue()))
                 state[taken] = state.get(taken, 0) + 1
                 # Streamlit would hold every replaced file until the session ends.
-                if run := get_script_run_ctx():
-                    run.uploaded_file_mgr.remove_session_files(run.session_id)
+                run = get_script_run_ctx()
+                if run and isinstance(run.uploaded_file_mgr, MemoryUploadedFileManager):
+                    run.uploaded_file_mgr.remove_file(run.session_id, file.file_id)
 
         slot.file_uploader(label, key=key, on_change=chosen, help=help)
         if name in view.missing:
@@ -261,7 +296,7 @@ class Controls(Entries):
         self.inputs.append((label, text))
 
         def moved() -> None:
-            move = st.session_state[key].get("move") or {}
+            move = _last_event(key, "move")
             extra = marks[move["mark"]].sets if move.get("mark") in range(len(marks)) else None
             view.edit({name: str(move.get("text", "")), **(extra or sets or {})})
 
@@ -272,7 +307,7 @@ class Controls(Entries):
             "low": min(reach), "high": max(reach), "log": log, "integer": integer,
             "step": step or (1 if integer else fine),
             "marks": [(mark.label, mark.value) for mark in marks], "sets": dict(sets or {}),
-            "stamp": (st.session_state.get(key, {}).get("move") or {}).get("stamp"),
+            "stamp": _last_event(key, "move").get("stamp"),
         }  # fmt: skip
         self._mount(slot, "slider", key, data, on_move_change=moved)
         if live:
@@ -326,3 +361,7 @@ class Controls(Entries):
         if on_screen(place):
             with place:
                 browser.mount(kind, key, data, **options)
+
+
+def _last_event(key: str, event: str) -> Mapping[str, Any]:
+    return st.session_state.get(key, {}).get(event) or {}

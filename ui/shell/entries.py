@@ -31,6 +31,7 @@ class Entries:
         self.problems: list[str] = []
         # For a field that holds a table's column: what to call the row at an index.
         self.row_names: dict[str, Callable[[int], str]] = {}
+        self.fault: Exception | None = None
         self._slots: dict[str, tuple[str, DeltaGenerator]] = {}
 
     def context(self, name: str, key: str, owns: Sequence[str]) -> None:

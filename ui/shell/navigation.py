@@ -1,5 +1,6 @@
 """Navigation, and the frame that every page runs in."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from functools import cache
@@ -9,7 +10,7 @@ from typing import Any
 
 import streamlit as st
 
-from ui.shell import browser, latency, sharing
+from ui.shell import browser, latency, sharing, tab
 from ui.shell.embedding import Embedded
 from ui.shell.lessons import player
 from ui.shell.links import VERSION
@@ -19,6 +20,8 @@ from ui.shell.preview import Preview
 from ui.shell.session import session
 
 Migration = Callable[[dict[str, str]], dict[str, str]]
+
+_FAULT = "Riskscope failed on these entries, through a fault of its own. They have been kept."
 
 # None outside the shell, and a page's own Page inside it. The home page has none.
 _running: ContextVar[list[Page] | None] = ContextVar("running", default=None)
@@ -47,19 +50,23 @@ def serve(wanted: str | None = None) -> None:
     st.container(key="scripts").html(browser.ACCESS, unsafe_allow_javascript=True)
     latency.tune()
 
+    memory = st.container(key="tab")
     view = session().arrive(entry.stem)
     player.follow_link(view)
     if entry is HOME:
         _run([], selected.run)
+        tab.tell(memory, None, {})
     elif session().refusal:
         _refuse(Page(entry, view), session().refusal)
+        tab.tell(memory, None, {})
     else:
         page = (Embedded if st.context.is_embedded else Page)(entry, view)
         player.play(page)
-        page.guarded(lambda: _run([page], selected.run))
+        _run_page(page, selected.run)
         share = sharing.finish(page)
         with page.share_place:
-            _channel(page, share, iter([True]))
+            _channel(page, iter([True]))
+        tab.tell(memory, page, share)
     view.previous, view.interacting = {}, False
     session().runs += 1
 
@@ -73,22 +80,34 @@ def _refuse(page: Page, refusal: str) -> None:
 
 
 @st.fragment
-def _channel(page: Page, share: dict[str, Any], with_page: Iterator[bool]) -> None:
+def _channel(page: Page, with_page: Iterator[bool]) -> None:
     """The Share button. A drag talks through it, so that nothing else is run or redrawn."""
     move = st.session_state.get("share", {}).get("move") or {}
     slider = page.live_sliders.get(str(move.get("name")))
+    reply: dict[str, Any] = {"run": session().runs}
     if not next(with_page, False) and slider:
         changes = {move["name"]: str(move.get("text")), **slider.sets}
         preview = Preview(page, changes, slider.section)
-        preview.guarded(lambda: _run([preview], lambda: exec(_code(page.entry.path), {})))
+        _run_page(preview, lambda: exec(_code(page.entry.path), {}))
         # The stamp makes every reply differ; the browser would not hear of an identical one.
-        share = share | {"preview": preview.content(), "stamp": move.get("stamp")}
-    browser.mount("share", "share", share, width="content", on_move_change=lambda: None)
+        reply |= {"preview": preview.content(), "stamp": move.get("stamp")}
+    browser.mount("share", "share", reply, width="content", on_move_change=lambda: None)
 
 
 @cache
 def _code(path: Path) -> CodeType:
     return compile(path.read_bytes(), path, "exec")
+
+
+def _run_page(page: Page, script: Callable[[], None]) -> None:
+    """A host may have turned tracebacks on, and the entries must outlive a fault of ours."""
+    try:
+        page.guarded(lambda: _run([page], script))
+    except Exception as fault:
+        logging.getLogger(__name__).exception("The page %s failed", page.stem)
+        page.fault, page.stopped = fault, True
+        page.problems.append(_FAULT)
+        page.output.error(_FAULT)
 
 
 def _run(pages: list[Page], script: Callable[[], None]) -> None:

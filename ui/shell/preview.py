@@ -20,7 +20,8 @@ class Preview(Offscreen):
         self.live_section = section
 
     def content(self) -> dict[str, Any]:
-        return {"answer": to_html(" ".join(self.problems) or self.sentence), "figures": self.specs}
+        answer = to_html(" ".join(self.problems) or self.sentence)
+        return {"answer": answer, "model": to_html(self.symbols), "figures": self.specs}
 
     def section(self, name: str, title: str) -> Callable[[Body], None]:
         if name == self.live_section:

@@ -55,7 +55,7 @@ def report_html(page: Page) -> str:
         f"<title>{html.escape(page.entry.title)} · Riskscope</title>"
         f"<style>{_with_font(browser.STYLE)}{_STYLE}</style></head><body>{''.join(body)}"
         f"<script>{browser.PLOTLY.read_text(encoding='utf-8')}</script>"
-        f'<script type="module">{browser.SCRIPT}\nconst specs = {figures};{_DRAW}</script>'
+        f'<script type="module">{browser.PLOT_SCRIPT}\nconst specs = {figures};{_DRAW}</script>'
         "</body></html>"
     )
 

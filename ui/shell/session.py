@@ -1,6 +1,7 @@
 """One visitor's session: a View for each page, and their exchange with the address bar."""
 
 import secrets
+from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from typing import NoReturn
 
@@ -23,6 +24,9 @@ class Session:
     runs: int = 0
     stem: str = ""
     addresses: list[dict[str, str]] = field(default_factory=list)  # that stand for the view
+    written: dict[str, deque[dict[str, str]]] = field(
+        default_factory=lambda: defaultdict(lambda: deque(maxlen=4))
+    )
     carried: dict[str, str] = field(default_factory=dict)  # the address's values for CARRIED
     refusal: str = ""  # why the link in the address was not opened
 
@@ -30,7 +34,9 @@ class Session:
         """The page's View, after taking up any link that was opened or gone back to."""
         view, query = view_of(stem), st.query_params.to_dict()
         if stem != self.stem:
-            self.stem, self.addresses, view.interacting = stem, [], False
+            # Back may bring an address from just before the last edits on this page.
+            self.stem, view.interacting = stem, False
+            self.addresses = list(self.written[stem])
         if view.interacting or not query:
             self.refusal = ""
         elif query not in self.addresses:
@@ -45,6 +51,8 @@ class Session:
 
     def write_address(self, query: dict[str, str]) -> None:
         query = query | self.carried
+        if query not in self.written[self.stem]:
+            self.written[self.stem].append(query)
         # On a browser's first run our script writes it, as Streamlit would add a history entry.
         if st.context.url and not self.runs:
             self.addresses.append(query)

@@ -76,9 +76,6 @@ def _share(page: Page, query: dict[str, str]) -> dict[str, Any]:
         "link": f"{st.context.url or page.stem}?{urlencode(query)}",
         "caveat": caveat,
         "tooLarge": "omitted" in query,
-        "page": page.stem,
-        "edited": not page.view.untouched,
-        "run": f"{page.stem}.{session().runs}",
     }
 
 

@@ -46,7 +46,8 @@ class View:
     missing: dict[str, str] = field(default_factory=dict)
     link_files: bool = False
     example: str | None = None
-    untouched: bool = True
+    untouched: bool = True  # the opening example
+    typed: bool = False  # more than a link, a file or an example gave
 
     # What a link or file brought, and how the page has received it.
     version: int = VERSION  # of their format, until the page has migrated them
@@ -58,6 +59,7 @@ class View:
     previous: dict[str, str] = field(default_factory=dict)  # until the end of the next run
     edited_at: dict[str, int] = field(default_factory=dict)
     edits: int = 0
+    replaced_files: list[Upload] = field(default_factory=list)  # in case the visitor goes back
     openings: int = 0  # links, files and examples that replaced the entries
     interacting: bool = False
 
@@ -75,7 +77,7 @@ class View:
         # A link's value that has been refused stays refused. One not yet read now counts as typed.
         self.unaccepted -= self.unread | changes.keys()
         self.unread = set()
-        self.example, self.untouched, self.notices = None, False, []
+        self.example, self.untouched, self.typed, self.notices = None, False, True, []
         self.touch()
 
     def attach(self, name: str, upload: Upload | None) -> None:
@@ -84,16 +86,26 @@ class View:
         self.missing.pop(name, None)
         if upload is not None:
             self.files[name] = upload
-        self.link_files = False
+        self.link_files, self.replaced_files = False, []
         self.edit({})
+        self.edited_at[name] = self.edits
+
+    def replace_files(self, files: Mapping[str, Upload]) -> None:
+        self.replaced_files = list(self.files.values()) or self.replaced_files
+        self.files = dict(files)
+
+    @property
+    def files_at_hand(self) -> list[Upload]:
+        return [*self.files.values(), *self.replaced_files]
 
     def load(self, saved: Saved) -> None:
         """Replace the entries by those of a link, an analysis file or an example."""
-        self.values, self.files = dict(saved.values), dict(saved.files)
+        self.values = dict(saved.values)
+        self.replace_files(saved.files)
         self.contexts, self.set_aside = {}, []
         self.missing = dict.fromkeys(saved.omitted, "was too large for the link")
         self.version, self.link_files = saved.version, False
-        self.example, self.untouched = None, not saved.values
+        self.example, self.untouched, self.typed = None, not saved.values, False
         self.unread, self.unaccepted = set(saved.values), set(saved.values)
         self.notices, self.previous, self.edited_at = [], {}, {}
         self.openings += 1

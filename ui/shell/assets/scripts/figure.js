@@ -1,0 +1,116 @@
+// A Plotly figure that keeps the visitor's zoom and hidden curves while its data change.
+
+import { button, element } from "./dom.js";
+import { dragging, figures } from "./drag.js";
+import { dressed } from "./plot.js";
+import { settled } from "./tab.js";
+
+const adjustments = new Map();
+let plotlyLoaded;
+
+export function figure(root) {
+  const plot = element("div", { role: "img" });
+  let data, frame, drawing = null, stale = false, drawn = null, listening = false;
+
+  // Plotly's `uirevision` drops a zoom as soon as Python sends a new range, so keep it here.
+  function adjustment() {
+    const key = data.id + data.revision;
+    if (!adjustments.has(key)) adjustments.set(key, { zoom: {}, hidden: [] });
+    return adjustments.get(key);
+  }
+
+  function adjusted(shown) {
+    const { zoom, hidden } = adjustment();
+    for (const [axis, { range, type }] of Object.entries(zoom)) {
+      // A range means something else on a logarithmic axis.
+      if ((shown.layout[axis]?.type === "log") !== (type === "log")) delete zoom[axis];
+      else shown.layout[axis] = { ...shown.layout[axis], range: [...range], autorange: false };
+    }
+    for (const trace of shown.data) {
+      if (hidden.includes(trace.legendgroup ?? trace.name)) trace.visible = "legendonly";
+    }
+    return shown;
+  }
+
+  function rememberZoom(change) {
+    for (const key of Object.keys(change).filter((key) => /^[xy]axis\d*\.range/.test(key))) {
+      const axis = key.split(".")[0];
+      adjustment().zoom[axis] = { range: [...plot.layout[axis].range], type: plot.layout[axis].type };
+      reset.hidden = false;
+    }
+  }
+
+  function rememberHidden() {
+    const hidden = plot.data.filter((trace) => trace.visible === "legendonly");
+    adjustment().hidden = hidden.map((trace) => trace.legendgroup ?? trace.name);
+  }
+
+  async function drawLatest() {
+    await (plotlyLoaded ??= new Promise((onload, onerror) =>
+      document.head.append(element("script", { src: data.plotly, onload, onerror }))));
+    while (stale && root.isConnected) {
+      stale = false;
+      const style = getComputedStyle(root), spec = frame ?? data.spec;
+      const paper = style.getPropertyValue("--st-background-color");
+      const look = [spec, style.color, paper, root.clientWidth, JSON.stringify(adjustment())].join();
+      if (look === drawn || !root.clientWidth) continue;
+      drawn = look;
+      const shown = adjusted(dressed(spec, style.color, paper, style.fontFamily));
+      shown.layout.width = root.clientWidth;
+      // On a touch screen a swipe across the figure should scroll the page.
+      if (matchMedia("(pointer: coarse)").matches) shown.layout.dragmode = false;
+      await Plotly.react(plot, { ...shown, config: { displayModeBar: false, doubleClick: false, showTips: false } });
+      root.dataset.draws = +(root.dataset.draws ?? 0) + 1;
+      reset.hidden = !Object.keys(adjustment().zoom).length;
+      if (!listening) {
+        plot.on("plotly_relayout", rememberZoom).on("plotly_restyle", rememberHidden).on("plotly_doubleclick", unzoom);
+      }
+      listening = true;
+    }
+  }
+
+  function draw() {
+    stale = true;
+    drawing ??= drawLatest().finally(() => { drawing = null; });
+  }
+
+  function unzoom() {
+    adjustment().zoom = {};
+    drawn = null;
+    draw();
+  }
+
+  const reset = button("Reset zoom", unzoom, { hidden: true });
+  const title = element("span", {});
+  const saver = (format) => button(format.toUpperCase(), async () => {
+    await settled({ orOffline: true });
+    figures.get(data.id)?.save(format);
+  });
+  root.append(plot, element("div", { className: "rs-tools" }, title, reset, saver("svg"), saver("png")));
+
+  const handle = {
+    show(spec) {
+      frame = spec;
+      setTimeout(draw); // after the next request has left
+    },
+    save: (format) => Plotly.downloadImage(adjusted(dressed(data.spec, "#222", "#fff")), {
+      format, filename: data.filename, width: 900, height: data.height + 100, scale: format === "png" ? 2 : 1,
+    }),
+  };
+  const watcher = new ResizeObserver(draw);
+  watcher.observe(root);
+
+  return (component) => {
+    data = component.data;
+    title.textContent = plot.ariaLabel = data.title;
+    plot.style.height = `${data.height}px`;
+    figures.set(data.id, handle);
+    handle.show(dragging() ? frame : undefined);
+    return () => {
+      watcher.disconnect();
+      if (figures.get(data.id) === handle) figures.delete(data.id);
+      window.Plotly?.purge(plot);
+      root.remove();
+    };
+  };
+}

@@ -1,0 +1,15 @@
+// Plotly's layout for a figure in the given colours. Exported files hold a copy of this file.
+export function dressed(spec, ink, paper, family = "sans-serif") {
+  const grid = "rgba(138,143,152,0.22)";
+  const axis = { gridcolor: grid, zerolinecolor: grid, automargin: true, exponentformat: "power", minorloglabels: "complete" };
+  const template = {
+    layout: {
+      colorway: [ink], font: { color: ink, family, size: 13 }, xaxis: axis, yaxis: axis,
+      paper_bgcolor: paper, plot_bgcolor: paper, margin: { l: 56, r: 16, t: 16, b: 44 },
+      legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", traceorder: "normal" },
+      shapedefaults: { line: { color: ink } }, annotationdefaults: { arrowcolor: ink },
+    },
+  };
+  const { data, layout } = JSON.parse(spec);
+  return { data, layout: { ...layout, template } };
+}
