@@ -11,6 +11,8 @@ import urllib.request
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+from ui.shell.menu import ENTRIES
+
 ROOT = Path(__file__).parents[2]
 CHROMIUM = (
     os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
@@ -69,7 +71,7 @@ def settle(tab):
     for _ in range(2):
         tab.wait_for_timeout(200)
         tab.wait_for_selector('[data-test-script-state="notRunning"]', timeout=60_000)
-        tab.wait_for_selector("html:not([data-rs-restoring])", timeout=60_000)
+        tab.wait_for_selector("html:not([data-rs-restoring])", state="attached", timeout=60_000)
     tab.wait_for_function(
         """() => document.querySelectorAll('[class*="-figure-"]').length
               <= document.querySelectorAll('.rs-figure[data-draws]').length"""
@@ -93,13 +95,13 @@ def draws(tab):
 
 def drag(tab, index=0, seconds=2.0, release=True):
     """Sweep a slider to and fro. Returns the main figure's redraws a second."""
-    box = tab.locator(SLIDERS).nth(index).bounding_box()
-    y = box["y"] + box["height"] / 2
-    tab.mouse.move(box["x"] + 0.3 * box["width"], y)
+    track = tab.locator(SLIDERS).nth(index).bounding_box()
+    y = track["y"] + track["height"] / 2
+    tab.mouse.move(track["x"] + 0.3 * track["width"], y)
     tab.mouse.down()
     before, start = draws(tab), time.monotonic()
     while (elapsed := time.monotonic() - start) < seconds:
-        tab.mouse.move(box["x"] + (0.3 + 0.5 * abs(elapsed / 1.3 % 2 - 1)) * box["width"], y)
+        tab.mouse.move(track["x"] + (0.3 + 0.5 * abs(elapsed / 1.3 % 2 - 1)) * track["width"], y)
     rate = (draws(tab) - before) / elapsed
     if release:
         tab.mouse.up()
@@ -113,10 +115,33 @@ def upload(tab, name, content, label="File"):
     settle(tab)
 
 
+def box(tab, label):
+    boxes = [tab.get_by_role(role, name=label, exact=True) for role in ("spinbutton", "textbox")]
+    return boxes[0].or_(boxes[1])
+
+
 def type_into(tab, label, text):
-    box = tab.get_by_role("spinbutton", name=label, exact=True)
-    box.fill(text)
-    box.press("Enter")
+    field = box(tab, label)
+    field.fill(text)
+    field.press("Control+Enter" if field.evaluate("box => box.type") == "textarea" else "Enter")
+    settle(tab)
+
+
+def pick(tab, label, option):
+    tab.get_by_role("combobox", name=label, exact=True).click()
+    tab.get_by_role("option", name=option).first.click()
+    settle(tab)
+
+
+def go_to(tab, stem):
+    """Switch page by the menu."""
+    entry = ENTRIES[stem]
+    if entry.group:
+        tab.get_by_test_id("stTopNavSection").filter(has_text=entry.group).last.click()
+        tab.get_by_test_id("stTopNavDropdownLink").filter(has_text=entry.title).first.click()
+    else:
+        tab.get_by_role("link", name=entry.title, exact=True).last.click()
+    tab.get_by_role("heading", name=entry.question, level=1).wait_for()
     settle(tab)
 
 

@@ -2,20 +2,24 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import answer, download, open_tab, query, settle, share, type_into, upload
+from tests.browser.driver import (
+    answer,
+    download,
+    go_to,
+    open_tab,
+    query,
+    settle,
+    share,
+    type_into,
+    upload,
+)
 
 SMALL = b"secret_column\n" + "\n".join(str(i * i % 97 / 7) for i in range(60)).encode()
-LARGE = " ".join(str(i * i % 9973 / 7) for i in range(900))
+LARGE = " ".join(str(i * i % 9973 / 7) for i in range(2500))
 
 
 def open_export(tab):
     tab.get_by_role("button", name="Export").click()
-    settle(tab)
-
-
-def go_to(tab, group, title):
-    tab.get_by_test_id("stTopNavSection").filter(has_text=group).last.click()
-    tab.get_by_test_id("stTopNavDropdownLink").filter(has_text=title).first.click()
     settle(tab)
 
 
@@ -32,12 +36,12 @@ def test_a_page_switch_keeps_entries_and_uploads(browser, url):
     tab = open_tab(browser, f"{url}/bandwidth?data.source=upload")
     upload(tab, "mine.csv", SMALL)
     density = answer(tab)
-    go_to(tab, "Priors", "Shrinkage")
+    go_to(tab, "shrinkage")
     type_into(tab, "Successes", "13")
     estimate = answer(tab)
-    go_to(tab, "Densities", "Bandwidth")
+    go_to(tab, "bandwidth")
     assert answer(tab) == density
-    go_to(tab, "Priors", "Shrinkage")
+    go_to(tab, "shrinkage")
     assert answer(tab) == estimate
     tab.reload()
     settle(tab)
@@ -46,10 +50,10 @@ def test_a_page_switch_keeps_entries_and_uploads(browser, url):
 
 def test_a_reload_keeps_the_entries_of_other_pages(browser, url):
     tab = open_tab(browser, f"{url}/shrinkage?successes=13")
-    go_to(tab, "Risk", "Minimax")
+    go_to(tab, "minimax")
     tab.reload()
     settle(tab)
-    go_to(tab, "Priors", "Shrinkage")
+    go_to(tab, "shrinkage")
     expect(tab.get_by_role("spinbutton", name="Successes")).to_have_value("13")
     tab.get_by_role("link", name="Riskscope").last.click()
     tab.get_by_role("link", name="7 successes in 20").click()
