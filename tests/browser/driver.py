@@ -20,6 +20,10 @@ CHROMIUM = (
 # Without a graphics card, emulating one is slower than plain software drawing.
 FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 SLIDERS = '.st-key-sliders input[type="range"]'
+_PUT = """(box, text) => {
+    Object.getOwnPropertyDescriptor(box.constructor.prototype, "value").set.call(box, text);
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+}"""
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
 
 
@@ -80,6 +84,7 @@ def settle(tab):
 
 def open_tab(browser, url, **context):
     tab = browser.new_context(**({"viewport": LAPTOP} | context)).new_page()
+    tab.set_default_timeout(20_000)
     tab.goto(url)
     settle(tab)
     return tab
@@ -120,9 +125,15 @@ def box(tab, label):
     return boxes[0].or_(boxes[1])
 
 
+def put(field, text):
+    """Replace a box's text at once, as a paste does. Playwright's `fill` takes a line at a time."""
+    field.focus()
+    field.evaluate(_PUT, text)
+
+
 def type_into(tab, label, text):
     field = box(tab, label)
-    field.fill(text)
+    put(field, text)
     field.press("Control+Enter" if field.evaluate("box => box.type") == "textarea" else "Enter")
     settle(tab)
 

@@ -12,13 +12,13 @@ class Line:
     def __init__(self, server_url, round_trip):
         self.server_port, self.delay = urlsplit(server_url).port, round_trip / 2
         self.loop, self.writers = asyncio.new_event_loop(), set()
-        listening = asyncio.start_server(self._relay, "127.0.0.1", 0)
-        self.listener = self.loop.run_until_complete(listening)
-        self.url = f"http://127.0.0.1:{self.listener.sockets[0].getsockname()[1]}"
         self.thread = threading.Thread(target=self.loop.run_forever, daemon=True)
 
     def __enter__(self):
         self.thread.start()
+        listening = asyncio.start_server(self._relay, "127.0.0.1", 0)
+        self.listener = asyncio.run_coroutine_threadsafe(listening, self.loop).result(10)
+        self.url = f"http://127.0.0.1:{self.listener.sockets[0].getsockname()[1]}"
         return self
 
     def __exit__(self, *error):

@@ -90,7 +90,7 @@ def test_back_undoes_an_example_and_a_home_card_offers_the_entries_back(browser,
     assert step(tab, tab.go_back) == mine
 
     go_to(tab, "home")
-    assert step(tab, tab.locator(".st-key-card-bandwidth a").click) != mine
+    assert step(tab, tab.locator(".st-key-card-bandwidth a").first.click) != mine
     assert step(tab, tab.get_by_role("button", name="Bring them back").click) == mine
 
 

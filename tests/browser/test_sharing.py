@@ -71,19 +71,17 @@ def test_an_upload_reaches_another_visitor_only_when_asked(browser, url):
     assert "secret" not in other.content() and answer(other) != answer(tab)
 
     open_export(tab)
-    tab.get_by_text("Put my uploaded file in the link").click()
+    tab.get_by_text("Put my uploaded file in the link", exact=True).click()
     settle(tab)
     assert answer(open_tab(browser, tab.url)) == answer(tab)
 
 
 def test_data_too_large_for_a_link_travel_as_an_analysis_file(browser, url):
     tab = open_tab(browser, f"{url}/bandwidth?data.source=paste")
-    tab.get_by_role("textbox", name="Values").fill(LARGE)
-    tab.keyboard.press("Control+Enter")
-    settle(tab)
+    type_into(tab, "Values", LARGE)
     said, link = share(tab)
     assert "too large" in said and link is None
-    expect(open_tab(browser, tab.url).get_by_text("was too large for the link")).to_be_visible()
+    expect(open_tab(browser, tab.url).get_by_text("was too large for the link").first).to_be_visible()
 
     open_export(tab)
     analysis = download(tab, tab.get_by_role("button", name="Analysis file (JSON)"))

@@ -40,7 +40,16 @@ function nameOf(box) {
   return boxes.find((name) => box.closest(`.st-key-${`${record.page}.${name}`.replace(/[^\w-]/g, "-")}`));
 }
 
+// Inserted text may fire an event for each of its lines, so only the last is noted.
+let unnoted = null;
+function noteTyping() {
+  const box = unnoted;
+  unnoted = null;
+  if (box) noteBox(box, false);
+}
+
 function noteBox(box, sent) {
+  noteTyping();
   const name = nameOf(box);
   if (!name || box.validity.badInput) return;
   if (!sent) noteDraft(name, box.value, false);
@@ -56,6 +65,9 @@ function noteBox(box, sent) {
 
 const sends = (event) => event.key === "Enter" && (event.target.type !== "textarea" || event.ctrlKey || event.metaKey);
 document.addEventListener("focusin", ({ target }) => sentText.set(target, target.value), true);
-document.addEventListener("input", ({ target }) => noteBox(target, false), true);
+document.addEventListener("input", ({ target }) => {
+  if (unnoted !== target) setTimeout(noteTyping);
+  unnoted = target;
+}, true);
 document.addEventListener("focusout", ({ target }) => noteBox(target, true), true);
 document.addEventListener("keydown", (event) => sends(event) && noteBox(event.target, true), true);

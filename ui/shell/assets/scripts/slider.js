@@ -68,8 +68,8 @@ export function slider(root) {
     typing = true;
     if (box.value) draft(box.value, false);
   };
-  box.onchange = () => commit(box.value);
-  box.onblur = () => typing && commit(box.value);
+  box.onchange = box.onblur = () => typing && commit(box.value);
+  box.onkeydown = ({ key }) => key === "Enter" && typing && commit(box.value);
 
   function drawMarks() {
     ticks.replaceChildren(...data.marks.map(([, value]) => element("i", { style: `left:${100 * share(value)}%` })));
