@@ -115,8 +115,13 @@ def drag(tab, index=0, seconds=2.0, release=True):
 
 def upload(tab, name, content, label="File"):
     field = tab.locator(f'section[aria-label="{label}"] input[type="file"]')
+    field.evaluate("field => field.dataset.taken = ''")
     field.set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
-    tab.wait_for_timeout(300)
+    # The widget is replaced once Python has the file, unless the file is refused.
+    tab.wait_for_function(
+        """!document.querySelector("[data-taken]")
+           || document.querySelector("[data-testid=stAlertContentError]")"""
+    )
     settle(tab)
 
 
@@ -152,8 +157,16 @@ def go_to(tab, stem):
         tab.get_by_test_id("stTopNavDropdownLink").filter(has_text=entry.title).first.click()
     else:
         tab.get_by_role("link", name=entry.title, exact=True).last.click()
-    tab.get_by_role("heading", name=entry.question, level=1).wait_for()
+    arrive(tab, stem)
+
+
+def arrive(tab, stem):
+    tab.get_by_role("heading", name=ENTRIES[stem].question, level=1).wait_for()
     settle(tab)
+
+
+def throttle(tab, slowdown=4):
+    tab.context.new_cdp_session(tab).send("Emulation.setCPUThrottlingRate", {"rate": slowdown})
 
 
 def query(tab):

@@ -94,14 +94,21 @@ def test_back_undoes_an_example_and_a_home_card_offers_the_entries_back(browser,
     assert step(tab, tab.get_by_role("button", name="Bring them back").click) == mine
 
 
-def test_a_reload_brings_back_a_long_paste_and_a_large_upload_to_this_tab_alone(browser, url):
+def test_a_reload_brings_back_a_long_paste_and_a_large_upload_to_this_tab_alone(
+    browser, url, tmp_path
+):
     tab = open_tab(browser, f"{url}/bandwidth?data.source=paste")
     type_into(tab, "Values", PASTE)
     pasted = answer(tab)
     assert step(tab, tab.reload) == pasted
 
     pick(tab, "Data", "Upload a file")
-    upload(tab, "mine.csv", b"height\n" + b"501.234567\n499.1\n503.25\n" * 880_000)
+    large = tmp_path / "mine.csv"
+    large.write_bytes(b"height\n" + b"501.234567\n499.1\n503.25\n" * 880_000)
+    tab.locator('.st-key-side input[type="file"]').set_input_files(large)
+    tab.get_by_text("Using mine.csv").wait_for()
+    settle(tab)
+    tab.wait_for_timeout(2000)  # sealing and storing 21 MB
     uploaded = answer(tab)
     assert step(tab, tab.reload) == uploaded != pasted
 

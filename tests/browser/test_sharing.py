@@ -81,7 +81,7 @@ def test_data_too_large_for_a_link_travel_as_an_analysis_file(browser, url):
     type_into(tab, "Values", LARGE)
     said, link = share(tab)
     assert "too large" in said and link is None
-    expect(open_tab(browser, tab.url).get_by_text("was too large for the link").first).to_be_visible()
+    expect(open_tab(browser, tab.url).get_by_text("too large for the link").first).to_be_visible()
 
     open_export(tab)
     analysis = download(tab, tab.get_by_role("button", name="Analysis file (JSON)"))
