@@ -3,7 +3,7 @@
 from typing import Any
 
 from core import PolynomialCurve, interval_designs
-from core.design import limits
+from core.design import limits, simulate_fit
 from ui.design.curves import figures, working
 from ui.design.inputs import CODED, PRIORS, criterion_input, prior_values, weighting_input
 from ui.shell import Example, open_page
@@ -36,6 +36,7 @@ prior = page.choice("prior", "Gaussian prior", priors, help=CODED)
 options |= prior_values(page, prior)
 with page.more():
     options |= weighting_input(page)
+    seed = page.integer("seed", "Seed of the simulated experiment", 3, 0, 2**31)
 runs = int(page.slider("runs", "Runs", 9, 1, 40, integer=True, limits=(1, 1e6)))
 options["noise_sd"] = page.slider("noise_sd", "Noise sd", 1, 0.1, 10, log=True, limits=(1e-9, 1e9))
 if prior == "common":
@@ -49,7 +50,10 @@ results = [
     page.run(f"{name}_optimal", interval_designs, curve, name, runs, show=shown, **options)
     for name in (criterion, "D" if criterion == "A" else "A")
 ]
+page.model(working.model(results[0]))
 page.answer(working.answer(results[0]))
+fit = page.run("fit", simulate_fit, results[0], seed)
+page.figure(figures.fitted(results[0], fit))
 page.figure(figures.placings(results))
 page.working(lambda: working.steps(results[0]))
 
@@ -58,8 +62,8 @@ page.working(lambda: working.steps(results[0]))
 def _() -> None:
     names = {str(power): name for power, name in enumerate(curve.names)}
     with page.row():
-        first = page.choice(f"ellipse.{degree}.x", "Across", names, "0")
-        second = page.choice(f"ellipse.{degree}.y", "Up", names, str(min(degree, 2)))
+        first = page.choice(f"ellipse.{degree}.x", "On the x axis", names, "0")
+        second = page.choice(f"ellipse.{degree}.y", "On the y axis", names, str(min(degree, 2)))
     if first == second:
         page.wait("Choose two different coefficients.")
     page.figure(figures.ellipses(results, int(first), int(second)))

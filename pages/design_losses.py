@@ -3,7 +3,7 @@
 from typing import Any
 
 from core import PolynomialCurve
-from core.design import serial_covariance, simulate_losses, spaced_regressors
+from core.design import serial_covariance, simulate_losses, small_ball, spaced_regressors
 from ui.design.experiment.working import criteria_table
 from ui.design.inputs import weighting_input
 from ui.design.losses import figures, working
@@ -51,14 +51,18 @@ rows = page.run("rows", spaced_regressors, PolynomialCurve(-1, 1, degree), runs)
 options["noise_covariance"] = page.run("noise", serial_covariance, runs, noise_sd, correlation)
 shown = ["quadratic.formula", "quadratic.mean", "log_determinant"]
 check = page.run("check", simulate_losses, rows, draws=draws, seed=seed, show=shown, **options)
+page.model(working.model(runs, noise_sd, correlation, sd if with_prior else None))
 if loss == "quadratic":
     page.answer(working.quadratic_answer(check))
     page.figure(figures.running_mean(check.quadratic, "quadratic loss", "tr(ΛΣₑ)"))
 elif loss == "ball":
     if not len(check.radii):
         page.wait("A ball needs loss weights Λ that are positive definite.")
-    page.answer(working.ball_answer(check))
-    page.figure(figures.small_ball(check))
+    weights = options.get("weighting")
+    ball = page.run("ball", small_ball, check.covariance, weighting=weights, show=["to_frame()"])
+    sampled = page.run("sampled", small_ball, check.covariance, check.radii, weighting=weights)
+    page.answer(working.ball_answer(check, ball, sampled))
+    page.figure(figures.small_ball(check, ball))
 else:
     if check.log_score is None:
         page.wait("The log score is measured against the prior. Switch the prior on.")

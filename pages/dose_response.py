@@ -2,73 +2,95 @@
 
 from typing import Any
 
-from core import EmaxCurve, LogisticCurve, MichaelisMentenCurve, interval_designs
-from ui.design.curves import figures, working
-from ui.design.inputs import PRIORS, criterion_input, prior_values, weighting_input
+from core import LogisticCurve, efficiency_if_wrong, interval_designs, robust_designs
+from core.design import IntervalDesigns
+from core.design.curves.robust import ROBUST_CRITERIA
+from ui.design.curves import doses, figures, working
+from ui.design.inputs import criterion_input, numbers_input, weighting_input
 from ui.shell import Example, open_page
 
-CURVES = {
-    "emax": "Emax",
-    "michaelis_menten": "Michaelis-Menten",
-    "logistic": "Logistic (yes or no)",
-}
-RANGES = {"emax": (0, 150), "michaelis_menten": (0, 20), "logistic": (-10, 10)}
-GUESSES = {"emax": ("Emax", 0.4667, "ED50", 25), "michaelis_menten": ("V", 10, "K", 2)}
+AVAILABLE = "0 10 25 50 100 150"
 
 page = open_page("dose_response")
 page.examples(
     {
         "emax": Example("An Emax dose-finding study", {}),
+        "unsure": Example("ED50 could be five times off", {"spread": "5"}),
+        "available": Example(
+            "Three guesses, six tablet strengths",
+            {"doses": AVAILABLE, "guesses": "5\n100", "runs": "60"},
+        ),
+        "assay": Example("A four-parameter logistic", {"curve": "four_parameter", "runs": "24"}),
         "enzyme": Example("Enzyme kinetics", {"curve": "michaelis_menten", "runs": "10"}),
         "yes_or_no": Example("A yes-or-no response", {"curve": "logistic", "runs": "40"}),
     }
 )
-kind = page.choice("curve", "Curve", CURVES, owns=["low", "high", "top", "half", "prior_sd"])
+titles = {key: kind.title for key, kind in doses.KINDS.items()}
+owned = ["low", "high", "top", "half", "doses", "guesses", "prior_sd", "prior_covariance"]
+kind = doses.KINDS[page.choice("curve", "Curve", titles, owns=[*owned, "weighting"])]
 with page.row():
-    low = page.number("low", "From dose", RANGES[kind][0])
-    high = page.number("high", "to dose", RANGES[kind][1])
-criterion = criterion_input(page)
+    low = page.number("low", "From dose", kind.doses[0])
+    high = page.number("high", "to dose", kind.doses[1])
 options: dict[str, Any] = {}
+if listed := numbers_input(page, "doses", "Available doses", placeholder="Any in that range"):
+    options["doses"] = listed
+criterion = criterion_input(page)
 if criterion == "c":
-    least = -1e15 if kind == "logistic" else 0
+    least = -1e15 if kind.curve is LogisticCurve else 0
     options["predict_at"] = page.number("predict_at", "Predict at dose", 5, least, fields=["c"])
-with page.more():
-    if kind != "logistic":
-        options["noise_sd"] = page.number("noise_sd", "Noise sd", 0.1, positive=True, step=0.1)
-    options |= prior_values(page, page.choice("prior", "Prior about the guess", PRIORS))
-    options |= weighting_input(page)
 runs = int(page.slider("runs", "Runs", 30, 3, 100, integer=True, limits=(1, 1e6)))
+guess = doses.guess_sliders(page, kind, high)
+help = f"How many times higher or lower the true {kind.unsure} could be. At 1 the guess is trusted."
+spread = page.slider("spread", "Could be off by ×", 1, 1, 20, log=True, limits=(1, 1000), help=help)
+with page.more():
+    guess |= doses.top_input(page, kind)
+    curve = doses.guessed(page, kind, low, high, guess)
+    if kind.curve is not LogisticCurve:
+        options["noise_sd"] = page.number("noise_sd", "Noise sd", 0.1, positive=True, step=0.1)
+    prior = doses.prior_input(page, curve)
+    options |= prior | weighting_input(page)
+with page.more("Other possible curves"):
+    others = doses.other_curves(page, curve)
+page.check()
 
-curve: LogisticCurve | MichaelisMentenCurve
-if kind == "logistic":
-    intercept = page.slider("intercept", "Guess of the intercept", -2, -8, 8, limits=(-1e9, 1e9))
-    slope = page.slider("slope", "Guess of the slope", 0.8, -4, 4, step=0.05, limits=(-1e9, 1e9))
-    curve = LogisticCurve(low, high, intercept, slope)
+page.model(doses.model(kind, curve))
+shown = ["exact.to_frame()", "weights.to_frame()", "exact.value", "exact.efficiency_bound"]
+result: IntervalDesigns
+robust = None
+if others or spread > 1 or (prior and criterion in ROBUST_CRITERIA):
+    curves = [curve, *others]
+    result = robust = page.run(
+        "design", robust_designs, curves, criterion, runs, spread=spread, show=shown, **options
+    )
+    page.answer(doses.robust_answer(robust, kind, spread, len(curves)))
 else:
-    top_name, usual, half_name, middle = GUESSES[kind]
-    reach = min(max(high, 1e-9), 1e12)
-    half = page.slider(
-        "half", f"Guess of {half_name}", middle, reach / 200, reach, log=True, limits=(1e-12, 1e15)
-    )
-    top = page.slider(
-        "top", f"Guess of {top_name}", usual, 0.1, 100, log=True, limits=(1e-12, 1e15)
-    )
-    curve = (EmaxCurve if kind == "emax" else MichaelisMentenCurve)(low, high, top, half)
-
-shown = ["weights.points", "weights.counts", "exact.points", "exact.counts", "exact.value"]
-result = page.run("result", interval_designs, curve, criterion, runs, show=shown, **options)
-page.answer(working.answer(result, local=True))
-page.figure(figures.placings([result], "Dose"))
+    result = page.run("design", interval_designs, curve, criterion, runs, show=shown, **options)
+    factors = [1 / doses.CHECKED_FACTOR, doses.CHECKED_FACTOR]
+    checked = page.run("if_wrong", efficiency_if_wrong, result, factors, show=["exact"])
+    page.answer(doses.local_answer(result, kind, checked))
+page.figure(figures.dose_response(result, curve, robust.curves if robust else [], kind.response))
 page.note(
-    "Locally optimal: best if the guess is right. Move the guess to see how much that matters. The "
-    "posterior is not Gaussian here, so the criteria and standard errors are approximations."
+    "The curve is linearised at each guess, so the band, the criteria and the standard errors are "
+    "large-sample approximations."
 )
 page.working(lambda: working.steps(result))
 
 
-@page.section("curve", "The runs on the guessed curve")
+@page.section("curve", "If the guess is wrong")
 def _() -> None:
-    page.figure(figures.response(result, curve))
+    wrong = page.run("efficiencies", efficiency_if_wrong, result, show=["to_frame()"])
+    local = None
+    if robust:
+        alone = page.run("local", interval_designs, curve, criterion, runs, **options)
+        local = page.run("local_efficiencies", efficiency_if_wrong, alone)
+    page.figure(figures.wrong_guess(wrong, local, kind.unsure, criterion))
+    if robust:
+        page.table(doses.curves_table(robust))
+
+
+@page.section("proof", "The proof that it is optimal")
+def _() -> None:
+    page.figure(figures.placings([result], "Dose"))
 
 
 @page.section("designs", "The design in numbers")

@@ -5,8 +5,16 @@ from .analysis.effects import LevelEffects
 from .analysis.fit import BestSettings, Prediction, ResponseFit, fit_responses
 from .analysis.inference import FTest
 from .analysis.lenth import LenthAnalysis
-from .curves.interval import CurveDesign, IntervalDesigns, credible_ellipse, interval_designs
-from .curves.models import EmaxCurve, LogisticCurve, MichaelisMentenCurve, PolynomialCurve
+from .curves.illustration import SimulatedFit, simulate_fit
+from .curves.interval import CurveDesign, IntervalDesigns, interval_designs
+from .curves.models import (
+    EmaxCurve,
+    FourParameterLogisticCurve,
+    LogisticCurve,
+    MichaelisMentenCurve,
+    PolynomialCurve,
+)
+from .curves.robust import RobustDesigns, WrongGuess, efficiency_if_wrong, robust_designs
 from .diagnostics.aliases import AliasMap, alias_map
 from .diagnostics.compare import Efficiencies, RunsCurve, compare_criteria, criterion_by_runs
 from .diagnostics.losses import (
@@ -19,6 +27,7 @@ from .diagnostics.losses import (
 )
 from .diagnostics.power import term_power
 from .diagnostics.scoring import ScoredDesign, design_space_fractions, score_design
+from .diagnostics.small_ball import SmallBall, small_ball
 from .search.criteria import DESIGN_CRITERIA
 from .search.optimal import OptimalDesign, optimal_design
 from .search.plan import RunPlan, plan_runs, restore_plan
@@ -36,6 +45,7 @@ __all__ = [
     "Efficiencies",
     "EmaxCurve",
     "FTest",
+    "FourParameterLogisticCurve",
     "IntervalDesigns",
     "LackOfFit",
     "LenthAnalysis",
@@ -49,25 +59,32 @@ __all__ = [
     "PolynomialCurve",
     "Prediction",
     "ResponseFit",
+    "RobustDesigns",
     "RunPlan",
     "RunsCurve",
     "ScoredDesign",
+    "SimulatedFit",
     "SimulatedRisk",
+    "SmallBall",
     "Study",
+    "WrongGuess",
     "alias_map",
     "compare_criteria",
-    "credible_ellipse",
     "criterion_by_runs",
     "design_space_fractions",
+    "efficiency_if_wrong",
     "fit_responses",
     "interval_designs",
     "optimal_design",
     "plan_runs",
     "restore_plan",
+    "robust_designs",
     "score_design",
     "serial_covariance",
     "simulate_design",
+    "simulate_fit",
     "simulate_losses",
+    "small_ball",
     "spaced_regressors",
     "term_power",
 ]

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..checks import vector
 from ..errors import InputError
 from ..probability.gaussian import checked_factor
-from ..types import Floats, Ints
+from ..types import Floats, Ints, Progress
 
 RANK_TOLERANCE = 1e-11
 
@@ -90,7 +90,9 @@ def squared_norms(rows: NDArray[np.floating]) -> Floats:
     return np.einsum("...i,...i->...", rows, rows)
 
 
-def spanning_rows(rows: Floats, given: Floats | None = None) -> Ints:
+def spanning_rows(
+    rows: Floats, given: Floats | None = None, progress: Progress | None = None
+) -> Ints:
     """Rows that span what all of them do, beyond the orthonormal rows `given`; longest first."""
     basis = np.zeros((0, rows.shape[1])) if given is None else given
     left = squared_norms(rows)
@@ -103,6 +105,8 @@ def spanning_rows(rows: Floats, given: Floats | None = None) -> Ints:
         direction /= np.sqrt(direction @ direction)
         basis = np.concatenate([basis, direction[None]])
         left -= np.square(rows @ direction)
+        if progress:
+            progress(len(basis) / rows.shape[1])
     return np.array(chosen, dtype=np.int64)
 
 

@@ -16,8 +16,8 @@ from core import (
     interval_designs,
     optimal_design,
 )
-from core.design import credible_ellipse
 from core.design.search.criteria import WorstVariance
+from ui.design.curves.figures import credible_ellipse
 
 QUADRATIC = np.vander(np.linspace(-1, 1, 9), 3, increasing=True)
 CURVES = {

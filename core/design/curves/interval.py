@@ -1,39 +1,72 @@
-"""Optimal designs for a curve on an interval, with settings anywhere in it."""
+"""Optimal designs for one curve, with settings anywhere in an interval or on a list."""
 
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...checks import pick, vector
-from ...types import Floats, Real
-from .. import limits
-from ..matrices import condensed, contrast, squared_norms, weighting_root
-from ..search.approximate import Weights, as_worst_variance, optimal_weights
-from ..search.criteria import DESIGN_CRITERIA, Aims, WorstVariance
+from ...results import Result, Tabular
+from ...types import Floats, Ints
+from ..matrices import squared_norms
+from ..search.approximate import Weights, as_worst_variance, completing_rows, optimal_weights
+from ..search.criteria import WorstVariance
 from ..search.exact import optimal_counts
-from ..search.optimal import OptimalDesign, certified, checked_runs, checked_scale
-from ..search.problem import Problem, pose, require_enough_runs
-from ..study.prior import prior_rows
+from ..search.optimal import OptimalDesign, certified
+from ..search.problem import Problem
+from .goal import Goal, arcsine, checked_goal, merged, moved_to
 from .models import ResponseCurve
 
-ZOOM = 12
+ZOOM = 12  # panels of the finer grid about each support point
+HUDDLE = 0.05  # of the interval
+NEGLIGIBLE = 1e-5  # a smaller share of the runs only keeps a singular optimum estimable
+# Runs stay on the weights' few settings if that keeps this much of the efficiency. At a singular
+# optimum the alternative is a huddle of near settings that hardly estimates the curve.
+FEW_SETTINGS, FEW_SETTINGS_IF_SINGULAR = 0.999, 0.8
 
 
 @dataclass(frozen=True, eq=False)
-class CurveDesign(OptimalDesign):
-    """`counts` runs at each of the `points`."""
+class CurveDesign(
+    OptimalDesign,
+    Tabular,
+    columns=["points", "counts"],
+    shown=["points", "counts", "value", "efficiency_bound"],
+):
+    """A design for a curve in one factor.
+
+    Attributes
+    ----------
+    points : ndarray
+        The settings, in rising order.
+    counts : ndarray
+        The runs at each.
+    value, bound, efficiency_bound, covariance
+        As in `OptimalDesign`.
+    """
 
     points: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class IntervalDesigns:
-    """The optimal weights, the best whole runs, and equal spacing (None if it is singular).
+class IntervalDesigns(Result, shown=["criterion", "runs", "exact.points", "exact.counts"]):
+    """The optimal design for a curve, beside equal spacing, with the proof.
 
-    The `sensitivity` at `x` is what a run there would gain, relative to the weights' own runs. They
-    are optimal exactly if it nowhere passes 1.
+    Attributes
+    ----------
+    curve, criterion, runs, noise_sd
+        As they were given.
+    prior_precision : ndarray
+        Σ₀⁻¹, which is zero without a prior.
+    weights : CurveDesign
+        The optimum when a setting may take a fraction of a run.
+    exact : CurveDesign
+        The best whole runs.
+    spaced : CurveDesign or None
+        Equally spaced runs, or equal runs at each available dose. None if they are singular.
+    x, sensitivity : ndarray
+        What a run at each x would gain, relative to the weights' own runs. By the equivalence
+        theorem the weights are optimal exactly if this nowhere passes 1.
+    goal : Goal
+        All the other arguments, checked.
     """
 
     curve: ResponseCurve
@@ -46,6 +79,7 @@ class IntervalDesigns:
     spaced: CurveDesign | None
     x: Floats
     sensitivity: Floats
+    goal: Goal = field(repr=False)
 
 
 def interval_designs(
@@ -53,6 +87,7 @@ def interval_designs(
     criterion: str,
     runs: int,
     *,
+    doses: ArrayLike | None = None,
     prior_sd: ArrayLike | None = None,
     prior_covariance: ArrayLike | None = None,
     noise_sd: float = 1.0,
@@ -60,77 +95,144 @@ def interval_designs(
     c: ArrayLike | None = None,
     predict_at: float | None = None,
 ) -> IntervalDesigns:
-    """Where to put the runs. For the c criterion, `predict_at` stands for c = f(predict_at)."""
-    build = pick("criterion", criterion, DESIGN_CRITERIA).objective
-    terms, runs = len(curve.names), int(checked_runs(runs, True, limits.COUNTED_RUNS))
-    known = prior_rows(prior_sd, prior_covariance, terms)
-    require_enough_runs(known, runs)
-    if predict_at is not None:
-        c = curve.regressors(vector("predict_at", predict_at))[0]
-    fine = _arcsine(2000)
-    regressors = curve.regressors(curve.place(fine))
-    average = _average_root(curve) if criterion == "I" else None
-    aims = Aims(
-        np.eye(terms), regressors.T, average, weighting_root(weighting, terms), contrast(c, terms)
-    )
-    noise_sd = checked_scale("noise_sd", noise_sd)
-    whole = pose(
-        regressors,
-        build(aims),
-        [runs],
-        known=known,
-        noise_sd=noise_sd,
-        names=curve.names,
-        field="curve",
-    )
-    anchors = _arcsine(2 * ((terms + 1) // 2))
-    if predict_at is not None and curve.low < predict_at < curve.high:
-        anchors = np.append(anchors, _position(curve, predict_at))
-    support, found = _weights(curve, whole, fine, anchors)
+    """Where to put the runs for one curve.
 
-    # The whole runs choose among a grid and the weights' own points.
-    grid = np.linspace(0, 1, 101)
-    grid = np.union1d(grid[np.abs(grid[:, None] - support).min(axis=1) > 0.004], support)
-    shares = np.zeros(len(grid))
-    shares[np.searchsorted(grid, support)] = found.counts
-    listed = _at(whole, curve, curve.place(grid))
-    if criterion == "G":
-        listed = replace(listed, objective=WorstVariance(listed.rows.T * noise_sd))
-    effort = 0.5 if criterion in "EG" else 0.05 if runs > 2 * terms else 0.2
-    counts, _ = optimal_counts(listed, 0, effort, weights=replace(found, counts=shares))
+    The design minimises a criterion of Σ = (Σᵢ f(xᵢ)f(xᵢ)ᵀ/σ² + Σ₀⁻¹)⁻¹. For a nonlinear curve it
+    is locally optimal: best if the guess is right. `robust_designs` allows for a wrong guess.
 
-    def design(points: Floats, counts: Real) -> CurveDesign:
-        scored = certified(_at(whole, curve, points), counts, found.bound)
+    Parameters
+    ----------
+    curve : ResponseCurve
+        The curve and its interval.
+    criterion : str
+        "D", "A", "I", "G", "E" or "c".
+    runs : int
+        The number of runs.
+    doses : array_like, optional
+        The only settings that are available. By default any in the interval is.
+    prior_sd, prior_covariance : array_like, optional
+        A Gaussian prior on the parameters, as one sd, an sd for each, or the matrix Σ₀.
+    noise_sd : float
+        σ, the standard deviation of one response.
+    weighting : array_like, optional
+        Λ, for A and D. By default it is the identity.
+    c : array_like, optional
+        The combination of the parameters that the c criterion is for.
+    predict_at : float, optional
+        Stands for c = f(predict_at): the response there.
+
+    Returns
+    -------
+    IntervalDesigns
+
+    References
+    ----------
+    Atkinson, Donev and Tobias (2007), Optimum Experimental Designs, with SAS, chapters 9 and 17.
+
+    Examples
+    --------
+    >>> from core import EmaxCurve
+    >>> found = interval_designs(EmaxCurve(0, 150, top=0.4667, half=25), "D", 30)
+    >>> found.exact.points.round(2).tolist(), found.exact.counts.tolist()
+    ([0.0, 18.75, 150.0], [10, 10, 10])
+    """
+    goal = checked_goal(
+        curve, criterion, runs, noise_sd, doses, predict_at,
+        prior_sd=prior_sd, prior_covariance=prior_covariance, weighting=weighting, c=c,
+    )  # fmt: skip
+    whole = goal.problem(curve, goal.candidates(curve, 2000))
+    if goal.doses is None:
+        support, found = _interval_weights(curve, whole, goal.predict_at)
+        grid = np.linspace(0, 1, 101)
+        grid = curve.place(grid[np.abs(grid[:, None] - support).min(axis=1) > 0.004])
+        support = curve.place(support)
+        x = np.unique([*goal.candidates(curve, 160), *support, curve.low, curve.high])
+    else:
+        found = optimal_weights(whole)
+        x = grid = goal.doses
+        support, found = x[found.counts > 0], replace(found, counts=found.counts[found.counts > 0])
+
+    def design(points: Floats, counts: Floats | Ints) -> CurveDesign:
+        scored = certified(moved_to(whole, curve, points), counts, found.bound)
         return CurveDesign(**vars(scored), points=points)
 
-    even = np.linspace(curve.low, curve.high, min(runs, 10_000))
-    even = even if runs > 1 else np.array([(curve.low + curve.high) / 2])
-    repeats = np.full(len(even), runs / len(even))
-    sound = np.isfinite(_at(whole, curve, even).value(repeats))
-    x = np.unique(
-        np.append(curve.place(np.union1d(_arcsine(160), support)), [curve.low, curve.high])
-    )
-    weights = design(curve.place(support), found.counts)
+    even, repeats = goal.equal_spacing(curve)
+    estimable = np.isfinite(moved_to(whole, curve, even).value(repeats))
     own, along = (
-        squared_norms(_at(whole, curve, at).rows @ found.certificate) for at in (weights.points, x)
+        squared_norms(moved_to(whole, curve, at).rows @ found.certificate) for at in (support, x)
     )
+    prior = goal.prior(curve)
     return IntervalDesigns(
         curve,
         criterion,
-        runs,
-        noise_sd,
-        known.T @ known,
-        weights,
-        design(curve.place(grid[counts > 0]), counts[counts > 0].astype(np.int64)),
-        design(even, repeats) if sound else None,
+        goal.runs,
+        goal.noise_sd,
+        prior.T @ prior,
+        design(support, found.counts),
+        design(*_whole_runs(curve, whole, grid, support, found)),
+        design(even, repeats) if estimable else None,
         x,
-        along / max(float(own @ found.counts) / runs, 1e-300),
+        along / max(float(own @ found.counts) / goal.runs, 1e-300),
+        goal,
     )
 
 
-def _arcsine(panels: int) -> Floats:
-    """Points of [0, 1] that crowd towards the ends, as the optimal points of polynomials do."""
-    return (1 + np.sin(np.linspace(-np.pi / 2, np.pi / 2, panels + 1))) / 2
+def _whole_runs(
+    curve: ResponseCurve, whole: Problem, grid: Floats, support: Floats, found: Weights
+) -> tuple[Floats, Ints]:
+    """The best whole runs: on the weights' own settings if those will do, or else on a grid."""
+    x, places = np.unique(np.append(support, grid), return_inverse=True)
+    shares = np.bincount(places[: len(support)], found.counts, len(x)).astype(float)
+    listed, efficiency = moved_to(whole, curve, x), whole.objective.efficiency
+    if type(whole.objective) is WorstVariance:
+        listed = replace(listed, objective=WorstVariance(listed.rows.T * whole.noise_sd))
+
+    def best(among: Ints, effort: float) -> Floats:
+        own = shares[among] * (whole.runs / shares[among].sum())
+        counts, weights = np.zeros(len(x)), replace(found, counts=own)
+        counts[among] = optimal_counts(listed.among(among), 0, effort, weights=weights)[0]
+        return counts
+
+    main = shares > NEGLIGIBLE * whole.runs
+    extra = completing_rows(listed, listed.information(shares * main))
+    if len(extra):
+        shares *= main * max(1 - len(extra) / whole.runs, NEGLIGIBLE)
+        shares[extra] = 1
+    counts = best(np.union1d(np.flatnonzero(main), extra), 0.05)
+    enough = FEW_SETTINGS_IF_SINGULAR if len(extra) else FEW_SETTINGS
+    if efficiency(listed.value(counts), found.bound) < enough:
+        effort = 0.05 if whole.runs > 2 * whole.terms else 0.2
+        searched = best(np.arange(len(x)), effort if whole.objective.smooth else 0.15)
+        if efficiency(listed.value(counts), listed.value(searched)) < enough:
+            counts = searched
+    return x[counts > 0], counts[counts > 0].astype(np.int64)
+
+
+def _interval_weights(
+    curve: ResponseCurve, whole: Problem, predict_at: float | None
+) -> tuple[Floats, Weights]:
+    """The optimal weights, and their positions t in [0, 1]."""
+    anchors = arcsine(2 * ((whole.terms + 1) // 2))
+    if predict_at is not None and curve.low < predict_at < curve.high:
+        anchors = np.append(anchors, _position(curve, predict_at))
+    fine = arcsine(2000)
+    support, found = _weights(curve, whole, fine, anchors)
+    # A singular optimum comes out as a huddle of points about the true one, which is an anchor.
+    centres, counts = merged(support, found.counts, HUDDLE)
+    if len(centres) < min(len(support), whole.terms):
+        nearest = anchors[np.abs(centres[:, None] - anchors).argmin(axis=1)]
+        centres = np.where(np.abs(nearest - centres) < HUDDLE, nearest, centres)
+        information = moved_to(whole, curve, curve.place(centres)).information(counts)
+        extra = fine[completing_rows(whole, information)]
+        centres, counts = (
+            np.append(centres, extra),
+            np.append(counts, [1e-7 * whole.runs] * len(extra)),
+        )
+        counts *= whole.runs / counts.sum()
+        value = moved_to(whole, curve, curve.place(centres)).value(counts)
+        if whole.objective.efficiency(value, found.bound) > 0.9999:
+            return np.sort(centres), replace(found, counts=counts[np.argsort(centres)])
+    return support, found
 
 
 def _position(curve: ResponseCurve, x: float) -> float:
@@ -138,11 +240,6 @@ def _position(curve: ResponseCurve, x: float) -> float:
     t = np.linspace(0, 1, 2001)
     near = np.interp(x, curve.place(t), t) + np.linspace(-5e-4, 5e-4, 2001)
     return float(np.interp(x, curve.place(np.clip(near, 0, 1)), near))
-
-
-def _at(problem: Problem, curve: ResponseCurve, x: Floats) -> Problem:
-    rows = curve.regressors(x) @ problem.transform
-    return replace(problem, rows=rows, blocks=np.zeros(len(x), dtype=np.int64))
 
 
 def _weights(
@@ -153,20 +250,20 @@ def _weights(
         support, found = _weights(curve, whole.as_determinant(), fine, anchors)
         return support, as_worst_variance(whole, found)
     objective, bound = whole.objective, -np.inf
-    wanted = 1 - (5e-6 if isinstance(objective, WorstVariance) else 2e-7)
-    grid = np.union1d(_arcsine(2 * max(20, 4 * whole.terms)), anchors)
+    wanted = 1 - (2e-7 if objective.smooth else 5e-6)
+    grid = np.union1d(arcsine(2 * max(20, 4 * whole.terms)), anchors)
     step = float(np.diff(grid).max())
     for _ in range(6):
-        listed = _at(whole, curve, curve.place(grid))
+        listed = moved_to(whole, curve, curve.place(grid))
         found = optimal_weights(listed, tolerance=5e-8, tidy=False)
-        support, counts = _merged(grid, found.counts, max(1.01 * step, 0.012))
+        support, counts = merged(grid, found.counts, max(1.01 * step, 0.012))
         # The sensitivity peaks beside the support, too narrowly for the fine grid.
         beside = np.clip(support[:, None] + np.linspace(-1.5e-3, 1.5e-3, 101), 0, 1)
         places = np.concatenate([fine, grid, beside.ravel()])
-        everywhere = _at(whole, curve, curve.place(places))
+        everywhere = moved_to(whole, curve, curve.place(places))
         sensitivities = everywhere.sensitivities(found.certificate)
         bound = max(bound, everywhere.bound(found.certificate, found.at, sensitivities))
-        few = _at(whole, curve, curve.place(support))
+        few = moved_to(whole, curve, curve.place(support))
         proved = objective.efficiency(listed.value(found.counts), bound) > wanted
         if np.isfinite(few.value(counts)):
             if proved:
@@ -185,38 +282,3 @@ def _weights(
         grid = coarser
     counts = optimal_weights(listed).counts
     return grid[counts > 0], replace(found, counts=counts[counts > 0], bound=bound)
-
-
-def _merged(grid: Floats, counts: Floats, reach: float) -> tuple[Floats, Floats]:
-    """Neighbours that share a weight become one point, at their mean, and crumbs of weight go."""
-    kept = np.flatnonzero(counts > 1e-4 * counts.max())
-    cluster = np.cumsum(np.diff(grid[kept], prepend=-1) > reach) - 1
-    totals = np.bincount(cluster, counts[kept])
-    centres = np.bincount(cluster, (counts * grid)[kept]) / totals
-    halves = (2 * centres).round() / 2
-    return np.where(np.abs(centres - halves) < 1e-7, halves, centres), totals.astype(float)
-
-
-def _average_root(curve: ResponseCurve) -> Floats:
-    """A root of the mean of ffᵀ over the interval, by Gauss-Legendre panels."""
-    ends = curve.place(np.linspace(0, 1, 25))
-    shrinking = curve.low + (curve.high - curve.low) * 0.5 ** np.arange(50)
-    ends = np.unique(np.concatenate([ends, shrinking, [curve.low]]))
-    nodes, weights = _legendre()
-    widths = np.diff(ends)[:, None]
-    rows = curve.regressors((ends[:-1, None] + widths * (nodes + 1) / 2).ravel())
-    shares = (widths * weights / 2 / (curve.high - curve.low)).reshape(-1, 1)
-    return condensed(rows * np.sqrt(shares)).T
-
-
-@cache
-def _legendre() -> tuple[Floats, Floats]:
-    return np.polynomial.legendre.leggauss(limits.DEGREE + 1)
-
-
-def credible_ellipse(covariance: Floats, first: int, second: int, mass: float = 0.95) -> Floats:
-    """Rows x and y of the contour that holds `mass` for two coefficients, about their mean."""
-    values, vectors = np.linalg.eigh(covariance[np.ix_([first, second], [first, second])])
-    angles = np.linspace(0, 2 * np.pi, 121)
-    radii = np.sqrt(-2 * np.log1p(-mass) * np.maximum(values, 0))
-    return (vectors * radii) @ np.array([np.cos(angles), np.sin(angles)])

@@ -73,11 +73,11 @@ def optimal_weights(
     if not objective.smooth:
         tolerance = max(tolerance, NONSMOOTH_TOLERANCE)
     rng = np.random.default_rng(0)
-    chosen, counts, spent = *_first_set(problem), 0.0
+    done, progress = 0.0, portion(progress)
+    chosen, counts, spent = *_first_set(problem, holding(progress, 0)), 0.0
     active = np.zeros(0, dtype=np.int64)
     root, gap = np.eye(problem.terms), 1.0
     best, least = Weights(counts, -np.inf, root, objective.tangent(root, 1.0), root), np.inf
-    done, progress = 0.0, portion(progress)
     for _ in range(100):
         inner, active = _active_variances(problem, root, active)
         whole = len(chosen) == len(problem.rows) and inner is problem
@@ -87,7 +87,9 @@ def optimal_weights(
         found = _newton(inner.among(chosen), counts, aim, min(gap, 0.3), holding(progress, done))
         root, value = found.root, problem.value_at(found.root)
         certificate = root @ found.at.loading
+        progress(done)
         sensitivities = problem.sensitivities(certificate)
+        progress(done)
         bound = problem.bound(certificate, found.at, sensitivities)
         if bound > best.bound:
             contrasts: Floats = np.linalg.solve(root.T, found.at.loading).astype(float)
@@ -143,13 +145,13 @@ def _active_variances(problem: Problem, root: Floats, active: Ints) -> tuple[Pro
     return replace(problem, objective=WorstVariance(objective.contrasts[:, active])), active
 
 
-def _first_set(problem: Problem) -> tuple[Ints, Floats]:
+def _first_set(problem: Problem, progress: Progress) -> tuple[Ints, Floats]:
     """Candidates that span the model, and a random choice of others with high leverage."""
     rows, terms = problem.rows, problem.terms
     if len(rows) <= SMALL_LIST:
         return np.arange(len(rows)), np.ones(len(rows))
     leverages = squared_norms(rows)
-    chosen = [spanning_rows(rows)]
+    chosen = [spanning_rows(rows, progress=progress)]
     rng = np.random.default_rng(0)
     for block, size in enumerate(problem.sizes):
         own = np.flatnonzero(problem.blocks == block)

@@ -18,7 +18,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...types import Floats, Ints
+from ...types import Floats, Ints, Progress
 from ..matrices import inverse
 from .criteria import WorstDirection
 from .neighbourhood import Neighbourhood
@@ -39,10 +39,13 @@ class BarrierChains:
         weighting: Floats | None,
         starts: Ints,
         rng: np.random.Generator,
+        progress: Progress,
     ) -> None:
         self.problem, self.neighbourhood, self.steps = problem, neighbourhood, 0
         smooth = replace(problem, objective=problem.objective.smoothed())
-        self._chains = TabuChains(smooth, neighbourhood, smooth.objective.weighting(), starts, rng)
+        self._chains = TabuChains(
+            smooth, neighbourhood, smooth.objective.weighting(), starts, rng, progress
+        )
         self._closeness = rng.uniform(*CLOSENESS, len(starts))
         self.best_points, self.best_values = starts.copy(), np.full(len(starts), np.inf)
         self._shift()

@@ -272,8 +272,8 @@ class DesignCriterion:
     ----------
     aim : str
         What it is good for, in a few words.
-    formula : str
-        The function of the posterior covariance Σ that it minimises.
+    formula, tex : str
+        The function of the posterior covariance Σ that it minimises, as text and as LaTeX.
     loss : str
         The loss function that it stands for.
     objective : callable
@@ -282,6 +282,7 @@ class DesignCriterion:
 
     aim: str
     formula: str
+    tex: str
     loss: str
     objective: Callable[[Aims], Objective]
 
@@ -290,36 +291,42 @@ DESIGN_CRITERIA = {
     "D": DesignCriterion(
         "all coefficients jointly",
         "ln det(Λ^½ Σ Λ^½)",
+        r"\ln \det(\Lambda^{1/2} \Sigma \Lambda^{1/2})",
         "Zero-one loss on a Λ-ball whose radius shrinks to 0; also the log score",
         _determinant,
     ),
     "A": DesignCriterion(
         "summed variance",
         "tr(ΛΣ)",
+        r"\tr(\Lambda \Sigma)",
         "Quadratic loss (θ − a)ᵀΛ(θ − a); the criterion is exactly its Bayes risk",
         lambda aims: Trace(aims.coefficients if aims.weighting is None else aims.weighting),
     ),
     "I": DesignCriterion(
         "average prediction",
         "mean of fᵀΣf",
+        r"\mathrm{mean}_x \, f(x)^\top \Sigma f(x)",
         "Squared prediction error, averaged over the region: Λ is the mean of ffᵀ",
         _average,
     ),
     "G": DesignCriterion(
         "worst prediction",
         "max of fᵀΣf",
+        r"\max_x f(x)^\top \Sigma f(x)",
         "Squared prediction error at the region's worst point",
         lambda aims: WorstVariance(aims.region),
     ),
     "E": DesignCriterion(
         "worst direction",
         "largest eigenvalue of Σ",
+        r"\lambda_{\max}(\Sigma)",
         "Squared error of cᵀθ for the worst unit vector c",
         lambda aims: WorstDirection(aims.coefficients),
     ),
     "c": DesignCriterion(
         "one combination",
         "cᵀΣc",
+        r"c^\top \Sigma c",
         "Squared error of cᵀθ: quadratic loss with Λ = ccᵀ",
         _one_contrast,
     ),

@@ -88,7 +88,8 @@ def optimal_counts(
         for rival in rivals
         if (rival >= fixed).all()
     ]
-    *_, found = search(rest, ListNeighbourhood(rest, *WIDE), relax, seed, effort, progress, starts)
+    neighbourhood = ListNeighbourhood(rest, *WIDE)
+    *_, found = search(rest, neighbourhood, relax, seed, effort, progress, starts)
     counts = fixed + np.bincount(found.points[:, 0], minlength=len(fixed))
     counts = min([counts, *rivals], key=problem.value)
     return counts, max(found.bound, problem.own_bound(counts))
@@ -140,7 +141,7 @@ def search(
     """
     state = _Search(problem, neighbourhood, np.random.default_rng(seed), effort, portion(progress))
     yield from state.descend()
-    state.add_starts(*relax(holding(progress, state.done)), rivals)
+    state.add_starts(*relax(state.pulse), rivals)
     # A handful of steps would find nothing that the polish does not.
     if state.budget >= 4 * budget.STEP_OVERHEAD or not state.can_polish():
         if state.barrier:
@@ -167,6 +168,7 @@ class _Search:
         self.runs, self.weighting = int(problem.runs), problem.objective.weighting()
         self.budget, self.spent, self.done = budget.search_budget(problem) * effort, 0.0, 0.0
         self.wide = self.narrow = neighbourhood
+        progress(0)
         self.listed = isinstance(neighbourhood, ListNeighbourhood)
         if self.listed and problem.terms > 15:
             self.narrow = ListNeighbourhood(problem, *NARROW)
@@ -186,7 +188,9 @@ class _Search:
         step = budget.STEP_OVERHEAD + self.count * budget.step_work(problem, self.wide.width)
         stretches = min(round(self.budget / 4 / (steps * step)), 15)
         if stretches:
-            chains = TabuChains(problem, self.narrow, self.weighting, self.starts, self.rng)
+            chains = TabuChains(
+                problem, self.narrow, self.weighting, self.starts, self.rng, self.pulse
+            )
         for _ in range(stretches):
             self._advance(chains, steps, 0)
             self.starts = chains.ranked()
@@ -208,11 +212,15 @@ class _Search:
                 self.weighting = (self.weighting + active) / 2
         self.starts = estimable(self.problem, self.wide, np.concatenate(starts))
         self._offer(self.starts)
+        if budget.step_work(self.problem, self.wide.width) > 10 * budget.STEP_OVERHEAD:
+            # Each further chain would slow the others, so only the best starts go on.
+            values = [self.problem.value_of(self.wide.rows(points)) for points in self.starts]
+            self.starts = self.starts[np.argsort(values)[: self.count]]
 
     def run_chains(self, kind: type[Chains], shortlist: int, until: float) -> Iterator[Incumbent]:
         """Stage 3, `until` that share of the work is done."""
         problem = self.problem
-        chains = kind(problem, self.wide, self.weighting, self.starts, self.rng)
+        chains = kind(problem, self.wide, self.weighting, self.starts, self.rng, self.pulse)
         steps = int(min(np.clip(self.runs, 10, 50), 1 + self.budget / budget.STEP_OVERHEAD))
         overhead = budget.STEP_OVERHEAD * (2 if shortlist else 1)
         retired: list[float] = []
@@ -237,7 +245,7 @@ class _Search:
                 self.spent += len(duplicates) * self.runs * budget.start_work(problem)
                 self.spent += 3 * len(starts) * step
             if restart or neighbourhood is not chains.neighbourhood:
-                chains = kind(problem, neighbourhood, self.weighting, starts, self.rng)
+                chains = kind(problem, neighbourhood, self.weighting, starts, self.rng, self.pulse)
             self._advance(chains, steps, shortlist)
             self.spent += steps * (overhead + len(starts) * step)
 
@@ -251,7 +259,7 @@ class _Search:
         """Stage 4."""
         everywhere = ListNeighbourhood(self.problem, len(self.problem.rows), 0)
         start = self.best.points[None]
-        chain = TabuChains(self.problem, everywhere, self.weighting, start, self.rng)
+        chain = TabuChains(self.problem, everywhere, self.weighting, start, self.rng, self.pulse)
         while chain.steps < min(chain.last_improved[0] + 2, 3 * self.runs):
             self._advance(chain, 1, 4 * self.shortlist)
         self._offer(chain.best_points)
@@ -261,6 +269,10 @@ class _Search:
 
     def report(self, done: float) -> None:
         self.done = max(self.done, done)
+        self.progress(self.done)
+
+    def pulse(self, _: float) -> None:
+        """Report the same progress again, from inside a step."""
         self.progress(self.done)
 
     def _allowance(self, values: list[float]) -> float:
@@ -276,18 +288,17 @@ class _Search:
         )
 
     def _greedy(self, count: int) -> Ints:
-        progress = holding(self.progress, self.done)
-        return greedy_starts(self.problem, self.wide, count, self.rng, progress)
+        return greedy_starts(self.problem, self.wide, count, self.rng, self.pulse)
 
     def _advance(self, chains: Chains, steps: int, shortlist: int) -> None:
         for _ in range(steps):
             chains.step(shortlist)
-            self.progress(self.done)
 
     def _offer(self, designs: Ints) -> Incumbent:
         """Keep any of the designs that beats the incumbent, judged in double precision."""
         for points in designs:
             value = self.problem.value_of(self.wide.rows(points))
+            self.pulse(0)
             if value < self.best.value:
                 self.best = replace(self.best, points=points.copy(), value=value)
         return self.best

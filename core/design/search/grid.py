@@ -1,8 +1,14 @@
-"""Search and certificate on a grid that is too large to list."""
+"""The neighbourhood of a run on a grid that is too large to list: coordinate exchange.
+
+References
+----------
+Meyer and Nachtsheim (1995), The coordinate-exchange algorithm for constructing exact optimal
+experimental designs. Technometrics 37, 60-69.
+"""
 
 import numpy as np
 
-from ...types import Floats, Ints
+from ...types import Floats, Ints, Progress
 from ..study.region import Region, level_indices
 from ..study.terms import Terms
 from .orthogonal import hadamard_matrices
@@ -43,7 +49,7 @@ class GridNeighbourhood:
         self.width = 1 + min(len(self._axes), MOST_MOVES) + JUMPS
         self.work = 0.0
 
-    def options(self, points: Ints, rng: np.random.Generator) -> Ints:
+    def options(self, points: Ints, rng: np.random.Generator, progress: Progress) -> Ints:
         flat = points.reshape(-1, points.shape[-1])
         options = np.repeat(flat[:, None], self.width, axis=1)
         changes = np.arange(len(self._axes))

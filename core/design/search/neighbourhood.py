@@ -8,12 +8,12 @@ from typing import Protocol
 
 import numpy as np
 
-from ...types import Floats, Ints
+from ...types import Floats, Ints, Progress
 from ..matrices import squared_norms
 from .problem import Problem
 
 SAMPLING_SLOTS = 4096  # far options are drawn from a table of this length
-DISTANCES_AT_ONCE = 2_000_000
+WORK_AT_ONCE = 40_000_000  # multiplications
 
 
 class Neighbourhood(Protocol):
@@ -23,7 +23,7 @@ class Neighbourhood(Protocol):
     width: int  # the number of options of a run, itself included
     work: float  # spent so far on finding options, in the units of `budget`
 
-    def options(self, points: Ints, rng: np.random.Generator) -> Ints:
+    def options(self, points: Ints, rng: np.random.Generator, progress: Progress) -> Ints:
         """Each point, followed by the points of its block that it may move to."""
 
     def rows(self, points: Ints) -> Floats:
@@ -57,7 +57,6 @@ class ListNeighbourhood:
         if self._near < size:
             self._nearest = np.full((size, self._near), -1)  # found when first needed
         self._positions = problem.rows[:size].astype(np.float32)
-        self._transposed = np.ascontiguousarray(self._positions.T)
         self._half_norms = squared_norms(self._positions) / 2
         self.favour(squared_norms(problem.rows))
 
@@ -67,14 +66,15 @@ class ListNeighbourhood:
         quantiles = (np.arange(SAMPLING_SLOTS) + 0.5) / SAMPLING_SLOTS
         self._sampling_table = np.searchsorted(total, quantiles * total[-1])
 
-    def options(self, points: Ints, rng: np.random.Generator) -> Ints:
+    def options(self, points: Ints, rng: np.random.Generator, progress: Progress) -> Ints:
         own = self.settings(points)
         missing = own[self._nearest[own, 0] < 0]
         if len(missing):
             missing = np.unique(missing)
-            parts = 1 + len(missing) * self._per_block // DISTANCES_AT_ONCE
+            parts = 1 + min(len(missing) * self._positions.size // WORK_AT_ONCE, len(missing) - 1)
             for part in np.array_split(missing, parts):
                 self._find_nearest(part)
+                progress(0)
         slots = rng.integers(SAMPLING_SLOTS, size=(*own.shape, self.width - 1 - self._near))
         far = self._sampling_table[slots]
         others = np.concatenate([own[..., None], self._nearest[own], far], axis=-1)
@@ -91,7 +91,9 @@ class ListNeighbourhood:
 
     def _find_nearest(self, settings: Ints) -> None:
         # Half the squared distance, less a term that is the same along each row.
-        distances = self._half_norms - (self._positions[settings, None] @ self._transposed)[:, 0]
+        distances = (
+            self._half_norms - (self._positions @ self._positions[settings, :, None])[..., 0]
+        )
         distances[np.arange(len(settings)), settings] = np.inf
         self._nearest[settings] = np.argpartition(distances, self._near, axis=1)[:, : self._near]
         self.work += distances.size * (3 + self._positions.shape[1] / 15)

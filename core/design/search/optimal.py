@@ -133,13 +133,13 @@ def optimal_design(
         field="regressors",
         repeats=repeats,
     )
-    problem = problem_for(build(aims))
+    problem = problem_for(build(aims), progress=progress)
     if not exact:
         return solve(problem, False, seed, effort, progress)
     require_enough_runs(known, runs)
 
     def rival(name: str, progress: Progress) -> Floats:
-        other = problem_for(DESIGN_CRITERIA[name].objective(aims))
+        other = problem_for(DESIGN_CRITERIA[name].objective(aims), progress=progress)
         return solve(other, True, seed, effort, progress).counts.astype(float)
 
     rivals, progress = rival_designs(problem, rival, progress)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...errors import InputError
-from ...types import Floats, Ints
+from ...types import Floats, Ints, Progress
 from ..matrices import covariance_root, inverse_root, narrowed, rank, squared_norms
 from .criteria import LogDeterminant, Objective, Tangent, WorstVariance
+from .progress import holding
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +119,7 @@ def pose(
     field: str,
     blocks: Ints | None = None,
     repeats: bool = True,
+    progress: Progress | None = None,
 ) -> Problem:
     """`known` has rows whose Gram matrix is the precision before the runs."""
     candidates, runs = len(regressors), sum(sizes)
@@ -127,7 +129,10 @@ def pose(
         cause = f"without repeats there is room for {room:,} runs, not {runs:,.0f}"
         raise InputError("runs", cause)
     spread = regressors * (np.sqrt(runs / candidates) / noise_sd)
+    pulse = holding(progress, 0)
+    pulse(0)
     root = covariance_root(np.concatenate([known, spread]), names, field)
+    pulse(0)
     objective, before = objective.transformed(root), known @ root
     if not isinstance(objective, LogDeterminant):
         largest = np.abs(objective.contrasts).max()
@@ -135,6 +140,7 @@ def pose(
             raise InputError(field, f"the standard errors, near {largest:.1g}, are out of range")
     transform = root / noise_sd
     rows = regressors @ transform
+    pulse(0)
     base, totals = before.T @ before, np.array(sizes, float)
     return Problem(rows, base, objective, blocks, totals, repeats, transform, noise_sd)
 

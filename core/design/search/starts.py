@@ -31,10 +31,12 @@ def greedy_starts(
     """
     rows, designs = problem.rows, np.arange(count)
     settings = neighbourhood.settings(neighbourhood.points)
+    progress(0)
     before = np.linalg.inv(problem.base + RIDGE * np.eye(problem.terms))
     covariance = np.tile(before, (count, 1, 1))
     variances = np.tile(np.einsum("ij,ij->i", rows @ before, rows), (count, 1))
     # Random windows on one long draw are cheaper than a new draw for each run.
+    progress(0)
     factors = rng.uniform(0.5, 1, 2 * variances.size)
     blocks = rng.permutation(np.repeat(np.arange(len(problem.sizes)), problem.sizes.astype(int)))
     windows = rng.integers(variances.size, size=len(blocks))

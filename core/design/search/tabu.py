@@ -18,12 +18,14 @@ Jung and Yum (1996), Construction of exact D-optimal designs by tabu search. Com
 Statistics and Data Analysis 21, 181-191.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...types import Floats, Ints
+from ...types import Floats, Ints, Progress
 from ..matrices import squared_norms
 from .criteria import WorstVariance
 from .exchange import (
@@ -40,7 +42,11 @@ SHORTEST_TENURE = 5  # steps; the chains use this and the next three lengths
 FEWEST_RANDOM_MOVES = 3  # of a diversification
 ASPIRATION_MARGIN = 1e-4  # the relative improvement that overrides a tabu
 SINGLE_PRECISION_LIMIT = 300  # on the entries of Σ, which are near 1 for a sound design
+WORK_AT_ONCE = 1e8  # multiplications between two reports of progress
 UPDATE_SIGNS = np.array([[-1.0], [1.0]])  # of ggᵀ and llᵀ in the rank-two update
+
+Given = TypeVar("Given", bound=np.generic)
+Found = TypeVar("Found", bound=np.generic)
 
 
 class TabuChains:
@@ -48,7 +54,7 @@ class TabuChains:
 
     `weighting` is the Λ, scaled to unit trace, whose criterion tr(ΛΣ) ranks the exchanges; it is
     None for D. E and G have no such formula, so a Λ that resembles them picks a shortlist, and the
-    criterion itself chooses from that.
+    criterion itself chooses from that. `progress` is called now and then, to let it stop the work.
     """
 
     def __init__(
@@ -58,10 +64,15 @@ class TabuChains:
         weighting: Floats | None,
         starts: Ints,
         rng: np.random.Generator,
+        progress: Progress,
     ) -> None:
         self.problem, self.neighbourhood = problem, neighbourhood
-        self._weighting, self._rng = weighting, rng
-        self._options = neighbourhood.options(starts, rng)
+        self._weighting, self._rng, self._progress = weighting, rng, progress
+        work = starts.shape[0] * starts.shape[1] * neighbourhood.width * problem.terms**2
+        self._pieces = min(1 + int(work / WORK_AT_ONCE), starts.shape[1])
+        self._options = self._by_runs(
+            lambda points: neighbourhood.options(points, rng, progress), starts
+        )
         self._settings = neighbourhood.settings(self._options)
         count, runs, _ = self._settings.shape
         self._chains = np.arange(count)
@@ -101,6 +112,7 @@ class TabuChains:
         self._frozen_until[chains, run] = self.steps + 2 + extra[0] / 2
         self._no_return_until[chains, run] = self.steps + 1 + self._tenures + extra[1]
         self._keep_best()
+        self._progress(0)
         if self.steps % max(60, 2 * self.problem.terms) == 0:
             self._recompute()
 
@@ -130,9 +142,27 @@ class TabuChains:
         well_conditioned = np.abs(self._covariance).max() < SINGLE_PRECISION_LIMIT
         precision = np.float32 if well_conditioned and np.abs(runs).max() > 1e-8 else np.float64
         if self._rows.dtype != precision:
-            self._rows = self.neighbourhood.rows(self._options).astype(precision)
-        self._entering, self._cross = self._forms(self._rows)
-        self._conflicts = self._count_conflicts(self._settings)
+            self._rows = self._by_runs(
+                lambda points: self.neighbourhood.rows(points).astype(precision), self._options
+            )
+        forms = self._by_runs(lambda rows: np.array(self._forms(rows)), self._rows, axis=-2)
+        self._entering, self._cross = forms
+        self._conflicts = self._by_runs(self._count_conflicts, self._settings)
+
+    def _by_runs(
+        self,
+        compute: Callable[[NDArray[Given]], NDArray[Found]],
+        array: NDArray[Given],
+        axis: int = 1,
+    ) -> NDArray[Found]:
+        """`compute(array)`, a few runs at a time so that progress is reported between them."""
+        if self._pieces == 1:
+            return compute(array)
+        parts = []
+        for part in np.array_split(array, self._pieces, axis=1):
+            parts.append(compute(part))
+            self._progress(0)
+        return np.concatenate(parts, axis=axis)
 
     def _allowed_gains(self, aspiration: bool) -> Floats:
         """The gain of every exchange, with −∞ for those that are tabu or change nothing."""
@@ -216,7 +246,9 @@ class TabuChains:
         """Give each run that has moved the options of its new point."""
         chains, neighbourhood = self._chains, self.neighbourhood
         self._previous_setting[chains, run] = previous = self._settings[chains, run, 0]
-        self._options[chains, run] = options = neighbourhood.options(points, self._rng)
+        self._options[chains, run] = options = neighbourhood.options(
+            points, self._rng, self._progress
+        )
         self._settings[chains, run] = settings = neighbourhood.settings(options)
         self._rows[chains, run] = rows = neighbourhood.rows(options).astype(self._rows.dtype)
         entering, cross = self._forms(rows[:, None])

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core import EmaxCurve, LogisticCurve, MichaelisMentenCurve
-from core.design import IntervalDesigns, credible_ellipse
+from core.design import IntervalDesigns, SimulatedFit, WrongGuess
+from core.design.curves.models import DoseCurve, ResponseCurve
 from core.types import Floats
 from ui.design.curves.working import visible
 from ui.parts import theme
@@ -41,7 +41,7 @@ def placings(results: Sequence[IntervalDesigns], x_title: str = "x") -> Figure:
             None,
             paint,
             symbol=symbol,
-            size=(5 + 24 * np.sqrt(shares / max(1, 1.5 * shares.max()))).round(1).tolist(),
+            size=_dot_sizes(shares),
             yaxis="y2",
             cliponaxis=False,
             hovertemplate="%{x:.5g}<extra></extra>",
@@ -63,6 +63,8 @@ def placings(results: Sequence[IntervalDesigns], x_title: str = "x") -> Figure:
             paint,
             dash="solid" if result is first else "dash",
         )
+        if result.goal.doses is not None:
+            figure.data[-1] |= {"mode": "markers", "marker": {"color": paint, "size": 8}}
         points, counts = visible(result.weights)
         shares = counts / result.runs
         row(f"{name}: weights", points, shares, [f"{s:.0%}" for s in shares], paint, "circle-open")
@@ -113,12 +115,102 @@ def ellipses(results: Sequence[IntervalDesigns], first: int, second: int) -> Fig
     return figure
 
 
-def response(result: IntervalDesigns, curve: LogisticCurve | MichaelisMentenCurve) -> Figure:
-    titles = {LogisticCurve: "Probability of a yes", EmaxCurve: "Response above E0"}
-    figure = Figure(
-        "The guessed curve, with the runs", "Dose", titles.get(type(curve), "Rate"), height=280
+def credible_ellipse(covariance: Floats, first: int, second: int, mass: float = 0.95) -> Floats:
+    """Rows x and y of the contour that holds `mass` for two coefficients, about their mean."""
+    values, vectors = np.linalg.eigh(covariance[np.ix_([first, second], [first, second])])
+    angles = np.linspace(0, 2 * np.pi, 121)
+    radii = np.sqrt(-2 * np.log1p(-mass) * np.maximum(values, 0))
+    return (vectors * radii) @ np.array([np.cos(angles), np.sin(angles)])
+
+
+def fitted(result: IntervalDesigns, fit: SimulatedFit) -> Figure:
+    """One simulated experiment on the plan, with the band that equal spacing would give."""
+    span = str((result.curve.low, result.curve.high))
+    figure = Figure("One simulated experiment on this plan", "x", "Response", revision=span)
+    figure.band(
+        fit.x, fit.fitted - fit.margin, fit.fitted + fit.margin, "95% band", theme.POSTERIOR
     )
-    figure.line(result.x, curve.mean(result.x), "Guessed curve", theme.PRIOR)
-    points = result.exact.points
-    figure.points(points, curve.mean(points), "Runs", colour(result.criterion), size=12)
+    if fit.spaced_margin is not None:
+        edges = [np.append(fit.fitted - fit.spaced_margin, np.nan), fit.fitted + fit.spaced_margin]
+        x = np.concatenate([fit.x, [np.nan], fit.x])
+        figure.line(
+            x, np.concatenate(edges), "Band of equal spacing", theme.BASELINE, dash="dot", width=1.4
+        )
+    figure.line(fit.x, fit.truth, "True curve", theme.TRUTH, dash="dash", width=1.4)
+    figure.line(fit.x, fit.fitted, "Fitted curve", theme.POSTERIOR)
+    figure.points(fit.settings, fit.responses, "Responses", theme.DATA, size=7, cliponaxis=False)
+    # The runs go in a strip of their own, under the curve.
+    _runs(figure, result, np.zeros(len(result.exact.points)), yaxis="y2")
+    figure.y_axis(domain=[0.15, 1])
+    figure.x_axis(zeroline=False)
+    figure.layout["yaxis2"] = axis(
+        "", domain=[0, 0.13], range=[-1, 2], visible=False, fixedrange=True
+    )
+    figure.x_axis(anchor="y2")
     return figure
+
+
+def dose_response(
+    result: IntervalDesigns, curve: DoseCurve, others: Sequence[ResponseCurve], response: str
+) -> Figure:
+    """The guessed curve with the runs on it, and how well they would pin it down."""
+    figure = Figure(
+        "The guessed curve, with the runs", "Dose", response, revision=str((curve.low, curve.high))
+    )
+    x = np.union1d(curve.place(np.linspace(0, 1, 61)), np.linspace(curve.low, curve.high, 61))
+    mean = curve.mean(x)
+    lower, upper = curve.band(x, result.exact.covariance)
+    figure.band(x, lower, upper, "Expected 95% band", theme.POSTERIOR)
+    drawn = [other for other in others if isinstance(other, DoseCurve) and other != curve]
+    if drawn:
+        means = np.concatenate([np.append(other.mean(x), np.nan) for other in drawn])
+        along = np.tile(np.append(x, np.nan), len(drawn))
+        figure.line(along, means, "Other guesses", theme.PRIOR, dash="dot", width=1.1)
+    figure.line(x, mean, "Guessed curve", theme.PRIOR)
+    _runs(figure, result, curve.mean(result.exact.points))
+    # A band that is far wider than the curve's rise would flatten it.
+    rise = float(np.ptp(mean))
+    if rise > 0 and np.ptp([*lower, *upper]) > 3 * rise:
+        figure.y_axis(range=[mean.min() - rise, mean.max() + rise])
+    figure.x_axis(zeroline=False)
+    return figure
+
+
+def wrong_guess(wrong: WrongGuess, local: WrongGuess | None, unsure: str, criterion: str) -> Figure:
+    figure = Figure(
+        "The efficiency if the guess is wrong",
+        f"True {unsure} ÷ the guess",
+        "Efficiency",
+        height=300,
+    )
+    figure.line(wrong.factors, wrong.spaced, "Equal spacing", theme.BASELINE, dash="dot")
+    if local is not None:
+        figure.line(
+            local.factors, local.exact, "Plan for the guess alone", theme.PRIOR, dash="dash"
+        )
+    figure.line(wrong.factors, wrong.exact, "This plan", colour(criterion))
+    figure.x_axis(type="log", tickvals=[0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100])
+    figure.y_axis(range=[0, 1.05], tickformat=".0%")
+    return figure
+
+
+def _runs(figure: Figure, result: IntervalDesigns, heights: Floats, **extra: str) -> None:
+    """A dot for each setting of the whole runs, labelled with its count."""
+    exact = result.exact
+    figure.points(
+        exact.points,
+        heights,
+        "Runs",
+        colour(result.criterion),
+        size=_dot_sizes(exact.counts / result.runs),
+        cliponaxis=False,
+        text=[f"×{count:,}" for count in exact.counts],
+        hovertemplate="%{x:.5g} %{text}<extra></extra>",
+    )
+    figure.data[-1] |= extra
+    if len(exact.points) <= MOST_LABELS:
+        figure.data[-1] |= {"mode": "markers+text", "textposition": "top center"}
+
+
+def _dot_sizes(shares: Floats) -> list[float]:
+    return (5 + 24 * np.sqrt(shares / max(1, 1.5 * shares.max()))).round(1).tolist()

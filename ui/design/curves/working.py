@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 from core import DESIGN_CRITERIA, PolynomialCurve
-from core.design import CurveDesign, IntervalDesigns, OptimalDesign
+from core.design import CurveDesign, IntervalDesigns, OptimalDesign, RobustDesigns
+from core.design.curves.interval import NEGLIGIBLE
 from core.types import Floats
 from ui.parts.blocks import Step, Table
 from ui.parts.text import near, num, plural
+from ui.parts.typeset import frac
 
-CRUMB = 1e-5  # a smaller share only keeps a singular optimum estimable
+CRUMB = NEGLIGIBLE
+MOST_LISTED = 7  # settings, in a sentence
 
 
 def at_least(efficiency: float) -> str:
@@ -24,85 +27,140 @@ def proved(efficiency: float) -> str:
 
 def visible(design: CurveDesign) -> tuple[Floats, Floats]:
     shown = design.counts > CRUMB * design.counts.sum()
-    return design.points[shown], design.counts[shown]
+    return design.points[shown], design.counts[shown].astype(float)
 
 
-def answer(result: IntervalDesigns, local: bool = False) -> str:
-    exact = result.exact
-    pairs = zip(exact.counts, _settings(result, exact.points), strict=True)
-    places = [f"{num(count)} at {x}" for count, x in pairs]
-    where = f"spread over {len(places)} settings"
-    if len(places) <= 6:
-        where = " and ".join(filter(None, [", ".join(places[:-1]), places[-1]]))
-    kind = f"{'locally ' * local}{result.criterion}-optimal"
-    spaced = "cannot estimate the curve"
-    if result.spaced is not None:
-        spaced = f"reaches {at_least(result.spaced.efficiency_bound)}"
+def model(result: IntervalDesigns) -> str:
+    powers = ["", " z", *(f" z^{{{power}}}" for power in range(2, len(result.curve.names)))]
+    terms = [rf"\theta_{{{index}}}{power}" for index, power in enumerate(powers)]
+    if len(terms) > 4:
+        terms[2:-1] = [r"\dots"]
+    coded = (result.curve.low, result.curve.high) != (-1, 1)
+    mean = " + ".join(terms) if coded else " + ".join(terms).replace("z", "x")
+    line = rf"$y \sim \mathrm{{N}}({mean}, {num(result.noise_sd)}^2)$"
+    return f"{line}, with $z$ the $x$ coded from −1 to 1" if coded else line
+
+
+def answer(result: IntervalDesigns) -> str:
     return (
-        f"The {kind} plan for {plural(result.runs, 'run')} is **{where}**. It is "
-        f"{proved(exact.efficiency_bound)} efficient; equal spacing {spaced}."
+        f"The {result.criterion}-optimal plan for {plural(result.runs, 'run')} is "
+        f"**{allocation(result)}**. {efficiency_sentence(result, 'It')}{singular_sentence(result)}"
     )
+
+
+def allocation(result: IntervalDesigns) -> str:
+    """The whole runs in words, such as "3 at −1, 3 at 0 and 3 at 1"."""
+    pairs = zip(result.exact.counts, _settings(result, result.exact.points), strict=True)
+    places = [f"{num(count)} at {x}" for count, x in pairs]
+    if len(places) > MOST_LISTED:
+        return f"spread over {len(places)} settings"
+    return " and ".join(filter(None, [", ".join(places[:-1]), places[-1]]))
+
+
+def efficiency_sentence(result: IntervalDesigns, subject: str) -> str:
+    even = "equal spacing" if result.goal.doses is None else "an equal share for each dose"
+    reach = "cannot estimate the curve"
+    if result.spaced is not None:
+        reach = f"reaches {at_least(result.spaced.efficiency_bound)}"
+    return f"{subject} is {proved(result.exact.efficiency_bound)} efficient; {even} {reach}."
+
+
+def singular_sentence(result: IntervalDesigns) -> str:
+    """Says why single runs stand apart, when the optimum itself would not estimate the curve."""
+    too_few = len(visible(result.weights)[0]) < len(result.curve.names)
+    if too_few and not result.prior_precision.any() and (result.exact.counts == 1).any():
+        return " A single run at a setting is there only so that the whole curve can be fitted."
+    return ""
 
 
 def steps(result: IntervalDesigns) -> list[Step]:
     curve, weights = result.curve, result.weights
     points, counts = visible(weights)
     shares = zip(_settings(result, points), counts / result.runs, strict=True)
-    model = (
-        f"The mean response is f(x)ᵀθ, with x coded from −1 at {num(curve.low)} to 1 at "
-        f"{num(curve.high)}."
-        if isinstance(curve, PolynomialCurve)
-        else "f(x) is the gradient of the response in its parameters, at your guess, over the "
-        "response's own sd if it is yes or no. So the design is optimal only near that guess."
-    )
+    parameters = f"The parameters are {', '.join(curve.names)}."
+    if isinstance(curve, PolynomialCurve):
+        middle, half = (curve.low + curve.high) / 2, (curve.high - curve.low) / 2
+        first = Step(
+            "Write the model",
+            r"The mean response is $f(x)^\top \theta$, with $x$ coded to run from −1 to 1.",
+            math=[
+                rf"f(x) = (z^0, \dots, z^{{{curve.degree}}}), \quad "
+                f"z = {frac(f'x − ({num(middle)})', num(half))}"
+            ],
+        )
+    else:
+        first = Step(
+            "Linearise the curve at the guess",
+            f"{parameters} $f(x)$ is the gradient of the mean response in them. For a yes-or-no "
+            r"response it is divided by the response's sd, $\sqrt{p(1 - p)}$. It depends on the "
+            "guess, and so does the design.",
+            math=[r"f(x) = \frac{\partial \E y}{\partial \theta}"],
+        )
+    robust = isinstance(result, RobustDesigns)
     return [
-        Step("Write the model", model, [f"θ = ({', '.join(curve.names)})"]),
+        first,
         posterior_step(result.noise_sd, bool(result.prior_precision.any())),
         criterion_step(result.criterion),
+        *([AVERAGING] if robust else []),
         Step(
             "Share out the runs",
-            "With fractions of a run allowed, the problem is convex. The best shares are:",
-            [", ".join(f"{share:.2%} at {x}" for x, share in shares)],
+            "With fractions of a run allowed, the problem is convex. The best shares are "
+            + ", ".join(f"{share:.1%} at {x}" for x, share in shares)
+            + ".",
         ),
         Step(
             "Prove it",
-            "The sensitivity is what a further run at x would gain, relative to the design's own "
-            "runs. By the equivalence theorem the shares are optimal exactly if it never passes 1.",
-            [
-                f"largest sensitivity = {result.sensitivity.max():.5f}",
-                f"efficiency of the shares ≥ {at_least(weights.efficiency_bound)}",
-            ],
+            "The sensitivity $s(x)$ is what a further run at $x$ would gain, relative to the "
+            "design's own runs. By the equivalence theorem the shares are optimal exactly if it "
+            f"never passes 1. Here they are {proved(weights.efficiency_bound)} efficient.",
+            math=[rf"\max_x s(x) = {result.sensitivity.max():.4f}"],
         ),
-        bound_step(result.criterion, result.exact),
+        bound_step(result.criterion, result.exact, logarithmic=robust),
     ]
 
 
+AVERAGING = Step(
+    "Average over the possible curves",
+    r"Curve $k$ has the probability $\pi_k$, and the design has the efficiency $e_k$ if that curve "
+    "is the true one. A design that is useless for any one curve scores 0.",
+    math=[r"\text{maximise} \quad \prod_k e_k^{\pi_k}"],
+)
+
+
 def posterior_step(noise_sd: float, prior: bool) -> Step:
+    text = "It depends on where the runs are made, and not on what they show."
+    if not prior:
+        text += r" Without a prior $\Sigma_0^{-1} = 0$, which is classical design."
+    information = frac(r"\sum_i f(x_i) f(x_i)^\top", f"{num(noise_sd)}^2")
     return Step(
         "Find the posterior covariance",
-        "It depends on where the runs are made, and not on what they show."
-        + " Without a prior Σ₀⁻¹ = 0, which is classical design." * (not prior),
-        [f"Σ = (Σᵢ f(xᵢ) f(xᵢ)ᵀ / {num(noise_sd)}² + Σ₀⁻¹)⁻¹"],
+        text,
+        math=[rf"\Sigma = \left({information} + \Sigma_0^{{-1}}\right)^{{-1}}"],
     )
 
 
 def criterion_step(criterion: str) -> Step:
     entry = DESIGN_CRITERIA[criterion]
     return Step(
-        f"Choose the loss behind {criterion}", f"{entry.loss}.", [f"minimise {entry.formula}"]
+        f"Choose the loss behind {criterion}",
+        f"{entry.loss}.",
+        math=[rf"\text{{minimise}} \quad {entry.tex}"],
     )
 
 
-def bound_step(criterion: str, design: OptimalDesign) -> Step:
+def bound_step(criterion: str, design: OptimalDesign, logarithmic: bool = False) -> Step:
+    """With `logarithmic`, the value is already the logarithm of an inefficiency."""
     value, bound = (near(v, abs(design.value) / 1000, 6) for v in (design.value, design.bound))
-    ratio = f"{bound} / {value}"
-    if criterion == "D":
-        ratio = f"exp(({bound} − ({value})) / {len(design.covariance)})"
+    ratio = frac(bound, value)
+    if logarithmic:
+        ratio = rf"\exp({bound} − ({value}))"
+    elif criterion == "D":
+        ratio = rf"\exp\left({frac(f'{bound} − ({value})', len(design.covariance))}\right)"
     return Step(
         "Bound the efficiency",
         f"The design has the value {value}. No design, even with fractional runs, gets below "
         f"{bound}. Whole runs can seldom reach that, so the true efficiency may well be higher.",
-        [f"{ratio} ≥ {at_least(design.efficiency_bound)}"],
+        math=[rf"{ratio} \ge {at_least(design.efficiency_bound)}"],
     )
 
 
@@ -129,6 +187,8 @@ def errors_table(results: Sequence[IntervalDesigns]) -> Table:
 
 
 def _settings(result: IntervalDesigns, points: Floats) -> list[str]:
+    if result.goal.doses is not None:
+        return [num(x, 15) for x in points]
     width = result.curve.high - result.curve.low
     centred = isinstance(result.curve, PolynomialCurve)
     return [near(0 if centred and abs(x) < 2e-4 * width else x, width / 10, 3) for x in points]
