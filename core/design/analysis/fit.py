@@ -199,7 +199,7 @@ class ResponseFit(
         omitted = omitted_terms(self.past.plain, self.past.components)[0]
         points = np.unique(self.past.made_points, axis=0)
         extra = omitted.regressors(points[:, : len(omitted.factors)])
-        return full_aliases(self.names, self.past.terms.regressors(points), omitted.names, extra)
+        return full_aliases(self.past.terms, self.past.terms.regressors(points), omitted, extra)
 
     @property
     def r_squared(self) -> float:

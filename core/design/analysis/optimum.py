@@ -35,7 +35,10 @@ def best_point(study: Study, inference: Inference, goal: str, target: float) -> 
         if isinstance(factor, NumericFactor) and factor.levels and study.candidates is None:
             levels = region.levels[index]
             points[:, index] = levels[np.abs(points[:, index, None] - levels).argmin(axis=1)]
+    stepped = any(isinstance(f, NumericFactor) and f.step for f in region.factors)
     points = points[region.allows(points)]
+    if stepped and study.candidates is None:
+        points = region.dialled(points)
     predictions = study.plain.regressors(points) @ mean
     centre, spread = predictions.mean(), float(np.ptp(predictions)) or 1.0
 
@@ -56,8 +59,7 @@ def best_point(study: Study, inference: Inference, goal: str, target: float) -> 
     tried = [factor_levels(factor, 21) for factor in region.factors]
     tops = best_of(region.climbed(best_of(points, CLIMBS), loss, tried), POLISHED)
     polished = np.array([_polished(region, top, loss) for top in tops])
-    stepped = any(isinstance(f, NumericFactor) and f.step for f in region.factors)
-    return best_of(region.dialled(polished) if stepped else polished, 1)[0]
+    return best_of(np.vstack([tops, region.dialled(polished) if stepped else polished]), 1)[0]
 
 
 def binding(study: Study, point: Floats) -> tuple[dict[str, str], bool]:
@@ -65,8 +67,10 @@ def binding(study: Study, point: Floats) -> tuple[dict[str, str], bool]:
     region, ends = study.region, {}
     for index, factor in enumerate(region.factors):
         matters = study.plain.highest[index] or index in study.components
-        if isinstance(factor, NumericFactor) and matters and abs(point[index]) > 1 - 1e-6:
-            ends[factor.name] = "upper" if point[index] > 0 else "lower"
+        if isinstance(factor, NumericFactor) and matters:
+            lowest, highest = factor_levels(factor, 2)[[0, -1]]
+            if not lowest + 1e-6 < point[index] < highest - 1e-6:
+                ends[factor.name] = "upper" if point[index] > lowest + 1e-6 else "lower"
     rules = region.constraints
     gaps = (rules.bounds - rules.slopes @ point)[~rules.equalities]
     nudges = 1e-3 * np.eye(len(point))[region.continuous]

@@ -101,7 +101,7 @@ def fit_reml(regressors: Floats, responses: Floats, plots: Ints, floor: float) -
     rates = np.array([1 / variances, shares / variances])
     information = rates @ np.square(np.eye(len(rows)) - basis @ basis.T) @ rates.T / 2
     information[0, 0] += (len(responses) - len(rows)) / (2 * sd**4)  # the rows condensed away
-    scale = np.sqrt(np.outer(np.diag(information), np.diag(information)))
+    scale = np.outer(*[np.sqrt(np.diag(information))] * 2)
     return RemlInference(
         inverse @ triangle[:-1, -1],
         inverse * sd,

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...results import Frame, Tabular, data_frame
 from ...types import Floats
-from ..study.terms import omitted_terms
+from ..study.terms import Terms, omitted_terms
 from .scoring import ScoredDesign, weighted_rows
 
 
@@ -59,16 +59,20 @@ def alias_map(design: ScoredDesign) -> AliasMap:
     regressors = omitted.regressors(design.points[:, : len(omitted.factors)])
     extra = weighted_rows(study, regressors, design.counts, design.plots)
     bias = design.posterior.covariance @ (design.rows.T @ extra) / study.noise_sd**2
-    full = full_aliases(study.names, design.rows, omitted.names, extra)
+    full = full_aliases(study.terms, design.rows, omitted, extra)
     return AliasMap(study.names, omitted.names, bias.round(12), complete, full)
 
 
 def full_aliases(
-    names: list[str], columns: Floats, other_names: list[str], others: Floats
+    terms: Terms, columns: Floats, omitted: Terms, others: Floats
 ) -> dict[str, list[str]]:
-    """For each column that has any, the other columns that are multiples of it."""
+    """For each column that has any, the omitted columns that are multiples of it.
+
+    Higher powers of the same factors do not count, as x³ beside x: they name no other cause.
+    """
     lengths = np.outer(np.linalg.norm(columns, axis=0), np.linalg.norm(others, axis=0))
     found: dict[str, list[str]] = {}
     for own, other in np.argwhere(np.abs(columns.T @ others) > (1 - 1e-9) * lengths + 1e-300):
-        found.setdefault(names[own], []).append(other_names[other])
+        if not np.array_equal(*map(np.flatnonzero, (terms.parts[own], omitted.parts[other]))):
+            found.setdefault(terms.names[own], []).append(omitted.names[other])
     return found

@@ -1,5 +1,6 @@
 """A table of runs: which of its columns are the factors, the groups and the response."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,14 +11,22 @@ from core import CategoricalFactor, InputError
 from core.design import limits
 from core.design.study.factors import DesignFactor
 from core.tables import Role
+from core.types import Floats
 from ui.parts.tables.rows import Rows
 from ui.parts.tables.source import Data
+
+
+def is_measured(numbers: Floats) -> bool:
+    """False of a constant, and of a run order, which is 1, 2, 3, ... shuffled."""
+    return bool(np.ptp(numbers)) and not np.array_equal(np.sort(numbers), np.arange(1, len(numbers) + 1))
+
 
 _RESPONSE = Role(
     "response",
     "Response",
     "measurement",
     ["response*", "y", "yield*", "result*", "outcome", "output", "ausbeute", "rendement"],
+    fits=is_measured,
     fields=["responses"],
 )
 RESPONSE = {"required": _RESPONSE, "optional": replace(_RESPONSE, need="optional", folded=True)}
@@ -31,6 +40,8 @@ BLOCK = Role(
     question="Were the runs made in blocks, such as days or batches? If so, which column has them?",
     folded=True,
 )
+_NAMED_BLOCK = replace(BLOCK, need="optional")
+_BLOCK_WORDS = re.compile(r"(block|day|date|batch) ?\d*", re.IGNORECASE)
 WHOLE_PLOT = Role(
     "whole_plot", "Whole plot", "label", ["whole plot*", "main plot", "wp"], "optional", folded=True
 )
@@ -55,7 +66,7 @@ def read_runs(
     """The page ends here, with a question, while any column is in doubt."""
     roles = {factor.name: _factor_role(data, factor) for factor in factors}
     if groups:
-        roles["block"] = BLOCK if ask_for_blocks else replace(BLOCK, need="optional")
+        roles["block"] = _block_role(data, factors) if ask_for_blocks else _NAMED_BLOCK
         roles["whole_plot"] = WHOLE_PLOT
     # A heading that is exactly a factor's name settles it, whatever else the name may suggest.
     for name, role in roles.items():
@@ -74,6 +85,19 @@ def heading_of(data: Data, name: str) -> str | None:
     """The heading that is this name, but for case and spaces."""
     plain = {" ".join(heading.casefold().split()): heading for heading in data.reading.names}
     return name if name in data.reading.names else plain.get(" ".join(name.casefold().split()))
+
+
+def _block_role(data: Data, factors: Sequence[DesignFactor]) -> Role:
+    """Blocks are asked about if a spare column puts every run in a group of several."""
+    reading, taken = data.reading, {heading_of(data, factor.name) for factor in factors}
+    grouping = [
+        name
+        for name, profile in reading.profiles.items()
+        if name not in taken and 1 < profile.levels <= min(reading.rows / 2, limits.BLOCKS)
+        and "" not in reading.preview(name, 200)
+    ]  # fmt: skip
+    named = [name for name in grouping if _BLOCK_WORDS.fullmatch(name)]
+    return replace(BLOCK, names=[*BLOCK.names, *named]) if grouping else _NAMED_BLOCK
 
 
 def _require_column(data: Data, factor: DesignFactor, role: Role) -> None:

@@ -10,7 +10,7 @@ from core.design.study.notation import read_factors, write_factor
 from core.design.study.proposal import evident_mixture, looks_set, propose_factor, richest_model
 from core.examples import DATA_SETS
 from core.types import Floats
-from ui.design.experiment.columns import RESPONSE, Runs, heading_of, read_runs
+from ui.design.experiment.columns import RESPONSE, Runs, heading_of, is_measured, read_runs
 from ui.design.experiment.form import DESCRIPTION, StudyForm, choice_keys
 from ui.design.experiment.sheet import PLAN_COLUMN, read_description
 from ui.design.inputs import given
@@ -172,7 +172,7 @@ def _proposal(data: Data) -> dict[str, str]:
     entered = {role: page.entered(f"sheet.column.{role}") for role in ("block", "whole_plot")}
     response = page.entered("sheet.column.response")
     if response not in reading.names:
-        role = replace(RESPONSE["required"], fits=lambda numbers: not looks_set(numbers))
+        role = replace(RESPONSE["required"], fits=lambda x: is_measured(x) and not looks_set(x))
         response = assign_columns(reading, [role]).columns.get("response")
         if response is None and page.entered("factors") is None:
             data.columns([role])  # asks, and ends the page

@@ -17,11 +17,12 @@ MISSING_TERM_LEVEL = 0.01
 
 def answer(fit: ResponseFit, best: BestSettings, response: str, proposed: bool) -> str:
     name = literal(response, 40)
-    misfit = misfit_sentence(fit)
+    misfit = _misfit_sentence(fit, name)
+    factors = listed([f if f == BLEND else literal(f, 40) for f in fit.important])
     if misfit:
-        found = f"{misfit} Mend the model before trusting its effects or its best settings."
-    elif fit.important:
-        factors = listed([f if f == BLEND else literal(f, 40) for f in fit.important])
+        so_far = f" So far it shows effects of {factors}." if factors else ""
+        found = f"{misfit}{so_far} Mend the model before trusting its best settings."
+    elif factors:
         found = f"{name} depends on **{factors}**. {_best_sentences(fit, best, proposed)}"
     else:
         found = _nothing_clear(fit, name)
@@ -34,7 +35,7 @@ def answer(fit: ResponseFit, best: BestSettings, response: str, proposed: bool) 
     )
 
 
-def misfit_sentence(fit: ResponseFit) -> str:
+def _misfit_sentence(fit: ResponseFit, response: str) -> str:
     """Why the model does not fit, or "" if nothing shows that."""
     test, missing = fit.lack_of_fit, fit.missing_term
     lacking = test is not None and test.p < 1 - fit.mass
@@ -49,7 +50,7 @@ def misfit_sentence(fit: ResponseFit) -> str:
         sentence = f"{sentence or '.'} {what} needs {terms} ({_p(missing.p)})."
         if len(missing.names) > 1:
             sentence += " Only further runs can tell which."
-    return f"**The model does not fit**{sentence}" if sentence else ""
+    return f"**The model does not fit** {response}{sentence}" if sentence else ""
 
 
 def settings_words(fit: ResponseFit, settings: Mapping[str, float | str]) -> list[str]:
@@ -225,6 +226,8 @@ def _nothing_clear(fit: ResponseFit, response: str) -> str:
     terms = [name for name, test in fit.anova.items() if test.p < 1 - fit.mass and name != "block"]
     if terms:
         sentence += f" Tested alone, {named(terms, 4)} would pass: try dropping other terms."
+    elif fit.method == "least squares" and fit.missing_term and not fit.lack_of_fit:
+        sentence += " No run was repeated, so terms that the model lacks may pass for noise."
     return sentence
 
 
