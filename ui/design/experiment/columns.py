@@ -18,7 +18,9 @@ from ui.parts.tables.source import Data
 
 def is_measured(numbers: Floats) -> bool:
     """False of a constant, and of a run order, which is 1, 2, 3, ... shuffled."""
-    return bool(np.ptp(numbers)) and not np.array_equal(np.sort(numbers), np.arange(1, len(numbers) + 1))
+    return bool(np.ptp(numbers)) and not np.array_equal(
+        np.sort(numbers), np.arange(1, len(numbers) + 1)
+    )
 
 
 _RESPONSE = Role(

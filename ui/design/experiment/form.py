@@ -63,7 +63,7 @@ class StudyForm:
         """The box of factors, and beneath it how each was read."""
         page = self.page
         self.text = page.text(
-            "factors", "Factors", self._default("factors"), height=100, help=FACTORS_HELP
+            "factors", "Factors", self._default("factors"), height=125, help=FACTORS_HELP
         )
         try:
             check_factors(factors := read_factors(self.text))

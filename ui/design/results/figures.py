@@ -93,7 +93,7 @@ def half_normal(lenth: LenthAnalysis) -> Figure:
             )
     if active.any():
         figure.data[-1] |= {"mode": "markers+text", "textposition": "middle left"}
-    figure.hline(lenth.margin, "margin of error")
+    figure.line([0, reach], [lenth.margin] * 2, "Margin of error", theme.BASELINE, dash="dot")
     return figure
 
 
