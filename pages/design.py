@@ -36,7 +36,7 @@ prior = page.choice("prior", "Gaussian prior", priors, help=CODED)
 options |= prior_values(page, prior)
 with page.more():
     options |= weighting_input(page)
-    seed = page.integer("seed", "Seed of the simulated experiment", 3, 0, 2**31)
+    seed = page.integer("seed", "Seed of the simulated experiment", 24, 0, 2**31)
 runs = int(page.slider("runs", "Runs", 9, 1, 40, integer=True, limits=(1, 1e6)))
 options["noise_sd"] = page.slider("noise_sd", "Noise sd", 1, 0.1, 10, log=True, limits=(1e-9, 1e9))
 if prior == "common":

@@ -1,5 +1,6 @@
 """Optimal design against its peers: python -m benchmarks.design [weights] [cvxpy] [runs] [pyoptex]
 
+`split_plots` is a further section. Times are CPU times, which R gives to a millisecond.
 Install `cvxpy` and `pyoptex` from PyPI, and `r-algdesign` from conda-forge with its Rscript on the
 PATH. A peer that is missing is left out. Further arguments choose problems by a part of their name.
 """
@@ -11,7 +12,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+import timeit
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -27,11 +29,13 @@ from benchmarks.design.cases import (
     efficiency,
     regressors,
     settings,
+    split_plot_problem,
     value_of,
 )
-from benchmarks.timing import median_seconds, ms, print_table
+from benchmarks.timing import ms, print_table
 from core import optimal_design
-from core.design.search import exact
+from core.design.search import exact, split_plot
+from core.design.search.whole_plots import WholePlots
 from core.types import Floats
 
 Case = dict[str, Any]
@@ -41,13 +45,17 @@ ALGDESIGN = """
 library(AlgDesign); a <- commandArgs(TRUE); x <- read.csv(a[1], header = FALSE)
 space <- read.csv(a[2], header = FALSE); spent <- 0; seed <- 0
 while (seed < 3 || (seed < 21 && spent < 1.5)) {
-  set.seed(seed <- seed + 1); start <- Sys.time()
+  set.seed(seed <- seed + 1); start <- sum(proc.time()[1:2])
   found <- try(optFederov(~ . - 1, x, as.integer(a[4]), criterion = a[3],
                           space = if (a[3] == "I") space), silent = TRUE)
-  spent <- spent + (took <- as.numeric(Sys.time() - start, units = "secs"))
+  spent <- spent + (took <- max(sum(proc.time()[1:2]) - start, 0.001))
   if (!inherits(found, "try-error")) cat(took, found$rows, "\\n")
 }
 """
+
+
+def median_seconds(work: Callable[[], object], calls: int = 5) -> float:
+    return statistics.median(timeit.repeat(work, timer=time.process_time, repeat=calls, number=1))
 
 
 def multiplicative(rows: Floats, criterion: str) -> Floats:
@@ -81,7 +89,7 @@ def cvxpy(cases: dict[str, Case]) -> Rows:
     yield ["problem", "ours, ms", "cvxpy (20 s at most), ms", "its efficiency", "ratio"]
     for name, case in cases.items():
         if name.startswith("approx") and len(case["factors"]) == 3:
-            rows, start = regressors(case), time.perf_counter()
+            rows, start = regressors(case), time.process_time()
             size, shares = rows.shape[1], cp.Variable(len(rows), nonneg=True)
             outer = np.einsum("ni,nj->ijn", rows, rows).reshape(size**2, -1)
             matrix = cp.reshape(outer @ shares, (size, size), order="C")
@@ -90,9 +98,9 @@ def cvxpy(cases: dict[str, Case]) -> Rows:
                 task = cp.Problem(cp.Minimize(aim), [cp.sum(shares) == 1])
                 task.solve(solver="CLARABEL", time_limit=20)
             except cp.SolverError:
-                yield [name, "", f"fails after {ms(time.perf_counter() - start)}"]
+                yield [name, "", f"fails after {ms(time.process_time() - start)}"]
                 continue
-            theirs = time.perf_counter() - start
+            theirs = time.process_time() - start
             found = np.maximum(shares.value, 0)
             quality = _quality(case, value_of(rows * np.sqrt(found / found.sum())[:, None], case))
             mine = median_seconds(partial(optimal_design, rows, **arguments(case)))
@@ -106,10 +114,10 @@ def runs(cases: dict[str, Case]) -> Rows:
     ]  # fmt: skip
     for name, case in cases.items():
         if case["kind"] == "exact":
-            rows, start = regressors(case), time.perf_counter()
+            rows, start = regressors(case), time.process_time()
             found = optimal_design(rows, **arguments(case))
             line: list[object] = [name, f"{_quality(case, found.value):.4f}"]
-            line.append(ms(time.perf_counter() - start))
+            line.append(ms(time.process_time() - start))
             if shutil.which("Rscript") and (peer := _algdesign(case, rows)):
                 seconds, quality = (statistics.median(part) for part in zip(*peer, strict=True))
                 mine = statistics.median(_time_to(case, rows, quality, seed) for seed in range(7))
@@ -132,13 +140,73 @@ def pyoptex(cases: dict[str, Case]) -> Rows:
                 factors, peer.default_fn(factors, aim, model), case["n"]
             )
             peer.create_fixed_structure_design(options, n_tries=1)  # compiles it
-            start = time.perf_counter()
+            start = time.process_time()
             table = peer.create_fixed_structure_design(options, n_tries=10)[0]
-            middle = time.perf_counter()
+            middle = time.process_time()
             mine = optimal_design(regressors(case), **arguments(case)).value
-            times = ms(time.perf_counter() - middle), ms(middle - start)
+            times = ms(time.process_time() - middle), ms(middle - start)
             theirs = _quality(case, value_of(regressors(case, table.to_numpy(float)), case))
             yield [name, f"{_quality(case, mine):.4f}", times[0], f"{theirs:.4f}", times[1]]
+
+
+def split_plots(cases: dict[str, Case]) -> Rows:
+    """pyoptex has the median of nine default calls, of ten starts each."""
+    from pyoptex.doe.fixed_structure import Factor
+    from pyoptex.doe.fixed_structure import splitk_plot as peer
+    from pyoptex.doe.fixed_structure.splitk_plot.metric import Dopt
+    from pyoptex.utils.model import model2Y2X, partial_rsm_names
+
+    yield [
+        "problem",
+        "ours, worst",
+        "ours, ms",
+        "pyoptex",
+        "pyoptex, ms",
+        "ours to that, ms",
+        "ratio",
+    ]
+    for case in REFERENCE["split_plot_designs"]["problems"]:
+        study, given = split_plot_problem(case)
+        size, hard = case["runs_per_plot"], case["hard"]
+        inner, outer = peer.Plot(0, size), peer.Plot(1, case["whole_plots"], case["variance_ratio"])
+        factors = [
+            Factor(f"x{index}", outer if index < hard else inner, type="continuous")
+            for index in range(hard + case["easy"])
+        ]
+        kind = "quad" if case["model"] == "quadratic" else "tfi"
+        model = model2Y2X(partial_rsm_names({f.name: kind for f in factors}), factors)
+        options = peer.create_parameters(factors, peer.default_fn(factors, Dopt(), model))
+        plots = np.repeat(np.arange(case["whole_plots"]), size)
+        noise = np.eye(len(plots)) + case["variance_ratio"] * (plots[:, None] == plots)
+        calls = []
+        for _ in range(9):
+            start = time.process_time()
+            table = peer.create_splitk_plot_design(options, n_tries=10)[0]
+            seconds, rows = (
+                time.process_time() - start,
+                study.terms.regressors(table.to_numpy(float)),
+            )
+            calls.append((seconds, -np.linalg.slogdet(rows.T @ np.linalg.solve(noise, rows))[1]))
+        seconds, value = (statistics.median(part) for part in zip(*calls, strict=True))
+        start = time.process_time()
+        worst = max(split_plot.split_plot_design(*given, seed=seed).value for seed in range(5))
+        whole = (time.process_time() - start) / 5
+        sooner = statistics.median(_split_plot_time_to(given, value, seed) for seed in range(9))
+        ours, theirs = (
+            f"{efficiency('D', len(study.names), own, -case['best_logdet']):.4f}"
+            for own in (worst, value)
+        )
+        name = f"{hard} + {case['easy']} factors, {case['whole_plots']} × {size} runs"
+        yield [name, ours, ms(whole), theirs, ms(seconds), ms(sooner), f"{seconds / sooner:.2g}×"]
+
+
+def _split_plot_time_to(given: tuple[Any, ...], value: float, seed: int) -> float:
+    """Seconds from the start of the search until it holds a design this good."""
+    start = time.process_time()
+    for _, found in split_plot.improving_designs(WholePlots(*given), seed, 1.0, lambda _: None):
+        if found <= value + 1e-9:
+            return time.process_time() - start
+    return float("inf")
 
 
 def _quality(case: Case, value: float) -> float:
@@ -168,25 +236,28 @@ def _time_to(case: Case, rows: Floats, quality: float, seed: int) -> float:
         nonlocal reached
         for found in search(*args):
             if _quality(case, found.value) >= quality - 1e-9:
-                reached = time.perf_counter()
+                reached = time.process_time()
                 raise TimeoutError
             yield found
 
     options = arguments(case)
     with patch.object(exact, "search", watched), suppress(TimeoutError):
-        start = time.perf_counter()
+        start = time.process_time()
         optimal_design(rows, **options, seed=seed)
     return reached - start
 
 
 def main(words: list[str]) -> None:
-    sections = {section.__name__: section for section in (weights, cvxpy, runs, pyoptex)}
+    sections = {
+        section.__name__: section for section in (weights, cvxpy, runs, pyoptex, split_plots)
+    }
     parts = [word for word in words if word not in sections] or [""]
     cases = {n: case for n, case in REFERENCE["problems"].items() if any(p in n for p in parts)}
     optimal_design(np.eye(2), "A", runs=3, weighting=1)  # loads what NumPy and SciPy load lazily
     for name in [word for word in words if word in sections] or sections:
-        if name in ("cvxpy", "pyoptex") and not importlib.util.find_spec(name):
-            print(f"\n{name} is not installed")
+        peer = {"cvxpy": "cvxpy", "pyoptex": "pyoptex", "split_plots": "pyoptex"}.get(name)
+        if peer and not importlib.util.find_spec(peer):
+            print(f"\n{peer} is not installed")
         else:
             lines = sections[name](cases)
             print_table(list(map(str, next(lines))), lines)

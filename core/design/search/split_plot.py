@@ -37,8 +37,8 @@ from .whole_plots import WholePlots
 
 LARGEST_RATIO = 1e6
 RIDGE = 1e-5  # lets a singular start be scored, so that exchanges can mend it
-PASSES = 3  # over all runs and whole plots, in one descent
-MOST_DESIGNS = 24  # that descend together
+PASSES = 2  # over all runs and whole plots, in one descent
+MOST_DESIGNS = 16  # that descend together
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,10 +126,10 @@ def improving_designs(
             yield best, least
         better = found <= values
         kept[better], values[better] = descent.designs[better], found[better]
-        # The worst design gives way to one of the best, so that the work goes where it pays.
+        # The worse half gives way to the better, so that the work goes where it pays.
         order = np.argsort(values)
-        source = order[rng.integers(1 + count // 4)]
-        kept[order[-1]], values[order[-1]] = kept[source], values[source]
+        winners, losers = order[: count // 2], order[::-1][: count // 2]
+        kept[losers], values[losers] = kept[winners], values[winners]
     progress(1.0)
 
 
@@ -240,9 +240,9 @@ class _Descent:
 
 
 def _disturbed(plots: WholePlots, designs: Ints, values: Floats, rng: np.random.Generator) -> Ints:
-    """Copies of the designs with one or two whole plots drawn afresh."""
+    """Copies of the designs with one whole plot drawn afresh, or all if it has no value yet."""
     count, fresh = len(designs), plots.random_designs(len(designs), rng)
-    redrawn = (plots.of_run == rng.integers(len(plots.sizes), size=(2, count, 1))).any(axis=0)
+    redrawn = plots.of_run == rng.integers(len(plots.sizes), size=(count, 1))
     disturbed = np.where(redrawn | np.isinf(values)[:, None], fresh, designs)
     if not plots.problem.repeats:
         repeating = plots.has_repeats(disturbed)

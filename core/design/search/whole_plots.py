@@ -11,7 +11,7 @@ from ..matrices import squared_norms
 from .problem import Problem
 
 NEAR, FAR = 16, 10  # the options of a run, if its group is too large to try in full
-HARD_OPTIONS = 4  # other hard settings that a whole plot tries in one move
+HARD_OPTIONS = 2  # other hard settings that a whole plot tries in one move
 CROSSED_CELLS = 3_000_000  # candidates × terms
 
 

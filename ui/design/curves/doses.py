@@ -151,7 +151,7 @@ def local_answer(result: IntervalDesigns, kind: Kind, wrong: WrongGuess) -> str:
     if np.isfinite(wrong.exact).all():
         plan += (
             f" If the guess of the {kind.unsure} is {CHECKED_FACTOR} times too high or too low, "
-            f"the plan keeps {percent(wrong.exact.min(), 2)} or more."
+            f"it is still at least {_rounded_down(wrong.exact.min())} efficient."
         )
     return plan + singular_sentence(result)
 
@@ -169,8 +169,8 @@ def robust_answer(result: RobustDesigns, kind: Kind, spread: float, given: int) 
         f"{plural(result.runs, 'run')} is **{allocation(result)}**."
     )
     if len(result.curves) > 1:
-        worst = percent(result.efficiencies.min(), 2)
-        plan += f" Whichever curve is true, it keeps an efficiency of {worst} or more."
+        worst = _rounded_down(result.efficiencies.min())
+        plan += f" Whichever curve is true, it is at least {worst} efficient."
     else:
         plan += f" {efficiency_sentence(result, 'On average over the prior it')}"
     return plan + singular_sentence(result) + _unlearnt(result)
@@ -185,6 +185,10 @@ def curves_table(result: RobustDesigns) -> Table:
             "Efficiency": [percent(share) for share in result.efficiencies],
         },
     )
+
+
+def _rounded_down(share: float) -> str:
+    return f"{int(100 * share)}%"
 
 
 def _described(curve: ResponseCurve) -> str:

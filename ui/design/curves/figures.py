@@ -126,7 +126,9 @@ def credible_ellipse(covariance: Floats, first: int, second: int, mass: float = 
 def fitted(result: IntervalDesigns, fit: SimulatedFit) -> Figure:
     """One simulated experiment on the plan, with the band that equal spacing would give."""
     span = str((result.curve.low, result.curve.high))
-    figure = Figure("One simulated experiment on this plan", "x", "Response", revision=span)
+    figure = Figure(
+        "One simulated experiment on this plan", "x", "Response", height=400, revision=span
+    )
     figure.band(
         fit.x, fit.fitted - fit.margin, fit.fitted + fit.margin, "95% band", theme.POSTERIOR
     )

@@ -34,6 +34,6 @@ def small_ball(check: LossCheck, ball: SmallBall) -> Figure:
         theme.BAYES,
         dash="dash",
     )
-    figure.x_axis(type="log")
+    figure.x_axis(type="log", dtick="D2")
     figure.y_axis(type="log")
     return figure
