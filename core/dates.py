@@ -75,7 +75,7 @@ def time_numbers(
     field : str
         The argument's name, for an error.
     values : array_like
-        Numbers, or the dates or durations of NumPy, pandas or `datetime`. NaT becomes NaN. Dates
+        Numbers, or the dates or durations of NumPy, pandas or `datetime`. NaT becomes NaN. Times
         with a time zone are taken in UTC.
     unit : str, optional
         By default the longest of days, hours, minutes and seconds that the data span twice.
@@ -106,8 +106,9 @@ def time_numbers(
         scale = TimeScale(unit or _fitting_unit(np.abs(present).max()))
     else:
         first = present.min()
-        whole_days = bool(np.all(present == present.astype("datetime64[D]")))
-        unit = unit or ("days" if whole_days else _fitting_unit(present.max() - first))
+        unit = unit or (
+            "days" if _are_whole_days(present) else _fitting_unit(present.max() - first)
+        )
         step = {"seconds": "s", "minutes": "m", "hours": "h"}.get(unit, "D")
         origin = first.astype(f"datetime64[{step}]")
         scale = TimeScale(unit, str(origin.astype("datetime64[m]") if step == "h" else origin))
@@ -121,8 +122,12 @@ def _fitting_unit(span: np.timedelta64) -> str:
 
 def _as_times(field: str, values: object) -> NDArray[Any] | None:
     """An array of dates or of durations, or None for anything else."""
-    if getattr(getattr(values, "dtype", None), "tz", None) is not None:
-        return np.asarray(values, dtype=_DATE)  # pandas gives UTC
+    dtype, dated = getattr(values, "dtype", None), _date_methods(values)
+    if hasattr(dtype, "freq"):  # pandas' periods
+        return np.asarray(dated.start_time, dtype=_DATE)
+    if getattr(dtype, "tz", None) is not None:
+        local = np.asarray(dated.tz_localize(None), dtype=_DATE)
+        return local if _are_whole_days(local) else np.asarray(values, dtype=_DATE)  # in UTC
     try:
         array = np.asarray(values)
     except ValueError:
@@ -139,6 +144,15 @@ def _as_times(field: str, values: object) -> NDArray[Any] | None:
         return np.array([_plain(cell) for cell in array.flat], dtype=kind).reshape(array.shape)
     except (TypeError, ValueError):
         raise InputError(field, "must be all dates, all durations or all numbers") from None
+
+
+def _date_methods(values: object) -> Any:
+    """A pandas Series keeps them under `dt`, and an index has them itself."""
+    return getattr(values, "dt", values)
+
+
+def _are_whole_days(dates: NDArray[Any]) -> bool:
+    return bool(np.all(np.isnat(dates) | (dates == dates.astype("datetime64[D]"))))
 
 
 def _is_missing(cell: object) -> bool:

@@ -13,9 +13,10 @@ def _reading(name: str, rows: int, save: Callable[[pd.DataFrame], str | bytes]) 
     def values(rng: np.random.Generator, scale: int) -> Mapping[str, object]:
         table = pd.DataFrame(rng.normal(5000, 900, (rows * scale, 3)).round(2), columns=[*"xyz"])
         content = save(table)
+        chosen = {"model": "normal", "data.column.values": "x"}
         if isinstance(content, str):
-            return {"model": "normal", "data.source": "paste", "data.text": content}
-        return {"model": "normal", "data.source": "upload", "data": content}
+            return chosen | {"data.source": "paste", "data.text": content}
+        return chosen | {"data.source": "upload", "data": content}
 
     return Feature(name, "shrinkage", values)
 

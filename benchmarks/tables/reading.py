@@ -1,9 +1,9 @@
 """The reader beside a bare `pandas.read_csv` that is told the format, and its refusals.
 
-    python -m benchmarks.tables [small] [large] [workbook] [refusals]
+    python -m benchmarks.tables [small] [large] [workbook] [refusals] [questions]
 
 Needs openpyxl, from the dev extras. Large files are read in a process of their own, with our
-address space capped at 2 GB (so Linux only). The times leave out the imports.
+address space capped at 2 GB (so Linux only). The times are CPU times without the imports.
 """
 
 import io
@@ -63,12 +63,12 @@ def _cells(count: int) -> bytes:
 def _timed(path: Path, reader: Callable[[Path], object]) -> tuple[float, float, bool]:
     if reader is read_table:
         resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
-    start, refused = time.perf_counter(), False
+    start, refused = time.process_time(), False
     try:
         reader(path)
     except InputError:
         refused = True
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[:1]
     return seconds, float(*peak) / 1024, refused
 
@@ -149,7 +149,22 @@ def refusals() -> None:
     print_table(["file", "outcome", "ms", "peak MB"], rows())
 
 
+def questions(count: int = 100) -> None:
+    """How often a disguised table gets a question, and how often another answer than the clean."""
+    from tests.app import visit
+    from tests.tables.generated import CASES, trials
+
+    def rows() -> Iterator[Row]:
+        for name, case in CASES.items():
+            found = list(trials(visit("home"), case, count))
+            asked = sum(questions > 0 for _, questions, _ in found)
+            wrong = sum(not is_right for *_, is_right in found)
+            yield [name, str(count), f"{asked / count:.0%}", str(wrong)]
+
+    print_table(["table", "disguises", "asked", "wrong"], rows())
+
+
 def main() -> None:
-    sections = {section.__name__: section for section in (small, large, workbook, refusals)}
+    sections = {section.__name__: section for section in (small, large, workbook, refusals, questions)}
     for chosen in sys.argv[1:] or sections:
         sections[chosen]()

@@ -23,8 +23,9 @@ class Levels:
         counts = np.bincount(self.codes, minlength=len(self.cells)).tolist()
         return {c: n for c, n in zip(self.cells, counts, strict=True) if n and c not in MISSING}
 
-    def first_row(self, cell: str) -> int:
-        return int(np.argmax(self.codes == self.cells.index(cell)))
+    def first_row(self, cell: str, rows: Ints) -> int:
+        """The first of `rows` that holds the cell."""
+        return int(rows[np.argmax(self.codes[rows] == self.cells.index(cell))])
 
     def holding(self, cells: list[str]) -> np.ndarray:
         """Which rows hold one of the cells."""

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 SAME, SAME_WORDS, SAME_BUT_FILLERS = 300, 200, 100  # a name among other words scores its length
 
+LONGEST_HEADING = 300  # characters of a heading that are looked at
 _BRACKETS = re.compile(r"(?<=\S)\s*(\(.*?\)|\[.*?\])")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _WORD = re.compile(r"[^\W\d_]+|\d+|[%#]")
@@ -36,14 +37,14 @@ def words(heading: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(plain.casefold()))
 
 
-@lru_cache(maxsize=2**16)
-def _score(heading: str, name: str) -> int:
-    wanted, found = words(name), words(_BRACKETS.sub("", heading))
+def _score(heading: str, found: Sequence[str], in_full: Sequence[str], name: str) -> int:
+    """`found` are the heading's words outside brackets, and `in_full` all of them."""
+    wanted = words(name)
     if heading == name:
         return SAME
     if not wanted:
         return 0
-    if _is_name(found, wanted) or _is_name(words(heading), wanted):
+    if _is_name(found, wanted) or _is_name(in_full, wanted):
         return SAME_WORDS
     if _is_name([word for word in found if word not in _FILLERS], wanted):
         return SAME_BUT_FILLERS
@@ -59,7 +60,13 @@ def _is_name(found: Sequence[str], wanted: Sequence[str]) -> bool:
 
 def naming_score(heading: str, names: Sequence[str]) -> int:
     """How surely the heading is one of the names: 0 if it is not, and `SAME` if to the letter."""
-    return max((_score(heading, name) for name in names), default=0)
+    return _best_score(heading[:LONGEST_HEADING], tuple(names))
+
+
+@lru_cache(maxsize=2**15)
+def _best_score(heading: str, names: tuple[str, ...]) -> int:
+    found, in_full = words(_BRACKETS.sub("", heading)), words(heading)
+    return max((_score(heading, found, in_full, name) for name in names), default=0)
 
 
 def names_ratio(heading: str) -> bool:

@@ -20,6 +20,7 @@ _CORNER = re.compile(
 )
 _SPOILT_NUMBER = re.compile(r"([-+<>~≈≤≥=]|about|approx\.?|ca\.?) ?\.?\d.*|\d[^ ]*( \w{1,3})?")
 _IMPORT_ID = re.compile(r'{"ImportId"')
+_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d|\d+:\d\d")
 _YEAR = re.compile(r"(19|20)\d\d")
 _DETAIL = re.compile(r"(?i):|\d{4}|^(export|generated|created|printed|report|title|author)")
 _FOOTNOTE = re.compile(
@@ -99,6 +100,7 @@ class _Rows:
         columns = [[row[j] for row in body if j < len(row)] for j in range(self.width)]
         self.used = [j for j, cells in enumerate(columns) if any(cells)]
         self.numeric = [j for j in self.used if mostly_numbers(columns[j])]
+        self.dated = [j for j in self.used if all(map(_DATE.match, columns[j]))]
 
     def cells(self, index: int, columns: Sequence[int]) -> list[str]:
         row = self.rows[index]
@@ -213,7 +215,8 @@ class _Rows:
             return below > above and not self.is_wordy(upper)
         if self.follows_gap(lower) or below > above:
             return True
-        return below == above and (len(self.numeric) > 1 or self._is_prose(upper))
+        over_dates = any(c and not _DATE.match(c) for c in self.cells(lower, self.dated))
+        return below == above and (len(self.numeric) > 1 or over_dates or self._is_prose(upper))
 
     def _numbers_are_names(self, index: int, has_header: bool) -> bool:
         """As the states 0, 3, 5 of a decision table are."""

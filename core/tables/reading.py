@@ -12,6 +12,7 @@ from ..types import Floats, Ints
 from .cells import POINT, counted, counts_up, quoted
 from .columns import Column
 from .grid import Grid
+from .headings import LONGEST_HEADING
 from .profiles import SAMPLE_ROWS, Profile
 from .stacks import StackedTable
 from .totals import Total, find_totals
@@ -152,7 +153,9 @@ class Reading:
         for name, column in self.columns.items():
             as_written = column.numbers is None or not column.numeric or column.has_fractions
             cells = self._text(column).iloc[rows].tolist() if as_written else None
-            profiles[name] = Profile(self.grid.layout.names[column.index], column, rows, cells)
+            profiles[name] = Profile(
+                self.grid.layout.names[column.index][:LONGEST_HEADING], column, rows, cells
+            )
         return profiles
 
     def text(self, name: str) -> pd.Series:

@@ -82,6 +82,12 @@ def test_a_doubt_is_asked_beside_the_first_rows():
     assert numbers(answer(app, "shown"), "n") == [120, 95]
 
 
+def test_an_unlikely_column_can_still_be_chosen():
+    app = given("id,a,b / 7,1.5,2.5 / 4,3,7", SAMPLE)
+    assert app.radio[0].options == ["a", "b"]
+    assert numbers(app.selectbox[-1].set_value("id").run()) == [7, 4]
+
+
 def test_new_data_keep_their_roles_by_name():
     app = answer(given("a,b / 1.5,2.5 / 3,7", SAMPLE), "b")
     assert numbers(app.text_area[0].set_value("b,c,a\n8,1,2\n9,4,1").run()) == [8, 9]
@@ -90,7 +96,7 @@ def test_new_data_keep_their_roles_by_name():
 
 def test_text_among_numbers_is_counted_and_given_a_meaning():
     text = "Time,Conc / 0,BLQ / 1,4.4 / 2,6.3 / 24,BLQ"
-    assert "`BLQ` (2 rows), first at `line 2`" in question(given(text, CURVE))
+    assert "`BLQ` (2 rows), first at line 2" in question(given(text, CURVE))
     assert numbers(answer(given(text, CURVE), "out")) == [1, 2]
     assert numbers(answer(given(text, CURVE), "zero"), "y") == [0, 4.4, 6.3, 0]
     app = answer(given(text, CURVE), "number")

@@ -10,6 +10,7 @@ from core.tables import Bounds, Role
 from ui.parts.tables.filters import Where, filter_input
 from ui.parts.tables.questions import ask, kept_choice
 from ui.parts.tables.rows import Rows, read_rows
+from ui.parts.text import literal
 
 if TYPE_CHECKING:
     from core.tables import Assignment
@@ -110,6 +111,12 @@ def _options(data: "Data", role: Role) -> dict[str, str]:
 
 
 def _ask_for(data: "Data", found: "Assignment", role: Role, more: Mapping[str, str]) -> NoReturn:
+    from core.tables.headings import naming_score
+
+    profiles = data.reading.profiles
+    empty = [h for h in profiles if profiles[h].is_empty and naming_score(h, role.names)]
+    if not found.candidates and empty:
+        raise InputError(data.name, f"its column {empty[0]!r} is empty")
     if not found.candidates:
         listed = ", ".join(map(repr, data.reading.names[:12]))
         raise InputError(data.name, f"needs a column for {role.title!r}, and has only {listed}")
@@ -117,7 +124,10 @@ def _ask_for(data: "Data", found: "Assignment", role: Role, more: Mapping[str, s
     if role.need != "required":
         answers[""] = "None of them" if len(answers) > 1 else "None"
     question = role.question or f"Which column holds the {role.title[:1].lower()}{role.title[1:]}?"
-    ask(data.page, data.reading, _name(data, role), question, answers)
+    if empty:
+        question = f"{literal(empty[0], 40)} is empty. {question}"
+    others = [heading for heading in profiles if heading not in answers and heading not in empty]
+    ask(data.page, data.reading, _name(data, role), question, answers, others)
 
 
 def _check_distinct(

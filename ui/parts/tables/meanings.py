@@ -13,7 +13,7 @@ from core.tables import Bounds, Role
 from core.types import Ints
 from ui.parts.tables.filters import Where
 from ui.parts.tables.questions import settled
-from ui.parts.text import literal, num, plural
+from ui.parts.text import inert, literal, num, plural
 
 if TYPE_CHECKING:
     from core.tables import Selection
@@ -46,6 +46,7 @@ class Meanings:
     role: Role
     heading: str
     where: Where
+    label: str | None  # the column that names the rows
 
     def time_form(self) -> str | None:
         """How its dates or durations are written. None if it holds plain numbers."""
@@ -119,7 +120,7 @@ class Meanings:
         listed = _listed({num(float(distinct[i]), 6): int(repeats[i]) for i in commonest})
         question = (
             f"{self._column} must be {_described(bounds)}, but holds {listed}, first at "
-            f"{literal(selection.place(int(rows[0])))}. What should be done?"
+            f"{inert(selection.place(int(rows[0]), self.label))}. What should be done?"
         )
         answers = dict(_LEAVE_OUT)
         if not bounds.positive and self.role.kind in ("measurement", "time"):
@@ -146,7 +147,7 @@ class Meanings:
             label = f"{self.role.title}: {literal(first, 20) if about else 'other text'}"
             question = f"Among its {kind}, {self._column} holds {_listed(batch)}"
             if self.data.page.entered(self._name("text", about)) not in answers:
-                question += f", first at {literal(self._place(first))}. What should be done?"
+                question += f", first at {inert(self._place(first))}. What should be done?"
             answer = self._settled("text", about, label, question, answers)
             meanings |= dict.fromkeys(batch, self._stand_in(answer, self._name("text", about)))
         return meanings
@@ -193,7 +194,7 @@ class Meanings:
         from core.tables.contents import levels
 
         reading = self.data.reading
-        return reading.place(levels(reading, self.heading).first_row(cell))
+        return reading.place(levels(reading, self.heading).first_row(cell, self._rows), self.label)
 
     def _first(self, cell: str) -> str:
         return f"{self._place(cell)} holds {cell[:60]!r}"

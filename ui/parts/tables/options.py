@@ -100,7 +100,7 @@ def _ask_about_totals(page: Page, name: str, reading: "Reading") -> None:
 
     doubtful = [total for total in reading.totals if not total.is_sure]
     if doubtful and not page.entered(f"{name}.totals"):
-        question = f"Does {literal(described(reading.grid, doubtful))} sum up the other rows?"
+        question = f"Does {inert(described(reading.grid, doubtful))} sum up the other rows?"
         answers = {"all": "Yes: leave it out", "sure": "No: it is data like the others"}
         ask(page, reading, f"{name}.totals", question, answers)
 

@@ -1,7 +1,7 @@
 """One plain question about a table, asked in place of the answer."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, NoReturn
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import streamlit as st
 
@@ -24,25 +24,37 @@ def first_rows(reading: "Reading", most_columns: int = PREVIEW_COLUMNS) -> Table
 
 
 def ask(
-    page: Page, reading: "Reading", name: str, question: str, answers: Mapping[str, str]
+    page: Page,
+    reading: "Reading",
+    name: str,
+    question: str,
+    answers: Mapping[str, str],
+    others: Sequence[str] = (),
 ) -> NoReturn:
     """End the page with a question above the first rows. The answer becomes the entry `name`.
 
-    `question` is prose, and `answers` maps stable keys to plain labels.
+    `question` is prose, and `answers` maps stable keys to plain labels. `others` are columns that
+    are unlikely answers, and are kept in a list below.
     """
     page.check()
     view, key = page.view, f"{page.stem}.question.{name}"
 
-    def answered() -> None:
+    def answered(key: str) -> None:
         if st.session_state[key] is not None:
             view.edit({name: st.session_state[key]})
             st.session_state[key] = None  # the same question may come up for another table
 
     box = page.output.container(border=True, key="question")
+    bound: dict[str, Any] = {"index": None, "key": key, "on_change": answered, "args": (key,)}
     if len(answers) > _MOST_BUTTONS:
-        box.selectbox(question, answers, None, answers.__getitem__, key, on_change=answered)
+        labels = {**answers, **{other: other for other in others}}
+        box.selectbox(question, labels, format_func=labels.__getitem__, **bound)
     else:
-        box.radio(question, answers, None, lambda a: inert(answers[a]), key, on_change=answered)
+        box.radio(question, answers, format_func=lambda answer: inert(answers[answer]), **bound)
+        if others:
+            key = f"{page.stem}.other.{name}"
+            bound |= {"key": key, "args": (key,), "placeholder": "Another column", "width": 240}
+            box.selectbox("Another column", others, label_visibility="collapsed", **bound)
     box.html(first_rows(reading, 5 * PREVIEW_COLUMNS).to_html())
     page.end()
 

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from core import checks
 from core.dates import TimeScale
 from core.errors import InputError
@@ -85,7 +87,10 @@ def read_rows(columns: "Columns", bounds: Mapping[str, Bounds], keep_missing: bo
 
     data, page = columns.data, columns.data.page
     filled = [(role, h) for role in columns.roles if (h := columns.headings[role.key])]
-    asked = [Meanings(data, role, h, columns.where) for role, h in filled if role.kind != "label"]
+    label = next((heading for role, heading in filled if role.kind == "label"), None)
+    asked = [
+        Meanings(data, role, h, columns.where, label) for role, h in filled if role.kind != "label"
+    ]
     taken = [each.heading for each in asked]
     needed = [] if keep_missing else [h for role, h in filled if role.need == "required"]
     options = _cell_options(columns, asked)
@@ -168,6 +173,7 @@ def _check(columns: "Columns", rows: Rows) -> None:
     for role in columns.roles:
         if (numbers := rows.get(role.key)) is None:
             continue
+        checks.require(role.key, numbers, ~np.isinf(numbers), "a finite number")
         if role.kind == "count":
             checks.require(role.key, numbers, ~(numbers % 1 > 0), "a whole number")
         if role.at_most is not None and (most := rows.get(role.at_most)) is not None:
