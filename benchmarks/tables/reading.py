@@ -84,9 +84,12 @@ def _capped(raw: bytes, reader: Callable[[Path], object]) -> tuple[float, float,
 def _beside(cases: Iterator[Case], peer: Callable[..., object]) -> None:
     def rows() -> Iterator[Row]:
         for name, raw, told in cases:
-            ours, memory, refused = _capped(raw, read_table)
+            runs = [
+                (_capped(raw, read_table), _capped(raw, partial(peer, **told))) for _ in range(3)
+            ]
+            ours, memory, refused = min(run for run, _ in runs)
             assert not refused, name
-            theirs = _capped(raw, partial(peer, **told))[0]
+            theirs = min(run for _, run in runs)[0]
             size = f"{len(raw) / 1e6:,.0f}"
             yield [name, size, ms(ours), f"{memory:,.0f}", ms(theirs), f"{ours / theirs:.1f}"]
 
@@ -117,7 +120,7 @@ def large() -> None:
         german = _rows(10**6, 10, "%.4f", ";").replace(b".", b",").replace(b"\n", b"\r\n")
         yield "10⁶ × 10, decimal commas", german, {"sep": ";", "decimal": ","}
         yield "2.6 × 10⁶ × 10", _rows(2_600_000, 10, "%.4f"), {}
-        yield "10⁶ named groups", _groups(10**6), {}
+        yield "3.3 × 10⁶ named groups", _groups(3_300_000), {}
         grouped = _rows(10**6, 1, '"1,%06.2f"').replace(b"-", b"0")
         yield "10⁶ with thousands", grouped, {"thousands": ","}
 
@@ -165,6 +168,8 @@ def questions(count: int = 100) -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (small, large, workbook, refusals, questions)}
+    sections = {
+        section.__name__: section for section in (small, large, workbook, refusals, questions)
+    }
     for chosen in sys.argv[1:] or sections:
         sections[chosen]()

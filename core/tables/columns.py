@@ -27,7 +27,7 @@ from .cells import (
 from .grid import Grid, tidied
 from .layout import mostly_numbers
 from .lines import line_ends
-from .plain import parse_plain
+from .plain import Cells, parse_plain
 from .separators import NONE, TAB
 from .shapes import read_cells
 
@@ -76,12 +76,12 @@ class _Tally:
             return "" if self.parts else "O"
         return str(cells.dtype.kind) if cells.dtype.kind in "if" else ""
 
-    def add_plain(self, cells: pd.Series, mark: str) -> None:
+    def add_plain(self, cells: Cells, mark: str) -> None:
         """Take numbers that were parsed with `mark`, or tidy text."""
         if cells.dtype.kind not in "if":
             self.text.append(cells)
             return
-        numbers = cells.to_numpy()
+        numbers = np.asarray(cells)
         could_rule_out = len(self.parts) > 1 and numbers.dtype.kind == "f"
         if could_rule_out and np.any((numbers != np.floor(numbers)) & ~np.isnan(numbers)):
             self.parts = {mark: self.parts[mark]}
@@ -203,7 +203,7 @@ def _fill(
         else:
             block = grid.block(start, end, left_out)
             cells = [column for _, column in grid.parse(start, block, as_text, mark).items()]
-            last = cells[width - 1]
+            last = pd.Series(cells[width - 1])
             gaps = layout.separator.startswith(" ") and (last.isna() | (last == "")).any()
             if gaps or any(any(tidied(extra)) for extra in cells[width:]):
                 grid.check_lines(start, block)

@@ -5,7 +5,9 @@ block at any cell that does not fit those types, and that block then takes the c
 """
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute
@@ -15,13 +17,14 @@ from .cells import BREAK, tidy
 from .lines import line_ends
 from .separators import NONE
 
+Cells: TypeAlias = "np.ndarray | pd.Series"  # numbers, or text
 _TYPES = {"i": pa.int64(), "f": pa.float64()}
 _MISSING = ["", "NA", "N/A", "NaN", "nan", "NULL", "null"]
 
 
 def parse_plain(
     block: bytes, separator: str, decimal: str, kinds: Sequence[str]
-) -> list[pd.Series] | None:
+) -> list[Cells] | None:
     """The columns of a block, or None if it needs care. `kinds` are "i", "f", or "O" for text."""
     if separator.startswith(" ") or _may_hide_asides(block, kinds):
         return None
@@ -45,7 +48,7 @@ def parse_plain(
         "O" in kinds and block.isascii() and b"'" not in block and BREAK.encode() not in block
     )
     columns = [
-        pd.Series(cells.to_numpy(), copy=False) if kind in _TYPES else _text(cells, only_spaces)
+        cells.to_numpy() if kind in _TYPES else _text(cells, only_spaces)
         for kind, cells in zip(kinds, table.columns, strict=True)
     ]
     has_gaps = all(table[j].null_count for j, kind in enumerate(kinds) if kind in _TYPES)
@@ -69,8 +72,10 @@ def _text(cells: pa.ChunkedArray, only_spaces: bool) -> pd.Series:
     return pd.Series(distinct.take(coded.indices), dtype="str")
 
 
-def _has_empty_row(block: bytes, columns: Sequence[pd.Series]) -> bool:
+def _has_empty_row(block: bytes, columns: Sequence[Cells]) -> bool:
     if len(columns) == 1:
         return b'"' in block  # without quotes, an empty row is a blank line
-    empty = [cells.isna() if cells.dtype.kind == "f" else cells == "" for cells in columns]
-    return bool(pd.concat(empty, axis=1).all(axis=1).any())
+    empty = [
+        np.asarray(cells == "") if cells.dtype.kind == "O" else np.isnan(cells) for cells in columns
+    ]
+    return bool(np.all(empty, axis=0).any())
