@@ -22,6 +22,9 @@ from ui.shell.links import from_query
 
 STEPS = 22
 MODELS = ["Binomial", "Poisson", "Exponential"]
+INTERRUPTIONS = ["back_or_forward", "back_or_forward", "reload", "reconnect"]
+ACTS = ["enter_without_enter"] * 3 + ["change_model_or_file", "switch_page"] * 2
+ACTS += [*INTERRUPTIONS, "press_share"]
 SAME_TEXT = """([html, place]) => {
     const words = (node) => node.textContent.replace(/\\s/g, "");
     const parsed = new DOMParser().parseFromString(html, "text/html");
@@ -38,11 +41,23 @@ class Visitor:
             "shrinkage": {"page": "shrinkage", "model": "Binomial", "n": {"Binomial": "900"}},
             "bandwidth": {"page": "bandwidth", "source": None, "paste": None, "file": None},
         }
-        self.history, self.place = [self.newest["shrinkage"]], 0
+        self.view = self.newest["shrinkage"]
+        self.history, self.unsent = {}, False
 
-    @property
-    def view(self):
-        return self.history[self.place]
+    def do(self, act):
+        before = self.place()
+        getattr(self, act)()
+        settle(self.tab)
+        if act not in INTERRUPTIONS:
+            # A new entry ends the way forward, and typing that has now been sent moves into it.
+            last = before - 1 if self.unsent else before
+            self.history = {place: view for place, view in self.history.items() if place <= last}
+        self.unsent = act == "enter_without_enter"
+        self.history[self.place()] = copy.deepcopy(self.view)
+        self.newest[self.view["page"]] = self.view
+
+    def place(self):
+        return self.tab.evaluate("navigation.currentEntry.index")
 
     def field(self, name):
         key = f"{self.view['page']}.{name}".replace(".", "-")
@@ -76,16 +91,17 @@ class Visitor:
 
     def switch_page(self):
         other = "bandwidth" if self.view["page"] == "shrinkage" else "shrinkage"
-        self.history[self.place + 1 :] = [copy.deepcopy(self.newest[other])]
-        self.place += 1
+        self.view = self.newest[other]
         go_to(self.tab, other)
 
     def back_or_forward(self):
-        places = [p for p in (self.place - 1, self.place + 1) if 0 <= p < len(self.history)]
+        here = self.place()
+        places = sorted(set(self.history) - {here}, key=lambda place: abs(place - here))[:3]
         if not places:
             return
-        before, self.place = self.place, self.rng.choice(places)
-        self.tab.evaluate(f"history.go({self.place - before})")
+        there = self.rng.choice(places)
+        self.view = copy.deepcopy(self.history[there])
+        self.tab.evaluate(f"history.go({there - here})")
         driver.arrive(self.tab, self.view["page"])
 
     def reload(self):
@@ -114,8 +130,7 @@ class Visitor:
         return {name: text for name, text in texts.items() if text}
 
     def check(self):
-        settle(self.tab)
-        view = self.newest[self.view["page"]] = self.view
+        view = self.view
         for name, text in self.boxes().items():
             expect(self.field(name)).to_have_value(text, timeout=20_000)
         if view.get("source") == "Upload a file":
@@ -123,10 +138,6 @@ class Visitor:
         elif "omitted" not in (query := driver.query(self.tab)):
             sentence = to_html(shown(visit(view["page"], query)).sentence)
             self.tab.wait_for_function(SAME_TEXT, arg=[sentence, ".st-key-answer"])
-
-
-ACTS = ["enter_without_enter"] * 3 + ["change_model_or_file", "switch_page"] * 2
-ACTS += ["back_or_forward", "back_or_forward", "reload", "reconnect", "press_share"]
 
 
 @pytest.fixture(scope="module")
@@ -148,5 +159,5 @@ def test_nothing_entered_is_lost(browser, forgetful_server, seed, slow):
         visitor = Visitor(tab, line, rng)
         for act in (rng.choice(ACTS) for _ in range(STEPS)):
             print(act, visitor.view["page"])
-            getattr(visitor, act)()
+            visitor.do(act)
             visitor.check()

@@ -137,21 +137,25 @@ class Figure:
         line = {"width": 1.4, "dash": dash, **_paint(colour)}
         self.layout["shapes"].append({"type": "line", **ends, "line": line, "label": caption})
 
+    @property
+    def spec(self) -> dict[str, Any]:
+        return {"data": self.data, "layout": self.layout}
+
     def to_json(self) -> str:
         """Plotly's JSON. Arrays of floats go in binary, where NaN breaks a line."""
-        spec = {"data": self.data, "layout": self.layout}
-        return json.dumps(spec, default=_encoded, allow_nan=False, separators=(",", ":"))
+        return json.dumps(self.spec, default=encoded, allow_nan=False, separators=(",", ":"))
 
 
 def _paint(colour: str | None) -> dict[str, str]:
     return {"color": colour} if colour else {}
 
 
-def _encoded(value: Any) -> Any:
+def encoded(value: Any, dtype: str = "f8") -> Any:
+    """A NumPy value as Plotly's JSON takes it."""
     # Short arrays stay lists, which is all that attributes such as an axis's range accept.
     floats = isinstance(value, np.ndarray) and value.dtype.kind == "f"
     if floats and (value.size > 4 or not np.isfinite(value).all()):
-        raw = np.ascontiguousarray(value, dtype="<f8").tobytes()
-        packed = {"dtype": "f8", "bdata": base64.b64encode(raw).decode()}
+        raw = np.ascontiguousarray(value, dtype=f"<{dtype}").tobytes()
+        packed = {"dtype": dtype, "bdata": base64.b64encode(raw).decode()}
         return packed | ({"shape": str(value.shape)[1:-1]} if value.ndim > 1 else {})
     return value.tolist()

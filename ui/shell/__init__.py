@@ -1,6 +1,5 @@
 """The frame that every page runs in. Topics import from here, and not from the modules inside."""
 
-from ui.shell.controls import Mark
 from ui.shell.examples import Example
 from ui.shell.lessons.lesson import SHIPPED as LESSONS
 from ui.shell.lessons.player import open_lesson
@@ -9,6 +8,7 @@ from ui.shell.menu import TOPICS, Entry
 from ui.shell.navigation import enter, open_page, serve
 from ui.shell.page import Page
 from ui.shell.sharing import open_analysis
+from ui.shell.sliders import Mark
 
 __all__ = [
     "LESSONS",

@@ -14,7 +14,6 @@ ASSETS = Path(__file__).parent / "assets"
 PLOTLY = Path(str(files("plotly"))) / "package_data" / "plotly.min.js"
 SCRIPTS = ASSETS / "scripts"
 STYLE = "".join(path.read_text(encoding="utf-8") for path in sorted(ASSETS.glob("*.css")))
-PLOT_SCRIPT = (SCRIPTS / "plot.js").read_text(encoding="utf-8")
 
 # Relative addresses work under any URL prefix. Digest and version retire a browser's old copies.
 _SCRIPTS_DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(SCRIPTS.glob("*.js")))))
@@ -41,3 +40,8 @@ def serve_files() -> None:
 
 def mount(kind: str, key: str, data: dict[str, Any], **options: Any) -> Any:
     return _part(key=key, data={"kind": kind, "id": key, "plotly": _PLOTLY_URL, **data}, **options)
+
+
+def script(name: str) -> str:
+    """The text of a script, for a file that must work without the server."""
+    return (SCRIPTS / f"{name}.js").read_text(encoding="utf-8")

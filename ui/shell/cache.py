@@ -23,13 +23,21 @@ class Cache:
         self.entries: OrderedDict[str, tuple[Any, int]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def fetch(self, key: str, compute: Callable[[], Any], inputs: Any = ()) -> Any:
+    def fetch(
+        self,
+        key: str,
+        compute: Callable[[], Any],
+        inputs: Any = (),
+        worth_keeping: Callable[[Any], bool] = lambda result: True,
+    ) -> Any:
         """The stored result, or else `compute()`. What it shares with `inputs` is not counted."""
         with self._lock:
             if key in self.entries:
                 self.entries.move_to_end(key)
                 return self.entries[key][0]
         result = compute()
+        if not worth_keeping(result):
+            return result
         seen: set[int] = set()
         _size(inputs, seen)
         size = _size(result, seen)

@@ -6,9 +6,7 @@ is reported there too; the widget then returns its default so that the other con
 and the page stops before it computes.
 """
 
-import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
@@ -24,33 +22,18 @@ from ui.shell.entries import Entries
 from ui.shell.links import Upload
 from ui.shell.nowhere import on_screen
 from ui.shell.parsing import NUMBER, known, number_parser, written
+from ui.shell.sliders import LiveSlider, Mark, even_stops, log_stops
 from ui.shell.state import View
 
 LARGEST = 1e15
 _SWITCH = {"0": "0 for off", "1": "1 for on"}
 
 
-@dataclass(frozen=True)
-class Mark:
-    """A tick on a slider, with a button that jumps there and also sets `sets`."""
-
-    label: str
-    value: float
-    sets: Mapping[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class LiveSlider:
-    """What a drag needs to know of a slider: what else a move sets, and where it stands."""
-
-    sets: Mapping[str, str]
-    section: str | None
-
-
 class Controls(Entries):
     def __init__(self, stem: str, view: View, place: DeltaGenerator) -> None:
         super().__init__(stem, view, place)
         self.live_sliders: dict[str, LiveSlider] = {}
+        self.dragging = False
         self.used_files: dict[str, Upload] = {}
         self.boxes: list[str] = []  # controls that are typed in, whose drafts the browser keeps
 
@@ -210,6 +193,8 @@ class Controls(Entries):
         slot = self.slot(name, label, fields)
         key, view, text = f"{self.stem}.grid.{name}", self.view, self._stored(name, default)
         self.inputs.append((label, text))
+        if not on_screen(slot):
+            return text
         rows = grid.rows_of(text) if len(text) <= grid.MOST_CHARACTERS else None
         if rows is None or len(rows) * max(map(len, rows), default=0) > grid.MOST_CELLS:
             slot.caption(f"{label}: too large for a grid, which holds {grid.MOST_CELLS:,} cells.")
@@ -294,6 +279,8 @@ class Controls(Entries):
             parse = number_parser(*(limits or (low, high)), integer=integer, positive=log)
             value = self._parsed(name, parse, value)
         self.inputs.append((label, text))
+        if self.dragging:
+            return value
 
         def moved() -> None:
             move = _last_event(key, "move")
@@ -301,17 +288,16 @@ class Controls(Entries):
             view.edit({name: str(move.get("text", "")), **(extra or sets or {})})
 
         reach = [float(low), float(high), value, *(mark.value for mark in marks)]
-        fine = 10.0 ** math.floor(math.log10((high - low) / 50)) if high > low else 1
+        ends = min(reach), max(reach)
+        stops = log_stops(*ends, integer) if log else even_stops(*ends, step, integer)
         data = {
             "name": name, "label": label, "help": help, "value": value, "text": text, "live": live,
-            "low": min(reach), "high": max(reach), "log": log, "integer": integer,
-            "step": step or (1 if integer else fine),
-            "marks": [(mark.label, mark.value) for mark in marks], "sets": dict(sets or {}),
-            "stamp": _last_event(key, "move").get("stamp"),
+            "stops": stops, "marks": [(mark.label, mark.value) for mark in marks],
+            "sets": dict(sets or {}), "stamp": _last_event(key, "move").get("stamp"),
         }  # fmt: skip
         self._mount(slot, "slider", key, data, on_move_change=moved)
         if live:
-            self.live_sliders[name] = LiveSlider(sets or {}, self.in_section)
+            self.live_sliders[name] = LiveSlider(label, value, stops, sets or {}, self.in_section)
         return value
 
     def _number_box(

@@ -1,30 +1,20 @@
 """Navigation, and the frame that every page runs in."""
 
-import logging
 from collections.abc import Callable, Iterator
-from contextvars import ContextVar
-from functools import cache
-from pathlib import Path
-from types import CodeType
 from typing import Any
 
 import streamlit as st
 
-from ui.shell import browser, latency, sharing, tab
+from ui.shell import browser, frames, latency, sharing, tab
 from ui.shell.embedding import Embedded
 from ui.shell.lessons import player
 from ui.shell.links import VERSION
 from ui.shell.menu import ENTRIES, HOME, TOPICS
 from ui.shell.page import Page
-from ui.shell.preview import Preview
+from ui.shell.running import RUNNING, run_page, run_script
 from ui.shell.session import session
 
 Migration = Callable[[dict[str, str]], dict[str, str]]
-
-_FAULT = "Riskscope failed on these entries, through a fault of its own. They have been kept."
-
-# None outside the shell, and a page's own Page inside it. The home page has none.
-_running: ContextVar[list[Page] | None] = ContextVar("running", default=None)
 
 
 def serve(wanted: str | None = None) -> None:
@@ -54,7 +44,7 @@ def serve(wanted: str | None = None) -> None:
     view = session().arrive(entry.stem)
     player.follow_link(view)
     if entry is HOME:
-        _run([], selected.run)
+        run_script([], selected.run)
         tab.tell(memory, None, {})
     elif session().refusal:
         _refuse(Page(entry, view), session().refusal)
@@ -62,7 +52,7 @@ def serve(wanted: str | None = None) -> None:
     else:
         page = (Embedded if st.context.is_embedded else Page)(entry, view)
         player.play(page)
-        _run_page(page, selected.run)
+        run_page(page, selected.run)
         share = sharing.finish(page)
         with page.share_place:
             _channel(page, iter([True]))
@@ -81,46 +71,18 @@ def _refuse(page: Page, refusal: str) -> None:
 
 @st.fragment
 def _channel(page: Page, with_page: Iterator[bool]) -> None:
-    """The Share button. A drag talks through it, so that nothing else is run or redrawn."""
-    move = st.session_state.get("share", {}).get("move") or {}
-    slider = page.live_sliders.get(str(move.get("name")))
-    reply: dict[str, Any] = {"run": session().runs}
-    if not next(with_page, False) and slider:
-        changes = {move["name"]: str(move.get("text")), **slider.sets}
-        preview = Preview(page, changes, slider.section)
-        _run_page(preview, lambda: exec(_code(page.entry.path), {}))
-        # The stamp makes every reply differ; the browser would not hear of an identical one.
-        reply |= {"preview": preview.content(), "stamp": move.get("stamp")}
-    browser.mount("share", "share", reply, width="content", on_move_change=lambda: None)
-
-
-@cache
-def _code(path: Path) -> CodeType:
-    return compile(path.read_bytes(), path, "exec")
-
-
-def _run_page(page: Page, script: Callable[[], None]) -> None:
-    """A host may have turned tracebacks on, and the entries must outlive a fault of ours."""
-    try:
-        page.guarded(lambda: _run([page], script))
-    except Exception as fault:
-        logging.getLogger(__name__).exception("The page %s failed", page.stem)
-        page.fault, page.stopped = fault, True
-        page.problems.append(_FAULT)
-        page.output.error(_FAULT)
-
-
-def _run(pages: list[Page], script: Callable[[], None]) -> None:
-    token = _running.set(pages)
-    try:
-        script()
-    finally:
-        _running.reset(token)
+    """The Share button. Frames are asked for through it, so that nothing else is run or redrawn."""
+    keys = {name: frames.view_key(page, name) for name in page.live_sliders}
+    reply: dict[str, Any] = {"run": session().runs, "viewKeys": keys}
+    wanted = st.session_state.get("share", {}).get("wanted")
+    if not next(with_page, False) and wanted and wanted["name"] in keys:
+        reply |= {"batch": frames.batch(page, wanted), "stamp": wanted["stamp"]}
+    browser.mount("share", "share", reply, width="content", on_wanted_change=lambda: None)
 
 
 def enter(stem: str) -> list[Page]:
     """Make sure of the shell: a cold server runs a deep link's page without app.py."""
-    running = _running.get()
+    running = RUNNING.get()
     if running is None:
         serve(stem)
         st.stop()

@@ -50,7 +50,6 @@ class Page(Calculations):
         self.opened: list[str] = []
         self.example_names: list[str] = []
         self.stopped = False
-        self.dragging = False
         self._counts: dict[str, int] = {}
 
     def examples(self, examples: Mapping[str, Example]) -> None:
@@ -89,7 +88,7 @@ class Page(Calculations):
 
     def figure(self, figure: Figure) -> None:
         self.check()
-        key = f"{self.stem}.figure.{self._place_name()}"
+        key = self._figure_key()
         self.specs[key] = figure.to_json()
         data = {"spec": self.specs[key], "title": figure.title, "revision": figure.revision}
         data |= {"height": figure.layout["height"], "filename": _slug(figure.title)}
@@ -196,6 +195,9 @@ class Page(Calculations):
         if self.used_files and not self.view.link_files:
             return "First turn on “Put my uploaded file in the link”, under Export."
         return ""
+
+    def _figure_key(self) -> str:
+        return f"{self.stem}.figure.{self._place_name()}"
 
     def _place_name(self) -> str:
         """A key for the next figure or table that lasts while other sections open and close."""

@@ -1,36 +1,44 @@
-"""The page during a drag: its script runs without widgets, for the answer and figures alone.
+"""The page at one stop of a slider: its script runs without widgets, for the answer and figures."""
 
-Redrawing every widget would halve the frame rate. The full page follows on release.
-"""
-
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from core.types import Progress
-from ui.parts.text import to_html
+from ui.parts.blocks import Table
+from ui.parts.figure import Figure
 from ui.shell.page import Body, Offscreen, Page
 
 
 class Preview(Offscreen):
-    """`page` with some values changed. Only the section that holds the slider is run."""
+    """`page` with some entries changed. Of its sections, only those named are run."""
 
-    def __init__(self, page: Page, changes: Mapping[str, str], section: str | None) -> None:
+    def __init__(self, page: Page, changes: Mapping[str, str], sections: Collection[str]) -> None:
         super().__init__(page.entry, page.view.changed(changes))
+        self.cache, self.sections = page.cache, sections
         self.dragging = True
-        self.live_section = section
+        self.unfinished = False
+        self.figures: dict[str, Figure] = {}
 
-    def content(self) -> dict[str, Any]:
-        answer = to_html(" ".join(self.problems) or self.sentence)
-        return {"answer": answer, "model": to_html(self.symbols), "figures": self.specs}
+    def keep_private(self) -> None:
+        """The cache is the page's own, which is private if its data are."""
+
+    def figure(self, figure: Figure) -> None:
+        self.check()
+        self.figures[self._figure_key()] = figure
+
+    def table(self, table: Table) -> None:
+        self._place_name()
 
     def section(self, name: str, title: str) -> Callable[[Body], None]:
-        if name == self.live_section:
+        if name in self.sections and not self.problems:
             return lambda body: self._fill(name, self.main, body)
         return lambda body: None
 
     def _bar(self, text: str, bars: list[Any]) -> Progress:
         def give_up(done: float) -> None:
-            self.sentence = "Release the slider to solve."
-            self.wait(self.sentence)
+            self.unfinished = True
+            if not self.in_section:
+                self.sentence = "Release the slider to solve."
+            self.end()
 
         return give_up

@@ -34,7 +34,6 @@ def report_html(page: Page) -> str:
     labels, values = zip(*inputs, strict=True)
     specs: list[str] = []
     body = [
-        f"<h1>{html.escape(page.entry.question)}</h1>",
         f"<p>{to_html(page.symbols)}</p>",
         f'<p class="st-key-answer">{to_html(page.sentence)}</p>',
         Table("Inputs", {"Input": labels, "Value": values}).to_html(),
@@ -49,13 +48,19 @@ def report_html(page: Page) -> str:
     body.append(f"<h2>Working</h2>{steps_html(page.steps(), page.entry.reading)}")
     body.append(f"<h2>Python</h2><pre>{html.escape(page.script.text())}</pre>")
     figures = json.dumps(specs).replace("<", "\\u003c")
+    return standalone_html(page, "".join(body), f"const specs = {figures};{_DRAW}")
+
+
+def standalone_html(page: Page, body: str, script: str) -> str:
+    """A document with the page's title, our styles, Plotly and plot.js inside it."""
     return (
         '<!doctype html><html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{html.escape(page.entry.title)} · Riskscope</title>"
-        f"<style>{_with_font(browser.STYLE)}{_STYLE}</style></head><body>{''.join(body)}"
+        f"<style>{_with_font(browser.STYLE)}{_STYLE}</style></head><body>"
+        f"<h1>{html.escape(page.entry.question)}</h1>{body}"
         f"<script>{browser.PLOTLY.read_text(encoding='utf-8')}</script>"
-        f'<script type="module">{browser.PLOT_SCRIPT}\nconst specs = {figures};{_DRAW}</script>'
+        f'<script type="module">{browser.script("plot")}\n{script}</script>'
         "</body></html>"
     )
 

@@ -8,6 +8,7 @@ import streamlit as st
 from core.errors import InputError
 from ui.parts.text import inert, literal
 from ui.shell import embedding, links
+from ui.shell.interactive import interactive_html
 from ui.shell.lessons import builder
 from ui.shell.menu import ENTRIES, TOPICS
 from ui.shell.page import Page
@@ -102,6 +103,7 @@ def _export(page: Page, query: dict[str, str]) -> None:
             on_click="ignore",
             width="stretch",
         )
+        _offer_interactive(page)
         if page.used_files:
 
             def toggled() -> None:
@@ -112,3 +114,23 @@ def _export(page: Page, query: dict[str, str]) -> None:
         st.button("Build a lesson", on_click=builder.start, args=(page,), width="stretch")
         embedding.offer(page, query)
         open_analysis()
+
+
+def _offer_interactive(page: Page) -> None:
+    labels = {name: slider.label for name, slider in page.live_sliders.items()}
+    if not labels or not page.sentence:
+        return
+    name = next(iter(labels))
+    if len(labels) > 1:
+        key, title = f"{page.stem}.interactive", "Slider for the interactive figure"
+        name = st.selectbox(
+            title, labels, format_func=labels.__getitem__, key=key, on_change=page.view.touch
+        )
+    st.download_button(
+        "Interactive figure (HTML)",
+        lambda: interactive_html(page, name),
+        f"riskscope-{page.stem}-interactive.html",
+        "text/html",
+        on_click="ignore",
+        width="stretch",
+    )

@@ -47,6 +47,7 @@ def tell(place: DeltaGenerator, page: Page | None, share: dict[str, Any]) -> Non
             "snapshot": snapshot.json,
             "typed": view.typed,
             "boxes": page.boxes,
+            "sliders": list(page.live_sliders),
             "data": [*texts, *snapshot.files],
             "files": [{"digest": f.digest, "name": f.name, "size": len(f.data)} for f in kept],
             "file": next(

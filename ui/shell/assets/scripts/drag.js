@@ -1,41 +1,126 @@
-// A drag keeps one request in flight, and then sends only its latest position.
+// A drag is drawn from frames that Python computes ahead of the pointer. They are fetched a batch
+// at a time, from when a hand comes near the slider, and kept for as long as the view stays.
 
 import { element } from "./dom.js";
+import { specOf, unpack } from "./frames.js";
+
+const BATCHES_ON_APPROACH = 2;
+const STOPS_ASKED = 80; // Python answers as many of them as it has time for
+const MOST_STORES = 6;
 
 export const figures = new Map();
-let on = false, busy = false, waiting = null, send = null;
+const stores = new Map();
+let viewKeys = {}, send = null, asked = null;
+// The slider that has the hand: its `name`, `texts` of its stops, `index`, `heading` and `held`.
+let hand = null;
 
-export const dragging = () => on;
+export const dragging = () => Boolean(hand?.held);
 
-export function dragTo(move) {
-  on = true;
-  ask(move);
+function sectionsInSight() {
+  const inSight = [...figures].filter(([, figure]) => figure.inSight());
+  return [...new Set(inSight.map(([id]) => id.split(".").at(-2)))].filter((name) => name !== "main").sort();
 }
 
-export function endDrag() {
-  [on, busy, waiting] = [false, false, null];
+function storeFor(viewKey, sections) {
+  const key = `${viewKey} ${sections}`, store = stores.get(key) ?? { frames: {}, arrays: {} };
+  stores.delete(key);
+  stores.set(key, store);
+  if (stores.size > MOST_STORES) stores.delete(stores.keys().next().value);
+  return store;
 }
 
-function ask(move) {
-  waiting = busy ? move : null;
-  if (busy || !move) return;
-  busy = true;
-  send?.("move", move);
+const currentStore = () => viewKeys[hand.name] && storeFor(viewKeys[hand.name], hand.sections);
+
+export function approach(name, texts, index) {
+  if (dragging()) return;
+  hand = { name, texts, index, heading: 0, held: false, sections: sectionsInSight(), batches: BATCHES_ON_APPROACH };
+  fetchAhead();
 }
 
-// Lays a drag's sentences and figures over the page's own, or with nothing takes them away.
-function overlay(frame) {
-  for (const sentence of document.querySelectorAll(".rs-preview")) sentence.remove();
-  for (const place of ["answer", "model"].filter((place) => frame?.[place])) {
-    const sentence = element("p", { className: "rs-preview", innerHTML: frame[place] });
-    document.querySelector(`.st-key-${place}`)?.append(sentence);
+export function withdraw() {
+  if (!dragging()) hand = null;
+}
+
+export function dragTo(name, texts, index) {
+  if (hand?.name !== name || !hand.held) approach(name, texts, index);
+  Object.assign(hand, { index, heading: Math.sign(index - hand.index) || hand.heading, held: true });
+  document.documentElement.toggleAttribute("data-rs-dragging", true);
+  fetchAhead();
+  showNearest();
+}
+
+// The slider `name` has a new value, so the others' frames are stale until the run has ended.
+export function moved(name) {
+  hand = null;
+  viewKeys = { [name]: viewKeys[name] };
+}
+
+// The missing stops, most useful first: those in wide gaps between frames, and ahead of the hand.
+function wantedStops({ frames }) {
+  const { texts, index, heading, held } = hand, count = texts.length;
+  const gaps = texts.map(() => count), wanted = new Set();
+  const have = (stop) => gaps.forEach((gap, i) => { gaps[i] = texts[i] === texts[stop] ? 0 : Math.min(gap, Math.abs(i - stop)); });
+  const remoteness = (i) => 1 + Math.abs(i - index) * ((i - index) * heading < 0 ? 12 : 4) / count;
+  texts.forEach((text, stop) => text in frames && have(stop));
+  let stop = held && gaps[index] ? index : null;
+  while (wanted.size < STOPS_ASKED) {
+    stop ??= gaps.reduce((best, gap, i) => gap / remoteness(i) > gaps[best] / remoteness(best) ? i : best, 0);
+    if (!gaps[stop]) break;
+    wanted.add(texts[stop]);
+    have(stop);
+    stop = null;
   }
-  for (const [id, figure] of figures) figure.show(frame?.figures[id]);
+  return [...wanted];
 }
 
-// Called at the end of every run, and alone during a drag.
-export function receive({ data, setStateValue }) {
-  [send, busy] = [setStateValue, false];
-  ask(waiting);
-  if (data.preview ? on : !on) overlay(data.preview);
+function fetchAhead() {
+  const store = hand && !asked && (hand.held || hand.batches > 0) && currentStore();
+  const texts = store ? wantedStops(store) : [];
+  if (!texts.length) return;
+  hand.batches -= 1;
+  // Arrays that do not change from stop to stop are among those of any one frame.
+  const arrays = JSON.stringify(nearestFrame(store) ?? "").match(/(?<="array":")\w+/g) ?? [];
+  asked = { name: hand.name, texts, sections: hand.sections, arrays, stamp: Date.now() };
+  send("wanted", asked);
+  asked = { ...asked, store, viewKey: viewKeys[hand.name] };
+}
+
+function nearestFrame({ frames }) {
+  const { texts, index } = hand;
+  for (let distance = 0; distance < texts.length; distance++) {
+    const frame = frames[texts[index - distance]] ?? frames[texts[index + distance]];
+    if (frame) return frame;
+  }
+  return undefined;
+}
+
+function showNearest() {
+  const store = dragging() && currentStore(), frame = store && nearestFrame(store);
+  if (frame && frame !== hand.shown) overlay(store, (hand.shown = frame));
+}
+
+// Lays a frame's sentences and figures over the page's own, or with no frame takes them away.
+function overlay(store, frame) {
+  for (const place of ["answer", "model"]) {
+    const holder = document.querySelector(`.st-key-${place}`), sentence = holder?.querySelector(".rs-preview");
+    if (!frame?.[place]) sentence?.remove();
+    else if (sentence) sentence.innerHTML = frame[place];
+    else holder?.append(element("p", { className: "rs-preview", innerHTML: frame[place] }));
+  }
+  for (const [id, figure] of figures) figure.show(frame?.figures[id] && (() => specOf(store, frame.figures[id])));
+}
+
+// Called at the end of every run, and alone with each batch.
+export async function receive({ data, setStateValue }) {
+  [send, viewKeys] = [setStateValue, data.batch ? viewKeys : data.viewKeys];
+  const request = asked;
+  if (data.batch && data.stamp !== request?.stamp) return;
+  if (data.batch && data.viewKeys[request.name] === request.viewKey) await unpack(request.store, data.batch);
+  if (asked === request) asked = null;
+  if (!data.batch && !dragging()) {
+    overlay();
+    document.documentElement.removeAttribute("data-rs-dragging");
+  }
+  fetchAhead();
+  showNearest();
 }

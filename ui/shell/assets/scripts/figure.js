@@ -50,7 +50,7 @@ export function figure(root) {
       document.head.append(element("script", { src: data.plotly, onload, onerror }))));
     while (stale && root.isConnected) {
       stale = false;
-      const style = getComputedStyle(root), spec = frame ?? data.spec;
+      const style = getComputedStyle(root), spec = frame?.() ?? data.spec;
       const paper = style.getPropertyValue("--st-background-color");
       const look = [spec, style.color, paper, root.clientWidth, JSON.stringify(adjustment())].join();
       if (look === drawn || !root.clientWidth) continue;
@@ -89,9 +89,14 @@ export function figure(root) {
   root.append(plot, element("div", { className: "rs-tools" }, title, reset, saver("svg"), saver("png")));
 
   const handle = {
+    // `spec` gives a frame's JSON, and is called only if there is time to draw it.
     show(spec) {
       frame = spec;
-      setTimeout(draw); // after the next request has left
+      if (!spec || handle.inSight()) setTimeout(draw); // after the next request has left
+    },
+    inSight() {
+      const { top, bottom } = root.getBoundingClientRect();
+      return bottom > 0 && top < innerHeight;
     },
     save: (format) => Plotly.downloadImage(adjusted(dressed(data.spec, "#222", "#fff")), {
       format, filename: data.filename, width: 900, height: data.height + 100, scale: format === "png" ? 2 : 1,

@@ -10,8 +10,10 @@ import { pastes, tab } from "./tab.js";
 // Named here so that the browser fetches every file in one round trip.
 import "./drafts.js";
 import "./drag.js";
+import "./frames.js";
 import "./history.js";
 import "./messages.js";
+import "./pin.js";
 import "./plot.js";
 import "./storage.js";
 

@@ -2,6 +2,7 @@
 
 import { button, element } from "./dom.js";
 import { receive } from "./drag.js";
+import { pin } from "./pin.js";
 import { settled } from "./tab.js";
 
 // Browsers allow a copy only during the click, so the clipboard is handed a promise of the text.
@@ -31,5 +32,7 @@ export function share(root) {
   root.append(copy, message);
   root.addEventListener("focusout", (event) => { message.hidden ||= !root.contains(event.relatedTarget); });
   root.onkeydown = (event) => { message.hidden ||= event.key === "Escape"; };
-  return receive;
+  return (component) => {
+    receive(component).then(pin);
+  };
 }

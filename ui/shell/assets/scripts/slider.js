@@ -1,11 +1,11 @@
-// A slider with a box for typed values, and buttons that jump to marked ones.
+// A slider over Python's stops, with a box for typed values and buttons that jump to marked ones.
 
 import { button, element } from "./dom.js";
 import { noteDraft } from "./drafts.js";
-import { dragTo, endDrag } from "./drag.js";
+import { approach, dragTo, moved, withdraw } from "./drag.js";
 
-const LOG_STOPS = 240;
 const ARROWS = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
+const LINGER = 60; // milliseconds after which a pointer is not just passing over
 
 export function slider(root) {
   const name = element("span", {});
@@ -14,16 +14,12 @@ export function slider(root) {
   const ticks = element("div", { className: "rs-ticks" });
   const marks = element("div", { className: "rs-marks" });
   root.append(element("label", {}, name, box), track, ticks, marks);
-  let data, setState, stamp = null, held = false, typing = false, trackValue = null, markList = "";
+  let data, texts, setState, lingering, stamp = null, held = false, typing = false, markList = "";
 
-  const share = (value) => data.log
-    ? Math.log(value / data.low) / Math.log(data.high / data.low)
-    : (value - data.low) / (data.high - data.low);
-
-  function valueAt(position) {
-    const raw = data.log ? data.low * (data.high / data.low) ** (position / LOG_STOPS) : +position;
-    const tidy = data.log ? Math.min(Math.max(+raw.toPrecision(3), data.low), data.high) : raw;
-    return data.integer ? Math.round(tidy) : tidy;
+  // Small whole numbers on a logarithmic track repeat; take the middle one.
+  function nearestStop(value) {
+    const nearest = data.stops.reduce((best, stop) => Math.abs(stop - value) < Math.abs(best - value) ? stop : best);
+    return Math.round((data.stops.indexOf(nearest) + data.stops.lastIndexOf(nearest)) / 2);
   }
 
   function draft(text, sent) {
@@ -31,48 +27,47 @@ export function slider(root) {
   }
 
   function commit(text, mark) {
-    typing = false;
+    typing = held = false;
+    moved(data.name);
     if (mark === undefined) draft(text, true);
     setState("move", { text, mark, stamp: (stamp = Math.max(Date.now(), stamp + 1)) });
   }
 
-  function release() {
-    if (!held) return;
-    held = false;
-    endDrag();
-    commit(box.value);
-  }
-
-  const follow = () => { box.value = track.ariaValueText = trackValue = valueAt(track.value); };
+  const follow = () => { box.value = track.ariaValueText = texts[track.value]; };
   track.oninput = () => {
     follow();
     held = true;
     // A click commits at once, and needs no frames.
-    if (data.live) setTimeout(() => held && dragTo({ name: data.name, text: box.value, stamp: Date.now() }));
+    if (data.live) setTimeout(() => held && dragTo(data.name, texts, +track.value));
   };
-  // Neighbouring stops may round to one value, and a typed value may lie between two.
+  // Each press goes to the next different value, also from a typed one between two stops.
   track.onkeydown = (event) => {
-    const direction = ARROWS[event.key], start = +box.value;
+    const direction = ARROWS[event.key], value = box.value === data.text ? data.value : +box.value;
     if (!direction || event.altKey) return;
     event.preventDefault();
-    while ((valueAt(track.value) - start) * direction <= 0) {
-      const position = track.value;
-      track.stepUp(direction);
-      if (track.value === position) return;
-    }
+    const next = direction > 0 ? data.stops.findIndex((stop) => stop > value) : data.stops.findLastIndex((stop) => stop < value);
+    if (next < 0) return;
+    track.value = next;
     follow();
     commit(box.value);
   };
-  track.onchange = track.onpointerup = track.ontouchend = release;
+  track.onchange = track.onpointerup = track.ontouchend = () => held && commit(box.value);
+  root.onpointerenter = () => {
+    lingering = setTimeout(() => data.live && approach(data.name, texts, +track.value), LINGER);
+  };
+  root.onpointerleave = () => {
+    clearTimeout(lingering);
+    withdraw();
+  };
   box.oninput = () => {
     typing = true;
     if (box.value) draft(box.value, false);
   };
   box.onchange = box.onblur = () => typing && commit(box.value);
-  box.onkeydown = ({ key }) => key === "Enter" && typing && commit(box.value);
+  box.onkeydown = ({ key }) => { if (key === "Enter") box.onchange(); };
 
   function drawMarks() {
-    ticks.replaceChildren(...data.marks.map(([, value]) => element("i", { style: `left:${100 * share(value)}%` })));
+    ticks.replaceChildren(...data.marks.map(([, value]) => element("i", { style: `left:${100 * nearestStop(value) / track.max}%` })));
     marks.replaceChildren(...data.marks.map(([text, value], i) => {
       const light = (on) => () => ticks.children[i]?.classList.toggle("rs-lit", on);
       const hover = { onpointerenter: light(true), onfocus: light(true), onpointerleave: light(false), onblur: light(false) };
@@ -85,18 +80,13 @@ export function slider(root) {
     // A run that began before the last move would put the slider back.
     if (held || (stamp !== null && component.data.stamp !== stamp)) return;
     data = component.data;
+    texts = data.stops.map(String);
     name.textContent = track.ariaLabel = data.label;
     root.title = data.help;
-    const [min, max, step] = data.log ? [0, LOG_STOPS, 1] : [data.low, data.high, data.step];
-    const ends = `${data.low} ${data.high}`;
-    Object.assign(track, { min, max, step });
-    if (data.value !== trackValue || ends !== track.dataset.ends) {
-      track.value = data.log ? share(data.value) * LOG_STOPS : data.value;
-      trackValue = null;
-    }
-    track.dataset.ends = ends;
+    track.max = texts.length - 1;
+    if (data.stops[track.value] !== data.value) track.value = nearestStop(data.value);
     if (!typing) box.value = data.text;
     track.ariaValueText = data.text;
-    if (markList !== (markList = ends + JSON.stringify(data.marks))) drawMarks();
+    if (markList !== (markList = JSON.stringify([texts[0], texts.at(-1), data.marks]))) drawMarks();
   };
 }

@@ -21,19 +21,32 @@ const holdPage = (on) => document.documentElement.toggleAttribute("data-rs-resto
 const continues = (record, run) => record.session === run.session && record.openings === run.openings;
 
 function onRun(run) {
-  const before = last;
+  const moved = run.page !== last?.page, renewed = run.session !== last?.session;
   last = run;
-  const moved = run.page !== before?.page, renewed = run.session !== before?.session;
   if (moved) offer.hidden = true;
   if (moved || renewed || returning) arrive(run, returning || renewed);
   else if (restoring) return;
-  else if (!current || continues(current, run)) record(run, current?.drafts);
+  else if (!current || !run.snapshot) record(run);
+  else if (continues(current, run)) recordEdits(run);
   else {
     // A link, a file or an example has replaced the entries, and Back undoes that.
     addEntry();
     offerBack(current);
     record(run);
   }
+}
+
+// Back undoes an edit, and a series of moves of one slider as a whole.
+function recordEdits(run) {
+  const { drafts, edits, slider } = current;
+  const edited = Object.keys(run.editedAt).filter((name) => run.editedAt[name] > edits);
+  const moved = edited.length ? edited.find((name) => run.sliders.includes(name)) : slider;
+  if (edited.length && !(moved && moved === slider)) {
+    current.drafts = {};
+    addEntry();
+  }
+  record(run, drafts);
+  current.slider = moved;
 }
 
 function arrive(run, cameBack) {
