@@ -88,7 +88,7 @@ def test_defaults_go_on_following_the_page_after_a_reload():
     fresh = visit("risk_curves")
     reloaded = visit("risk_curves", dict(fresh.query_params))
     for app in fresh, reloaded:
-        choose(app, "loss", "log_squared")
+        choose(app, "loss", "log")
     assert entries(reloaded) == entries(fresh) and entries(fresh)["low"] == "0.05"
 
 
