@@ -21,6 +21,10 @@ from .groups import (
 from .inference.band import DensityBand, density_band
 from .inference.modes import ModeEvidence, mode_evidence, supported_modes
 from .inference.sizer import SizerMap, sizer_map
+from .joint.correlation import Correlation, rank_correlation
+from .joint.estimate import Contours, JointDensity, kde2d
+from .joint.plug_in import BandwidthMatrix, bandwidth_matrix
+from .joint.sample import PairedSample, group_pairs, prepare_pairs
 from .kernels import KERNELS, equivalent_h
 from .selection.bandwidths import (
     SELECTORS,
@@ -57,8 +61,11 @@ __all__ = [
     "MARRON_WAND",
     "SELECTORS",
     "Bandwidth",
+    "BandwidthMatrix",
     "BestBandwidths",
     "Bumps",
+    "Contours",
+    "Correlation",
     "DensityBand",
     "DensityEstimate",
     "ErrorRates",
@@ -66,8 +73,10 @@ __all__ = [
     "GroupedSamples",
     "Histogram",
     "IntegratedError",
+    "JointDensity",
     "ModeEvidence",
     "NormalMixture",
+    "PairedSample",
     "PointError",
     "PointTerms",
     "RepeatedEstimates",
@@ -78,6 +87,7 @@ __all__ = [
     "SizerMap",
     "all_bandwidths",
     "bandwidth",
+    "bandwidth_matrix",
     "best_bandwidths",
     "bin_width",
     "density_band",
@@ -85,8 +95,10 @@ __all__ = [
     "error_rates",
     "group_bandwidths",
     "group_medians",
+    "group_pairs",
     "histogram",
     "kde",
+    "kde2d",
     "marron_wand",
     "mise",
     "mode_evidence",
@@ -96,7 +108,9 @@ __all__ = [
     "point_terms",
     "pooled_size",
     "prepare_groups",
+    "prepare_pairs",
     "prepare_sample",
+    "rank_correlation",
     "repeated_estimates",
     "repeated_samples",
     "selector_scores",

@@ -197,14 +197,18 @@ def group_medians(samples: Sequence[Sample]) -> GroupMedians:
     n = np.array([sample.n for sample in samples])
     parts = [sample.ordered for sample in samples]
     mass = np.concatenate([part.mass * size for part, size in zip(parts, n, strict=True)])
-    values = np.concatenate([part.x for part in parts])
-    order = np.argsort(values, kind="stable")  # quick, as each part is sorted
-    distinct = np.empty(values.size, dtype=np.int64)
-    distinct[order] = np.cumsum(np.append(0, np.diff(values[order]) > 0))
-    tied = np.bincount(distinct, mass)
-    rank = (np.cumsum(tied) - tied / 2 - n.sum() / 2)[distinct]  # centred midranks
+    rank = centred_ranks(np.concatenate([part.x for part in parts]), mass)
     sums = np.add.reduceat(mass * rank, np.cumsum([0, *(part.x.size for part in parts[:-1])]))
     variance = float(mass @ rank**2) / (n.sum() - 1)
     p_value = scipy.special.chdtrc(n.size - 1, (sums**2 / n).sum() / variance) if variance else 1
     lower, median, upper = np.array([sample.quartiles for sample in samples]).T
     return GroupMedians(float(p_value), [s.name for s in samples], n, median, lower, upper)
+
+
+def centred_ranks(values: Floats, counts: Floats) -> Floats:
+    """The ranks less their mean, where each value stands for `counts` and ties share a rank."""
+    order = np.argsort(values)
+    distinct = np.empty(values.size, dtype=np.int64)
+    distinct[order] = np.cumsum(np.append(0, np.diff(values[order]) > 0))
+    tied = np.bincount(distinct, counts)
+    return (np.cumsum(tied) - tied / 2 - tied.sum() / 2)[distinct]

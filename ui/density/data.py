@@ -20,11 +20,20 @@ def with_headings(roles: Sequence[Role], headings: Mapping[str, str]) -> list[Ro
     return [replace(r, names=[headings[r.key]]) if r.key in headings else r for r in roles]
 
 
-def scale_of(rows: Rows, key: str, source: str, *, log: bool, dates: bool, revision: str) -> Scale:
+def scale_of(
+    rows: Rows,
+    key: str,
+    source: str,
+    *,
+    log: bool,
+    dates: bool,
+    revision: str,
+    unnamed: str = "Value",
+) -> Scale:
     """The axis for a role's column. Without `dates`, times are shown as numbers in their unit."""
-    title, times = rows.title(key, "Value"), rows.scale(key)
+    title, times = rows.title(key, unnamed), rows.scale(key)
     if source in DATA_SETS:
-        title = title[:1].upper() + title[1:]
+        title = title.replace("_", " ").capitalize()
     as_dates = times if times and times.origin and dates and not log else None
     if times and not as_dates:
         title = f"{title} ({times})"

@@ -37,8 +37,8 @@ class Scale:
         """Those numbers as a figure takes them."""
         if self.dates is None:
             return self.values(x)
-        # Where a NaN breaks a line, the height is NaN too, so any date will do.
-        return self.dates.dates(np.nan_to_num(self.values(x))).astype(str).tolist()
+        dates = self.dates.dates(np.nan_to_num(self.values(x))).astype(str)
+        return np.where(np.isnan(x), "", dates).tolist()  # a blank breaks a line, as NaN does
 
     def length(self, distance: float) -> float:
         """A distance along the axis as a figure takes it, which for dates is in milliseconds."""

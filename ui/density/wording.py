@@ -1,6 +1,8 @@
 """Phrases that the density pages share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+from ui.parts.text import literal
 
 SHORT_NAMES = {
     "auto": "Automatic",
@@ -18,3 +20,15 @@ def listed(parts: Sequence[str], most: int = 5) -> str:
     if len(parts) > most + 1:
         parts = [*parts[:most], f"{len(parts) - most} more"]
     return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
+
+
+def notes_by_group(notes: Mapping[str, Sequence[str]]) -> list[str]:
+    """Each of the groups' first few notes once, naming its groups unless it holds for them all."""
+    groups: dict[str, list[str]] = {}
+    for name, own in notes.items():
+        for note in own:
+            groups.setdefault(note, []).append(literal(name, 30))
+    return [
+        note if len(names) == len(notes) else f"For {listed(names, 3)}: {note}"
+        for note, names in list(groups.items())[:4]
+    ]

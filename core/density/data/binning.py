@@ -7,14 +7,14 @@ error of a kernel sum second order in the cell's width, as with linear binning (
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from ...types import Floats
+from ...types import Floats, Ints
 from .weighted import BLOCK, WeightedValues
 
 _SMALLEST_SAMPLE = 20_000  # below this, sorting is as fast
-_PROBE = np.sort(np.arange(1024) * (math.sqrt(5) - 1) / 2 % 1)  # in step with no period
 _MOST_CELLS = 2**17
 _FRACTION_BITS = 12
 _ONE_COUNT = 1 << 37  # well above the sum of any cell's fractions
@@ -30,11 +30,21 @@ class Grid:
         return Grid(self.low, self.step / factor, self.cells * factor)
 
 
+def probe_rows(size: int, count: int) -> Ints:
+    """Rows spread through a sample by the golden ratio, so as to be in step with no period."""
+    return (_golden_fractions(count) * size).astype(np.int64)
+
+
+@cache
+def _golden_fractions(count: int) -> Floats:
+    return np.sort(np.arange(count) * (math.sqrt(5) - 1) / 2 % 1)
+
+
 def plan_grid(values: Floats) -> Grid | None:
     """A grid over the bulk, or None if a probe finds ties, clusters or tails that defeat one."""
     if values.size < _SMALLEST_SAMPLE:
         return None
-    probe = np.sort(values[(_PROBE * values.size).astype(np.int64)])
+    probe = np.sort(values[probe_rows(values.size, 1024)])
     probe = probe[np.abs(probe) < 1e100]
     if probe.size < 256 or np.count_nonzero(probe[1:] == probe[:-1]) > probe.size // 4:
         return None

@@ -8,7 +8,7 @@ from core.density import SELECTORS, GroupMedians, PointTerms, Sample, SizerMap, 
 from ui.density.bandwidth.inputs import Settings
 from ui.density.bandwidth.smoothing import Fit, Smoothing, spills_past_zero
 from ui.density.scale import Scale, Span
-from ui.density.wording import listed
+from ui.density.wording import listed, notes_by_group
 from ui.parts.text import literal, num, percent, plural
 from ui.parts.typeset import frac
 
@@ -156,12 +156,9 @@ def remarks(settings: Settings, smoothing: Smoothing) -> str:
     if constant := [literal(sample.name, 30) for sample in samples if not sample.sd]:
         verb = "are point masses, and are" if constant[1:] else "is a point mass, and is"
         notes.append(f"{listed(constant)} {verb} not drawn.")
-    about: dict[str, list[str]] = {}
-    for each in fits:
-        for note in (*(each.choice.notes if each.choice else ()), *each.estimate.notes):
-            about.setdefault(note, []).append(literal(each.name, 30))
-    for note, names in list(about.items())[:_NAMED_GROUPS]:
-        notes.append(note if len(names) == len(fits) else f"For {listed(names, 3)}: {note}")
+    notes += notes_by_group(
+        {f.name: (*(f.choice.notes if f.choice else ()), *f.estimate.notes) for f in fits}
+    )
     if not settings.whole_range:
         notes += _out_of_view(settings.scale, [f.estimate.sample for f in fits], smoothing.span)
     return " ".join(filter(None, notes))

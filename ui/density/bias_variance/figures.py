@@ -37,7 +37,7 @@ def repeats(found: RepeatedEstimates, samples: RepeatedSamples, drawn: int, name
     rows = found.estimates[:drawn][-(_MOST_POINTS // found.x.size) :]
     y = np.column_stack([rows, np.full(len(rows), np.nan)]).ravel()
     x = np.tile(np.append(found.x, found.x[-1]), len(rows))
-    faint = theme.faded(theme.ESTIMATE, 0.3)
+    faint = theme.faded(theme.ESTIMATE, 0.45)
     figure.line(x, y, plural(len(rows), "estimate"), faint, width=1, hoverinfo="skip")
     top = 1.6 * float(found.truth.max())
     if drawn < len(found.estimates):

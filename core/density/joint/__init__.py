@@ -1,0 +1,1 @@
+"""The joint density of two variables. Start at estimate.py."""
