@@ -47,8 +47,8 @@ def rank_correlation(sample: PairedSample) -> Correlation:
     correlations.
     """
     sample.check_spread()
-    ranks = [centred_ranks(margin.values, np.ones(sample.size)) for margin in (sample.x, sample.y)]
-    r = float(np.corrcoef(ranks)[0, 1])
+    x, y = (centred_ranks(each.values, np.ones(sample.size)) for each in (sample.x, sample.y))
+    r = float(np.clip(x @ y / math.sqrt((x @ x) * (y @ y)), -1, 1))
     if sample.size == 3:
         return Correlation(r, -1.0, 1.0)
     # Ranks in perfect order are still uncertain: take the least departure that they could show.

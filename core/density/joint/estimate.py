@@ -14,7 +14,7 @@ from ...results import Frame, Tabular, data_frame
 from ...types import FloatOrArray, Floats, Ints
 from ..data.weighted import BLOCK
 from ..estimate import DensityEstimate, kde
-from .mesh import Mesh, fullest_window, whiten
+from .mesh import Mesh, fullest_window, square_root, whiten
 from .plug_in import BandwidthMatrix, bandwidth_matrix
 from .sample import PairedSample, prepare_pairs
 
@@ -82,7 +82,7 @@ class JointDensity(Tabular, shown=["H", "sample.size", "x", "y", "density"]):
 
     @cached_property
     def _axes(self) -> list[Floats]:
-        sds, root = np.sqrt(np.diag(self.H)), np.linalg.cholesky(self.H)
+        sds, root = np.sqrt(np.diag(self.H)), square_root(self.H)
         points = self.sample.inliers
         places = self.mesh.places(*points)
         on_mesh = ((places >= 0) & (places < np.array(self.mesh.shape)[:, None])).all(axis=0)
@@ -173,12 +173,12 @@ class JointDensity(Tabular, shown=["H", "sample.size", "x", "y", "density"]):
     def _whitened(self) -> Floats:
         """The data in the kernel's sds, in order of the first coordinate."""
         data = whiten(
-            np.linalg.cholesky(self.H), self.mesh.corner, self.sample.x.values, self.sample.y.values
+            square_root(self.H), self.mesh.corner, self.sample.x.values, self.sample.y.values
         )
         return data[:, np.argsort(data[0])]
 
     def _exact(self, x: Floats, y: Floats) -> Floats:
-        root, (u, v) = np.linalg.cholesky(self.H), self._whitened
+        root, (u, v) = square_root(self.H), self._whitened
         points, sums = whiten(root, self.mesh.corner, x, y), np.zeros(x.size)
         # Neighbouring points are summed together, over the data within 12 sds of them in x.
         order, together = np.argsort(points[0]), max(4 * BLOCK // u.size, 1)
@@ -226,7 +226,7 @@ def kde2d(
     >>> table = read_example("faithful")
     >>> joint = kde2d(table.numbers("eruptions"), table.numbers("waiting"))
     >>> joint.H.round(2).tolist()
-    [[0.06, 0.57], [0.57, 10.47]]
+    [[0.06, 0.57], [0.57, 10.31]]
     >>> print(f"{joint.at(4.4, 80):.4f}")
     0.0377
     """
@@ -243,7 +243,7 @@ def kde2d(
         choice = bandwidth_matrix(sample)
         H = choice.H
     matrix = _checked_matrix(H) * scale**2
-    return JointDensity(matrix, sample, *_smoothed(sample, np.linalg.cholesky(matrix)), choice)
+    return JointDensity(matrix, sample, *_smoothed(sample, square_root(matrix)), choice)
 
 
 def _checked_matrix(given: ArrayLike) -> Floats:

@@ -16,6 +16,11 @@ from .sample import PairedSample
 _BLOCK = BLOCK // 2  # several arrays of this size share the cache
 
 
+def square_root(matrix: Floats) -> Floats:
+    """Cholesky's lower triangle L, with LLᵀ = matrix. Unlike eigenvectors, it suits any units."""
+    return np.asarray(np.linalg.cholesky(matrix), dtype=np.float64)
+
+
 def whiten(root: Floats, centre: Floats, x: Floats, y: Floats) -> Floats:
     """L⁻¹(point − centre) for a Cholesky root L, as a row for each coordinate."""
     u = (x - centre[0]) / root[0, 0]

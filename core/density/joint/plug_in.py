@@ -1,4 +1,4 @@
-"""The plug-in bandwidth matrix of Duong and Hazelton (2003), within 10% of R's `ks::Hpi`.
+"""The plug-in bandwidth matrix of Duong and Hazelton (2003), which R's `ks::Hpi` also follows.
 
 The AMISE of a Gaussian kernel with covariance H is 1/(4πn√|H|) + ¼∫(tr H D²f)². The integral is
 made of the five fourth-order functionals ψᵣ = ∫f⁽ʳ⁾f. They are estimated with a pilot bandwidth
@@ -19,7 +19,7 @@ import scipy
 from ...results import Result
 from ...types import Floats
 from ..selection.functionals import diagonal_term
-from .mesh import Mesh, fullest_window, whiten
+from .mesh import Mesh, fullest_window, square_root, whiten
 from .sample import PairedSample
 
 _WIDEST = 24  # of the binned window, in sds
@@ -85,7 +85,7 @@ def _plug_in(sample: PairedSample, steps: Floats) -> BandwidthMatrix:
     if sample.inliers.shape[1] < sample.probe.shape[1]:
         notes.append("Far outliers had no say in the choice of bandwidth.")
     centre, covariance = sample.inliers.mean(axis=1), np.cov(sample.inliers)
-    root, n = np.linalg.cholesky(covariance) @ _turn(covariance), sample.size
+    root, n = square_root(covariance), sample.size
     # For the standard normal, ψᵣ is the rth derivative of the N(0, 2I) density at 0.
     sixth = _pilot(_laplacians(_derivatives_at_zero(8) / 32), n)
     spectrum = _Spectrum.of(sample, centre, covariance, steps, sixth)
@@ -110,12 +110,6 @@ def _without_point_masses(sample: PairedSample) -> PairedSample:
     return rest
 
 
-def _turn(covariance: Floats) -> Floats:
-    """The rotation from Cholesky's sphering to one that treats the two variables alike."""
-    angle = math.asin(covariance[0, 1] / np.sqrt(np.diag(covariance)).prod()) / 2
-    return np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
-
-
 def _derivatives_at_zero(order: int) -> Floats:
     """The standard normal density's derivatives at 0, for r = (order − k, k)."""
     sign = (-1) ** (order // 2)
@@ -130,16 +124,14 @@ def _laplacians(psi: Floats) -> Floats:
 
 
 def _fourth_order_pilot(psi: Floats, n: int) -> float:
-    """The pilot from the sixth-order functionals, in step with ks 1.14.
+    """The pilot from the sixth-order functionals, averaged over all directions.
 
-    That package's bias terms are the three sums in `of_ks`, not the paper's Laplacians. Its pilot
-    is thus about 14% wider, and its matrix moves by up to 30% when the columns are swapped.
-    Averaging ψ over all directions gives a pilot that does not. That one is widened alike, and held
-    within 6% of the package's for standardised data, which keeps the two matrices within 10%.
+    With that average, the result does not depend on the order, signs or units of the columns, as
+    that of ks 1.14 does. The pilot of ks is on the whole an eighth wider than the paper's, and this
+    one is widened alike, so that the two tools smooth about equally.
     """
     averaged = (psi[::2] @ [1, 3, 3, 1]) * np.array([5, 0, 1, 0, 1, 0, 5]) / 16
-    of_ks = _pilot(np.array([psi[0] + psi[1], 2 * psi[1], psi[1] + psi[2]]), n)
-    return min(max(1.14 * _pilot(_laplacians(averaged), n), of_ks / 1.06), of_ks * 1.06)
+    return 1.125 * _pilot(_laplacians(averaged), n)
 
 
 def _pilot(bias: Floats, n: int) -> float:
@@ -178,7 +170,7 @@ class _Spectrum:
         cls, sample: PairedSample, centre: Floats, covariance: Floats, steps: Floats, g: float
     ) -> "_Spectrum":
         """Good for pilots from `g` down to a third of it."""
-        root = np.linalg.cholesky(covariance)
+        root = square_root(covariance)
         points = whiten(root, centre, *sample.inliers)
         low, high = fullest_window(points, _WIDEST, widen=sample.size > sample.probe.shape[1])
         # The FFT wraps round, so an empty margin keeps opposite edges apart.
@@ -201,8 +193,7 @@ class _Spectrum:
         along_x = (u - root[1, 0] * along_y) / root[0, 0]
         kept = (np.abs(along_x) * steps[0] <= math.pi) & (np.abs(along_y) * steps[1] <= math.pi)
         kept &= u * u + v * v < (0.75 * math.pi / step.max()) ** 2
-        first, second = _turn(covariance).T @ np.array([u[kept], v[kept]])
-        return cls(first, second, power[kept] / (shape[0] * shape[1] * step.prod()))
+        return cls(u[kept], v[kept], power[kept] / (shape[0] * shape[1] * step.prod()))
 
     def functionals(self, order: int, g: float) -> Floats:
         """ψᵣ(g) = ∫(iω)ʳ exp(−g²|ω|²/2) × power, for r = (order − k, k)."""

@@ -55,8 +55,8 @@ def joint(settings: Settings, fits: Sequence[Fit]) -> Figure:
     )
     figure.x_axis(**across.axis(x_span), domain=_MAIN)
     figure.y_axis(**up.axis(y_span), domain=_MAIN)
-    for name in ("xaxis2", "yaxis2"):
-        figure.layout[name] = axis("", domain=_MARGIN, visible=False, rangemode="tozero")
+    for margin in ("xaxis2", "yaxis2"):
+        figure.layout[margin] = axis("", domain=_MARGIN, visible=False, rangemode="tozero")
     everyone = [*settings.samples, *settings.sparse]
     for index, fit in enumerate(fits):
         colour = theme.series(index)[0]
@@ -87,13 +87,15 @@ def _contours(figure: Figure, settings: Settings, fit: Fit, colour: str) -> None
     gap = np.full((1, 2), np.nan)
     for rank, (share, level) in enumerate(zip(fit.regions.share, fit.regions.level, strict=True)):
         # contourpy gives (column, row), and the mesh takes (row, column).
-        places = np.vstack([part for line in tracer.lines(level) for part in (line, gap)])
+        lines = [np.asarray(line, dtype=float) for line in tracer.lines(level)]
+        places = np.vstack([part for line in lines for part in (line, gap)])
         x, y = estimate.mesh.points(places.T[::-1])
         name: str | None = percent(share)
         if settings.grouped:
             name = None if rank else fit.name
+        width = max(2.2 - 0.45 * rank, 0.8)
         figure.line(
-            across.shown(x), up.shown(y), name, colour, width=max(2.2 - 0.45 * rank, 0.8), fill=True,
+            across.shown(x), up.shown(y), name, colour, width=width, fill=True,
             hoverinfo="text", text=label(f"{fit.name} {percent(share)} of the mass".strip()),
             hoveron="points", legendgroup=label(fit.name) or percent(share),
         )  # fmt: skip
