@@ -21,14 +21,15 @@ def _view(
         "losses.text": _text(rng.random((states or size, size))),
         "experiments.text": _text(rng.dirichlet(np.ones(size), states or size)),
         "experiment": "1",
+        "no_prior": "equal",
         "open": section,
     }
 
 
 FEATURES = [
-    Feature("Decision table: risk set", "decisions", partial(_view, "", 2)),
+    Feature("Decision table: risk set", "decisions", partial(_view, "risk_set", 2)),
     *(
         Feature(f"Decision table: {section}", "decisions", partial(_view, section, None))
-        for section in ("working", "bayes", "experiments", "minimax", "admissible")
+        for section in ("working", "sensitivity", "bayes", "experiments", "minimax", "admissible")
     ),
 ]

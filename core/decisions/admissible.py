@@ -1,7 +1,12 @@
 """Admissible rules, and the risk set of a problem with two states.
 
 With finitely many states and rules, a rule is admissible exactly when it is Bayes for a prior
-that gives every state some probability (Arrow, Barankin and Blackwell).
+that gives every state some probability.
+
+References
+----------
+Arrow, Barankin and Blackwell (1953), Admissible points of convex sets, Contributions to the Theory
+of Games II.
 """
 
 from dataclasses import dataclass
@@ -10,23 +15,32 @@ import numpy as np
 import scipy
 
 from ..errors import InputError
+from ..results import Frame, Result, Tabular, data_frame
 from ..types import Floats, Ints
 from . import limits
-from .game import TOLERANCES
+from .minimax import TOLERANCES
 from .problem import DecisionTable, LikelihoodTable, experiment_for, risk_parts
 
 SEARCH_BUDGET = 150_000  # coefficients, over all the linear programmes of one search
 SAMPLED_PRIORS = 2_000
-DRAWN_RULES = 300
+MOST_PURE_RULES = 300
 
 
 @dataclass(frozen=True, eq=False)
-class RiskSet:
-    """Points are rows of the risks in the two states.
+class RiskSet(Result):
+    """The risks of all rules for two states. A point is a row of the two risks.
 
-    `boundary` runs along the admissible edge, from the best rule for the first state to the best
-    for the second. Corner i is Bayes while the first state's prior probability lies between
-    `switches[i + 1]` and `switches[i]`. `pure` holds every non-randomised rule, if they are few.
+    Attributes
+    ----------
+    outline : array
+        The polygon's corners, in order.
+    boundary : array
+        The corners of its admissible edge, starting with the best rule for the first state.
+    switches : array
+        Corner i is Bayes while the first state's prior lies between `switches[i + 1]` and
+        `switches[i]`.
+    pure : array
+        Every non-randomised rule, if they are few.
     """
 
     outline: Floats
@@ -36,7 +50,22 @@ class RiskSet:
 
 
 def risk_set(table: DecisionTable, experiment: LikelihoodTable | None = None) -> RiskSet:
-    """The risks of all rules: the sum of one polygon an outcome, so its edges are theirs."""
+    """The set of risks that some rule has, for a problem with two states.
+
+    Each outcome adds a polygon of its own, and the set is their Minkowski sum, so its edges are
+    theirs in order of slope.
+
+    Parameters
+    ----------
+    table : DecisionTable
+        With two states.
+    experiment : LikelihoodTable, optional
+        What is observed first.
+
+    Returns
+    -------
+    RiskSet
+    """
     if len(table.states) != 2:
         raise InputError("states", f"a risk set needs two states, got {len(table.states)}")
     experiment = experiment_for(table, experiment)
@@ -48,7 +77,8 @@ def risk_set(table: DecisionTable, experiment: LikelihoodTable | None = None) ->
     falling = steps[(steps[:, 0] > 0) & (steps[:, 1] < 0)]
     switches = -falling[:, 1] / (falling[:, 0] - falling[:, 1])
     corner = np.diff(switches, append=-1) < -1e-12 * switches
-    pure = np.zeros((int(len(table.actions) ** len(likelihood) <= DRAWN_RULES), 2))
+    few = len(table.actions) ** len(likelihood) <= MOST_PURE_RULES
+    pure = np.zeros((1 if few else 0, 2))
     for part in risk_parts(table, experiment):
         pure = (pure[:, None] + part).reshape(-1, 2)
     return RiskSet(
@@ -76,11 +106,25 @@ def _summed_hull(losses: Floats, likelihood: Floats) -> tuple[Floats, Floats]:
 
 
 @dataclass(frozen=True, eq=False)
-class AdmissibleRules:
-    """Non-randomised admissible rules, a row each: the action at each outcome, the risk in each
-    state, and a prior for which the rule is Bayes. Unless `complete`, there may be more.
+class AdmissibleRules(Tabular, shown=["choices", "risks", "complete"]):
+    """The non-randomised admissible rules, a row each.
 
-    With two states, `ranges` holds the first state's prior probabilities that make each Bayes.
+    Attributes
+    ----------
+    table : DecisionTable
+        The problem.
+    experiment : LikelihoodTable
+        What is observed first.
+    choices : array of int
+        The action at each outcome.
+    risks : array
+        The expected loss in each state.
+    priors : array
+        A prior for which the rule is Bayes.
+    ranges : array or None
+        With two states, the least and greatest prior of the first for which it is.
+    complete : bool
+        False if the rules are too many, and these are a sample.
     """
 
     table: DecisionTable
@@ -91,13 +135,33 @@ class AdmissibleRules:
     ranges: Floats | None
     complete: bool
 
+    def to_frame(self) -> Frame:
+        """A row a rule, with its action at each outcome and its risk in each state."""
+        named = np.array(self.table.actions)[self.choices]
+        actions = zip(self.experiment.outcomes, named.T, strict=True)
+        risks = zip(self.table.states, self.risks.T, strict=True)
+        columns = {f"if {outcome}": column for outcome, column in actions}
+        return data_frame(columns | {f"risk if {state}": column for state, column in risks})
+
 
 def admissible_rules(
     table: DecisionTable, experiment: LikelihoodTable | None = None
 ) -> AdmissibleRules:
-    """The rules that no rule dominates, not even a randomised one."""
+    """The rules that no rule dominates, not even a randomised one.
+
+    Parameters
+    ----------
+    table : DecisionTable
+        Its prior is not used.
+    experiment : LikelihoodTable, optional
+        What is observed first.
+
+    Returns
+    -------
+    AdmissibleRules
+    """
     experiment = experiment_for(table, experiment)
-    regrets = table.losses - table.losses.min(axis=1, keepdims=True)
+    regrets = table.regrets
     # Each state may have its own unit of loss without changing which rules are admissible.
     units = np.where(regrets.any(axis=1), regrets.max(axis=1), 1)
     regrets = regrets / units[:, None]

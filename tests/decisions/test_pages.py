@@ -6,9 +6,21 @@ import numpy as np
 import openpyxl
 import pytest
 
-from tests.app import assert_sound, errors, load, shown, visit, visit_opened
-from ui.decisions.inputs import EXPERIMENTS, LOSSES, edited_text
+from tests.app import (
+    asking,
+    assert_script_reproduces,
+    assert_sound,
+    errors,
+    load,
+    question,
+    shown,
+    visit,
+    visit_opened,
+)
+from ui.decisions.examples import EXAMPLES, EXPERIMENTS, LOSSES
 from ui.parts.blocks import Table
+from ui.parts.figure import Figure
+from ui.shell.links import link_to
 
 
 def table(app, title):
@@ -23,12 +35,12 @@ def test_opens_on_treat_test_or_wait():
 
 def test_a_rare_illness_is_not_worth_a_test():
     app = visit("decisions", {"prior.from": "slider", "prior.probability": 0.01})
-    assert "choose `wait`" in shown(app).sentence and "No experiment" in shown(app).sentence
+    assert "choose `wait`" in shown(app).sentence and "No test" in shown(app).sentence
 
 
 def test_the_rankings_differ_on_the_three_questions():
     app = visit("decisions", example="questions")
-    columns = table(app, "The experiments")
+    columns = table(app, "The tests")
     assert columns["Bayes risk"][1:] == pytest.approx([1 / 5, 1 / 2, 3 / 10])
     assert columns["BPN"][1:] == pytest.approx([16 / 45, 8 / 9, 3 / 10])
     assert "Bayes risk prefers `is it 0?`" in str(shown(app).blocks)
@@ -68,7 +80,7 @@ def test_names_stay_text():
     losses = 'state,**bold**,"=1+1",None\n<b>x</b>,1,5,9\nNA,9,5,1'
     app = visit_opened("decisions", {"losses.text": losses, "experiments.source": "none"})
     assert_sound(app)
-    assert "`**bold**`" in shown(app).sentence
+    assert "`=1+1`" in shown(app).sentence
     assert table(app, "Risk in each")["State"] == ("<b>x</b>", "NA")
 
 
@@ -81,15 +93,87 @@ def test_fifty_states_actions_and_outcomes():
 
     values = {"losses.text": text(rng.random((50, 50))), "experiment": "1"}
     values["experiments.text"] = text(rng.dirichlet(np.ones(50), 50))
-    values["open"] = "working,bayes,experiments,minimax,admissible"
+    values["no_prior"] = "equal"
+    values["open"] = "working,sensitivity,bayes,experiments,minimax,admissible"
     app = load(visit("decisions"), "decisions", values).run()
     assert_sound(app)
     risks = table(app, "Risk in each")
     assert risks["Minimax rule's risk"].max() < risks["Bayes rule's risk"].max()
 
 
-def test_a_grid_writes_its_edits_as_text():
-    assert not errors(visit("decisions", {"losses.source": "grid", "experiments.source": "grid"}))
-    columns = {"state": ["a, b", "c"], "go": ["1", "2"]}
-    changes = {"edited_rows": {0: {"go": "7"}}, "deleted_rows": [1], "added_rows": [{"state": "d"}]}
-    assert edited_text(columns, changes) == 'state,go\n"a, b",7\nd,\n'
+def typed(text, **values):
+    return visit("decisions", link_to({"losses.text": text, **values}))
+
+
+OIL = "state, prior, drill, leave\ndry, 0.5, -70000, 0\nwet, 0.3, 50000, 0\nrich, 0.2, 200000, 0"
+
+
+def test_negative_numbers_are_asked_about_and_payoffs_are_maximised():
+    app = typed(OIL, unit="$")
+    assert "losses or payoffs" in question(app) and not shown(app).sentence
+    sentence = shown(asking(app).set_value("payoffs").run()).sentence
+    assert "choose `drill`" in sentence and "expected payoff is **`$20,000`**" in sentence
+    assert "`$35,000`, the EVPI" in sentence
+
+
+def test_the_tree_is_first_and_marks_the_best_path():
+    tree = shown(visit("decisions", example="drill")).blocks[0]
+    names, values = (trace["text"] for trace in tree.data[-2:])
+    rolled_back = list(zip(names, values, strict=True))
+    assert ("<b>seismic</b>", "<b>22,500</b>") in rolled_back and (
+        "act now",
+        "20,000",
+    ) in rolled_back
+    assert ("<b>leave</b>", "<b>−10,000</b>") in rolled_back
+    assert ("poor 0.41", "−10,000") in rolled_back
+
+
+@pytest.mark.parametrize("example", ["drill", "plant"])
+def test_with_payoffs_nothing_speaks_of_losses(example):
+    app = visit_opened("decisions", example=example)
+    assert_sound(app)
+    assert_script_reproduces(app)
+    page = shown(app)
+    texts = [page.sentence, *(step.text for step in page.steps())]
+    for block in page.blocks:
+        if isinstance(block, Figure):
+            texts.append(block.to_json())
+        elif isinstance(block, Table):
+            texts += [block.title, *block.columns]
+    assert not [text for text in texts if "loss" in text.lower()]
+
+
+def test_without_a_prior_nothing_is_assumed():
+    sentence = shown(visit("decisions", example="plant")).sentence
+    assert "**no prior**" in sentence and "maximin choice is **`small`**" in sentence
+    assert "minimax-regret choice is **`medium`**, whose regret is at most `€50k`" in sentence
+    app = visit("decisions", EXAMPLES["plant"].values | {"no_prior": "equal"})
+    assert "equal chances are assumed" in shown(app).sentence and "`medium`" in shown(app).sentence
+
+
+def test_a_released_link_keeps_its_losses_and_its_equal_chances():
+    old = {"losses.text": "state,a,b\nx,-9,0\ny,4,0", "experiments.source": "none"}
+    sentence = shown(visit("decisions", old | {"prior.from": "table"})).sentence
+    assert "choose `a`" in sentence and "loss is **−2.5**" in sentence
+
+
+def test_a_column_that_may_be_the_prior_is_asked_about():
+    app = typed("state,weight,go,stay\ndry,0.25,8,3\nwet,0.75,0,3")
+    assert "prior probabilities" in question(app)
+    assert "loss is **2**" in shown(asking(app).set_value("weight").run()).sentence
+
+
+def test_an_empty_table_asks_to_be_filled_and_keeps_both_grids():
+    for app in typed("state,prior,go,stay\ndry,,,\nwet,,,"), typed(""):
+        assert "Fill in the table" in app.info[0].value and not errors(app)
+        assert {"losses.text", "experiments.text"} <= set(shown(app).used)
+
+
+def test_the_leeway_of_each_number():
+    columns = table(typed(OIL, kind="payoffs", open="sensitivity"), "The range")
+    row = columns["Number"].index("Payoff of drill if dry")
+    assert (columns["Lower limit"][row], columns["Upper limit"][row]) == (
+        pytest.approx(-110_000),
+        None,
+    )
+    assert columns["Best plan below it"][row] == "Act now: choose leave"

@@ -97,7 +97,7 @@ CASES = {
     "losses": Case(
         "decisions",
         "state prior {a} {b} / {c} 0.25 10 -1000.5 / {d} 0.75 2.5 400",
-        {"experiments.source": "none"},
+        {"experiments.source": "none", "kind": "losses"},
         "losses",
         paste="text",
     ),

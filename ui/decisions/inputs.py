@@ -1,148 +1,157 @@
-"""The two tables of a decision problem: typed as text, edited as a grid, or uploaded."""
+"""The two tables of a decision problem, as grids, text or files, and what their numbers mean."""
 
 import csv
 import io
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
-
-import streamlit as st
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from core import DecisionTable, LikelihoodTable, decision_table_from, experiments_from
+from core.decisions.sheets.cells import remarks_in
+from core.decisions.sheets.consequences import Sheet, read_sheet
+from ui.decisions.examples import EXPERIMENTS, LOSSES, STATES
+from ui.decisions.terms import Terms, quoted, some
 from ui.parts.tables.options import read_with_options
+from ui.parts.tables.questions import ask, kept_choice, settled
 from ui.parts.tables.source import UPLOAD, data_from
-from ui.shell import Example, Page
+from ui.shell import Page
 
 if TYPE_CHECKING:
     from core.tables import Reading
 
-LOSSES = "state, prior, treat, wait\nill, 0.25, 10, 100\nwell, 0.75, 25, 0"
-EXPERIMENTS = """test, state, pos, unclear, neg, cost
-swab, ill, 0.8, 0, 0.2, 1
-swab, well, 0.15, 0, 0.85, 1
-lab, ill, 0.9, 0.07, 0.03, 4
-lab, well, 0.04, 0.11, 0.85, 4"""
-_QUESTIONS = "question, state, yes, no\n" + "\n".join(
-    f"is it {asked}?, {state}, {int(state == asked)}, {int(state != asked)}"
-    for asked in (0, 3, 5)
-    for state in (0, 3, 5)
-)
-EXAMPLES = {
-    "treat": Example("Treat, test or wait (made up)", {}),
-    "questions": Example(
-        "Three questions: the rankings differ",
-        {
-            "losses.text": "state, prior, 0, 3, 5\n0, 0.1, 0, 3, 5\n"
-            "3, 0.1, 3, 0, 2\n5, 0.8, 5, 2, 0",
-            "experiments.text": _QUESTIONS,
-            "open": "experiments",
-        },
-    ),
-    "drill": Example(
-        "Drill, survey or sell (made up)",
-        {
-            "losses.text": "state, prior, drill, share, sell\ndry, 0.5, 70, 35, -10\n"
-            "wet, 0.3, -50, -30, -10\nrich, 0.2, -200, -100, -10",
-            "experiments.text": "survey, state, poor, fair, good, cost\n"
-            "seismic, dry, 0.6, 0.3, 0.1, 5\nseismic, wet, 0.3, 0.4, 0.3, 5\n"
-            "seismic, rich, 0.1, 0.4, 0.5, 5\ntest well, dry, 0.95, 0.05, 0, 30\n"
-            "test well, wet, 0.05, 0.85, 0.1, 30\ntest well, rich, 0, 0.1, 0.9, 30",
-        },
-    ),
-    "umbrella": Example(
-        "Umbrella: minimax tosses a coin (made up)",
-        {
-            "losses.text": "state, prior, umbrella, raincoat, nothing\nrain, 1/3, 1, 4, 6\n"
-            "sun, 2/3, 4, 3, 0",
-            "experiments.source": "none",
-            "open": "minimax,admissible",
-        },
-    ),
-}
+_SOURCES = {"grid": "Grid", "text": "Text", UPLOAD: "File"}
+_KINDS = {"losses": "Losses: less is better", "payoffs": "Payoffs: more is better"}
+_LONGEST_UNIT = 16
 
-_SOURCES = {"text": "Text", "grid": "Grid", UPLOAD: "File"}
-_LOSSES_HELP = (
-    "A row for each state, with its name first. Then a column headed prior, and a column of losses "
-    "for each action. A gain is a negative loss. Type with commas, or paste from a spreadsheet; "
-    "1/3 and 25% work too."
+
+@dataclass(frozen=True)
+class _Entry:
+    """How one of the two tables is entered. `headings` hint at the columns of an empty grid."""
+
+    name: str
+    headings: Sequence[str]
+    fields: Sequence[str]
+    help: str
+
+
+_CONSEQUENCES = _Entry(
+    "losses",
+    ("state", "prior", "action"),
+    ("losses", "payoffs", "prior", "states", "actions"),
+    "A row for each state, with its name first. Then a column headed prior, if you have one, and a "
+    "column for each action. You can paste from a spreadsheet; 1/3 and 25% work too.",
 )
-_EXPERIMENTS_HELP = (
-    "A row for each experiment and state: the experiment's name, the state, and the probability of "
-    "each outcome, which must sum to 1. A column headed cost is optional, in the units of the loss."
+_TESTS = _Entry(
+    "experiments",
+    ("test", "state", "outcome"),
+    ("likelihood", "experiments", "outcomes", "cost"),
+    "A row for each test and state: the test's name, the state, and the probability of each "
+    "outcome, which must sum to 1. A column headed cost is optional.",
 )
 
 
-def decision_input(page: Page) -> tuple[DecisionTable, tuple[LikelihoodTable, ...]]:
+def from_format_1(values: dict[str, str]) -> dict[str, str]:
+    """Tables held losses, and states without a prior were equally likely."""
+    meant = {}
+    if "losses.text" in values or values.get("losses.source") == UPLOAD:
+        meant["kind"] = "losses"
+    if "prior.from" in values:
+        meant["no_prior"] = "equal"
+    return meant | values
+
+
+def decision_input(page: Page) -> tuple[Terms, tuple[LikelihoodTable, ...]]:
+    kind_is_given = page.entered("kind") in _KINDS
     with page.row():
-        first = page.choice("losses.source", "Losses as", _SOURCES)
-        second = page.choice("experiments.source", "Experiments as", _SOURCES | {"none": "None"})
-    fields = ("losses", "prior", "states", "actions")
-    losses = _table(page, first, "losses", "Losses and prior", LOSSES, fields, _LOSSES_HELP)
-    likelihoods = None
-    if second != "none":
-        fields = ("likelihood", "experiments", "outcomes", "cost")
-        likelihoods = _table(
-            page, second, "experiments", "Experiments", EXPERIMENTS, fields, _EXPERIMENTS_HELP
-        )
-    if losses is None:
-        page.wait("Enter a table of losses, or pick an example.")
-    table = page.run("problem", decision_table_from, losses)
-    if likelihoods is None:
-        return table, ()
-    return table, page.run("experiments", experiments_from, likelihoods, table)
+        kind = kept_choice(page, "kind", "The numbers are", _KINDS, None)
+        unit = page.text("unit", "Their unit", placeholder="such as $")
+    with page.row():
+        first = page.choice("losses.source", "Table as", _SOURCES)
+        second = page.choice("experiments.source", "Tests as", _SOURCES | {"none": "None"})
 
+    states = STATES
+    try:
+        reading = _table(page, first, _CONSEQUENCES, f"{kind.capitalize()} and prior", LOSSES)
+        sheet = None if reading is None else read_sheet(reading)
+        states = sheet.states if sheet else []
+    finally:
+        # The second grid stays on the page while the first holds a mistake.
+        default = EXPERIMENTS if states == STATES else _tests_to_fill(states)
+        tests = None if second == "none" else _table(page, second, _TESTS, "Tests", default)
+    if reading is None or sheet is None or sheet.is_blank:
+        page.wait("Fill in the table, with a row for each state and a column for each action.")
 
-def _table(
-    page: Page, source: str, name: str, label: str, default: str, fields: Sequence[str], help: str
-) -> "Reading | None":
-    if source == UPLOAD:
-        return data_from(page, source, name, fields=fields, help=help).reading
-    grid = page.place.container() if source == "grid" else None
-    lines = (page.entered(f"{name}.text") or default).count("\n") + 1
-    height = 52 + 21 * min(max(lines, 3), 10)
-    with page.more(f"{label}, as text") if grid else page.within(page.place):
-        named = ("table", *fields)
-        text = page.text(f"{name}.text", label, default, height=height, fields=named, help=help)
-    if not text.strip():
-        return None
-    if text != default:
-        page.keep_private()
-    reading = read_with_options(page, name, text)
-    if grid:
-        with page.within(grid):
-            _grid(page, name, label, fields, text, reading)
-    return reading
-
-
-def _grid(
-    page: Page, name: str, label: str, fields: Sequence[str], text: str, reading: "Reading"
-) -> None:
-    """An editor that writes the text. It keeps its rows, and so its cursor, while only it does."""
-    key, view = f"{page.stem}.{name}.grid", page.view
-    held = st.session_state.setdefault(key, {"text": None, "version": 0})
-    if held["text"] != text or f"{key}.{held['version']}" not in st.session_state:
-        columns = {heading: reading.labels(heading) for heading in reading.names}
-        held.update(text=text, columns=columns, version=held["version"] + 1)
-    widget = f"{key}.{held['version']}"
-
-    def edited() -> None:
-        held["text"] = edited_text(held["columns"], st.session_state[widget])
-        view.edit({f"{name}.text": held["text"]})
-
-    slot = page.slot(name, label, fields)
-    slot.caption(f"{label}. To add or rename a column, edit the text.")
-    slot.data_editor(
-        held["columns"], key=widget, on_change=edited, num_rows="dynamic", row_height=30
+    if sheet.may_be_payoffs and not kind_is_given:
+        ask(page, reading, "kind", "Are these numbers losses or payoffs?", _KINDS)
+    if remarks := remarks_in(reading):
+        page.hint(f"Left out {some(map(quoted, remarks), ', ')}, as remarks.")
+    prior = _prior_column(page, reading, sheet)
+    table = page.run(
+        "problem", decision_table_from, reading, payoffs=kind == "payoffs", prior=prior
     )
+    experiments = () if tests is None else page.run("experiments", experiments_from, tests, table)
+    return Terms(table, " ".join(unit.split())[:_LONGEST_UNIT]), experiments
 
 
-def edited_text(columns: dict[str, list[str]], changes: dict[str, Any]) -> str:
-    """The columns as text, with the changes that a data editor reports."""
-    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    for index, cells in changes["edited_rows"].items():
-        rows[int(index)] |= cells
-    kept = [row for index, row in enumerate(rows) if index not in changes["deleted_rows"]]
+def _table(page: Page, source: str, entry: _Entry, label: str, default: str) -> "Reading | None":
+    if source == UPLOAD:
+        return data_from(page, source, entry.name, fields=entry.fields, help=entry.help).reading
+    name, fields = f"{entry.name}.text", ("table", *entry.fields)
+    if source == "grid":
+        text = page.grid(
+            name, label, default, headings=entry.headings, fields=fields, help=entry.help
+        )
+    else:
+        lines = (page.entered(name) or default).count("\n") + 1
+        height = 52 + 21 * min(max(lines, 3), 10)
+        text = page.text(name, label, default, height=height, fields=fields, help=entry.help)
+    if text not in (LOSSES, EXPERIMENTS):
+        page.keep_private()
+    filled_lines = [line for line in text.splitlines() if line.strip(" \t,;|")]
+    if len(filled_lines) < 2 or (entry is _TESTS and text == default != EXPERIMENTS):
+        return None
+    return read_with_options(page, entry.name, text)
+
+
+def _tests_to_fill(states: Sequence[str]) -> str:
     text = io.StringIO()
-    writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
-    writer.writeheader()
-    writer.writerows([*kept, *changes["added_rows"]])
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["test", "state", "positive", "negative", "cost"])
+    writer.writerows(["test 1", state, "", "", ""] for state in states)
     return text.getvalue()
+
+
+def _prior_column(page: Page, reading: "Reading", sheet: Sheet) -> str | None:
+    """A column that adds up to 1, but has no usual heading, may be a prior or an action."""
+    if not sheet.possible_priors or page.entered("no_prior") == "equal":
+        return None
+    answers = {name: name for name in sheet.possible_priors} | {"": "None: they are all actions"}
+    question = "Which column holds the prior probabilities?"
+    return settled(page, reading, "losses.column.prior", "Prior", question, answers) or None
+
+
+def assumes_equal_chances(page: Page) -> bool:
+    ways = {"cautious": "Go by the worst case", "equal": "Assume equal chances"}
+    return page.choice("no_prior", "With no prior", ways) == "equal"
+
+
+def prior_slider(page: Page, written: DecisionTable) -> tuple[int, float | None]:
+    """The state that the slider moves, and its probability if that replaces the table's."""
+    page.context("table", f"{written.states} {written.prior.tolist()}", ["prior.*"])
+    with page.more("The slider"):
+        states = {str(i): state for i, state in enumerate(written.states, 1)}
+        moved = ["prior.from", "prior.probability"]
+        state = int(page.choice("prior.state", "The slider's state", states, owns=moved)) - 1
+        origins = {"table": "The table", "slider": "The slider"}
+        origin = page.choice("prior.from", "Prior from", origins, buttons=True)
+    probability = page.slider(
+        "prior.probability",
+        f"Prior probability of “{written.states[state][:40]}”",
+        written.prior[state],
+        0,
+        1,
+        automatic=origin == "table",
+        sets={"prior.from": "slider"},
+        help="The other states share the rest in proportion.",
+    )
+    return state, probability if origin == "slider" else None

@@ -1,14 +1,26 @@
-"""The minimax rule of a decision table, by linear programming."""
+"""The minimax rule of a decision table, by linear programming.
+
+A randomised rule is a probability for each action at each outcome, and its risk in each state is
+linear in those. Minimising the worst risk is then a linear programme, whose dual solution is the
+least favourable prior. Few actions have a positive probability, so the programme starts with some
+likely ones and adds those that the dual prior shows to be better (column generation).
+
+References
+----------
+Ferguson (1967), Mathematical Statistics: A Decision Theoretic Approach, chapter 2.
+Freund and Schapire (1999), Adaptive game playing using multiplicative weights, Games and Economic
+Behavior 29 (the likely actions).
+"""
 
 import itertools
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import scipy
 
 from ..errors import InputError
-from ..types import Floats, Progress
+from ..results import Frame, Tabular, data_frame
+from ..types import Bools, Floats, Progress
 from . import limits
 from .problem import DecisionTable, LikelihoodTable, experiment_for, risk_parts
 
@@ -17,11 +29,26 @@ LARGEST_COEFFICIENT = 1e12
 
 
 @dataclass(frozen=True, eq=False)
-class MinimaxDecision:
-    """`rule` holds each action's probability, a row an outcome. `prior` is least favourable.
+class MinimaxDecision(Tabular, shown=["rule", "upper", "lower", "prior", "risks"]):
+    """A minimax rule, with the bounds that prove it.
 
-    `upper` is the rule's worst risk and `lower` the prior's Bayes risk. Both are computed from the
-    tables and not taken from the solver, so the minimax risk lies between them.
+    Both bounds are computed from the tables and not taken from the solver, so the minimax risk lies
+    between them.
+
+    Attributes
+    ----------
+    table : DecisionTable
+        The problem.
+    experiment : LikelihoodTable
+        What is observed first. Its cost is not in the risks.
+    rule : array
+        Each action's probability, a row an outcome.
+    risks : array
+        The rule's expected loss in each state.
+    prior : array
+        The least favourable prior.
+    lower, upper : float
+        That prior's Bayes risk, and the rule's maximum risk.
     """
 
     table: DecisionTable
@@ -34,7 +61,13 @@ class MinimaxDecision:
 
     @property
     def randomised(self) -> bool:
+        """Whether the rule draws its action at some outcome."""
         return bool((self.rule.max(axis=1) < 1).any())
+
+    def to_frame(self) -> Frame:
+        """The rule, with a row an outcome and a column an action."""
+        columns = dict(zip(self.table.actions, self.rule.T, strict=True))
+        return data_frame(columns, self.experiment.outcomes)
 
 
 def minimax_decision(
@@ -42,10 +75,23 @@ def minimax_decision(
     experiment: LikelihoodTable | None = None,
     progress: Progress | None = None,
 ) -> MinimaxDecision:
-    """An admissible rule with the least worst-case risk, randomised if need be.
+    """An admissible rule d with the least maximum risk, max_θ R(θ, d), randomised if need be.
 
-    The unknowns are the probabilities of each action at each outcome, so no rules are enumerated.
+    Parameters
+    ----------
+    table : DecisionTable
+        Its prior is not used. Pass `table.of_regrets()` for the minimax-regret rule.
+    experiment : LikelihoodTable, optional
+        What is observed first. By default, nothing.
+    progress : callable, optional
+        Called with the fraction done.
 
+    Returns
+    -------
+    MinimaxDecision
+
+    Examples
+    --------
     >>> minimax_decision(DecisionTable([[0, 3], [1, 0]])).rule.round(6).tolist()
     [[0.75, 0.25]]
     """
@@ -75,19 +121,22 @@ def _rescaled(table: DecisionTable, experiment: LikelihoodTable) -> Floats:
 
 
 def _solve(parts: Floats, progress: Progress | None) -> tuple[Floats, Floats]:
-    """Start from a few actions an outcome, and add the Bayes replies to the programme's duals."""
+    """The rule and the least favourable prior, by column generation."""
     outcomes, _, states = parts.shape
     allowed = _likely_actions(parts)
     for rounds in itertools.count():
         if progress:
             progress(rounds / (rounds + 3))
         rule, prior = _programme(parts, allowed, np.zeros(states), (None, None))
-        replies = parts @ prior
-        better = replies < np.where(allowed, replies, np.inf).min(axis=1, keepdims=True) - 1e-13
+        expected_losses = parts @ prior
+        better = (
+            expected_losses
+            < np.where(allowed, expected_losses, np.inf).min(axis=1, keepdims=True) - 1e-13
+        )
         if not better.any():
             break
-        allowed |= better & (replies.argsort(axis=1).argsort(axis=1) < 5)
-    tied = (replies <= replies.min(axis=1, keepdims=True) + 1e-10) | (rule > 0)
+        allowed |= better & (expected_losses.argsort(axis=1).argsort(axis=1) < 5)
+    tied = (expected_losses <= expected_losses.min(axis=1, keepdims=True) + 1e-10) | (rule > 0)
     if (prior < 1e-9).any() and tied.sum() > outcomes:
         # The states that the prior ignores may have risk to spare.
         worst = np.einsum("oa,oas->s", rule, parts).max()
@@ -95,15 +144,19 @@ def _solve(parts: Floats, progress: Progress | None) -> tuple[Floats, Floats]:
     return rule, prior
 
 
-def _likely_actions(parts: Floats) -> Any:
-    """The Bayes replies to a prior that keeps shifting towards the states with most risk."""
+def _likely_actions(parts: Floats) -> Bools:
+    """The Bayes actions of a prior that keeps shifting towards the states with most risk."""
     outcomes, actions, states = parts.shape
     allowed = np.full((outcomes, actions), outcomes * actions <= 200)
+    if allowed.all():
+        return allowed
     rows, scores = np.arange(outcomes), np.zeros(states)
-    for step in range(0 if allowed.all() else 300):
-        replies = (parts.reshape(-1, states) @ np.exp(scores - scores.max())).reshape(allowed.shape)
-        choices = replies.argmin(axis=1)
-        allowed[rows, choices] |= step >= 100
+    for step in range(300):
+        expected_losses = (parts.reshape(-1, states) @ np.exp(scores - scores.max())).reshape(
+            allowed.shape
+        )
+        choices = expected_losses.argmin(axis=1)
+        allowed[rows, choices] |= step >= 100  # before that, the prior has not settled
         risks = parts[rows, choices].sum(axis=0)
         scores += (risks - risks.mean()) / (np.ptp(risks) or 1) * 2 / np.sqrt(1 + step)
     return allowed
@@ -111,7 +164,7 @@ def _likely_actions(parts: Floats) -> Any:
 
 def _programme(
     parts: Floats,
-    allowed: Any,
+    allowed: Bools,
     weights: Floats,
     worst: tuple[float | None, float | None],
     fallback: Floats | None = None,

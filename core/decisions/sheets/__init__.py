@@ -1,0 +1,1 @@
+"""Decision tables and experiments from tables as people write them."""
