@@ -51,15 +51,28 @@ class Goal:
             weighting_root(self.weighting, terms),
             contrast(c, terms),
         )
-        return pose(
-            rows,
-            DESIGN_CRITERIA[self.criterion].objective(aims),
-            [self.runs],
-            known=known,
-            noise_sd=self.noise_sd,
-            names=curve.names,
-            field="curve" if self.doses is None else "doses",
-        )
+        objective = DESIGN_CRITERIA[self.criterion].objective(aims)
+        field = "curve" if self.doses is None else "doses"
+        try:
+            return pose(
+                rows,
+                objective,
+                [self.runs],
+                known=known,
+                noise_sd=self.noise_sd,
+                names=curve.names,
+                field=field,
+            )
+        except InputError:
+            if not curve.shape:
+                raise
+            guess = ", ".join(
+                f"{curve.names[p.column]} {getattr(curve, p.field):.3g}" for p in curve.shape
+            )
+            cause = (
+                f"with {guess} the curve hardly bends at these doses, so they cannot estimate it"
+            )
+            raise InputError(field, f"{cause}. Widen the doses, or change the guess") from None
 
     def candidates(self, curve: ResponseCurve, panels: int) -> Floats:
         """The available doses, or else a grid that suits the curve."""

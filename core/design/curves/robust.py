@@ -13,10 +13,16 @@ from ...results import Tabular
 from ...types import Floats, Ints
 from .. import limits
 from ..search.approximate import completing_rows, optimal_weights
-from .compound import Compound, compound, compound_counts, compound_weights, reweighted
+from .compound import LEAST_SHARE, Compound, compound, compound_counts, compound_weights, reweighted
 from .goal import Goal, arcsine, checked_goal, merged, moved_to
 from .guesses import guess_range, prior_guesses
-from .interval import FEW_SETTINGS, NEGLIGIBLE, CurveDesign, IntervalDesigns
+from .interval import (
+    FEW_SETTINGS,
+    FEW_SETTINGS_IF_SINGULAR,
+    NEGLIGIBLE,
+    CurveDesign,
+    IntervalDesigns,
+)
 from .models import ResponseCurve
 
 GRID = 400  # panels
@@ -160,16 +166,12 @@ def robust_designs(
         efficiency = float(np.exp(min(bound - value, 0)))
         return CurveDesign(counts, value, min(bound, value), efficiency, covariance, points)
 
-    support = x[fractional > NEGLIGIBLE * goal.runs]
-    if goal.doses is None:
-        positions = np.linspace(0, 1, len(x))
-        centres = merged(positions, fractional, MERGED_WITHIN)[0]
-        support = np.interp(centres, positions, x)
-        if goal.predict_at is not None and first.low < goal.predict_at < first.high:
-            # A point beside the dose of interest is that dose.
-            beside = np.abs(centres - np.interp(goal.predict_at, x, positions)) < MERGED_WITHIN
-            support = np.unique(np.where(beside, goal.predict_at, support))
+    support = _few_settings(x, fractional, goal)
     weights = design(support, reweighted(at(support), np.ones(len(support))))
+    if weights.efficiency_bound < 0.99:
+        # Here even the tiny weights are needed.
+        needed = fractional > 10 * LEAST_SHARE * goal.runs
+        support, weights = x[needed], design(x[needed], fractional[needed])
 
     def whole_runs(others: Floats) -> CurveDesign:
         points, places = np.unique(np.append(support, others), return_inverse=True)
@@ -182,9 +184,10 @@ def robust_designs(
     information = moved_to(fullest, largest, support).information(np.ones(len(support)))
     extra = x[completing_rows(fullest, information)]
     exact = whole_runs(extra)
-    if not len(extra) and goal.runs < 4 * len(support):
+    enough = FEW_SETTINGS_IF_SINGULAR if len(extra) else FEW_SETTINGS
+    if exact.efficiency_bound < enough and goal.runs < 4 * (len(support) + len(extra)):
         freer = whole_runs(x[:: 1 + len(x) // 50])
-        if exact.efficiency_bound < FEW_SETTINGS * freer.efficiency_bound:
+        if exact.efficiency_bound < enough * freer.efficiency_bound:
             exact = freer
     even = goal.equal_spacing(first)
     estimable = np.isfinite(moved_to(central, first, even[0]).value(even[1]))
@@ -251,6 +254,20 @@ def _efficiencies(
         for own in designs
     ]
     return [problem.objective.efficiency(value, best) for value in values]
+
+
+def _few_settings(x: Floats, counts: Floats, goal: Goal) -> Floats:
+    """The settings that have weight, with neighbours on a grid merged into one."""
+    if goal.doses is not None:
+        return x[counts > NEGLIGIBLE * goal.runs]
+    positions = np.linspace(0, 1, len(x))
+    centres = merged(positions, counts, MERGED_WITHIN)[0]
+    settings = np.interp(centres, positions, x)
+    if goal.predict_at is None or not x[0] < goal.predict_at < x[-1]:
+        return settings
+    # A point beside the dose of interest is that dose.
+    beside = np.abs(centres - np.interp(goal.predict_at, x, positions)) < MERGED_WITHIN
+    return np.unique(np.where(beside, goal.predict_at, settings))
 
 
 def _possible_curves(
