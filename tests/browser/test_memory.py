@@ -179,3 +179,23 @@ def test_a_zoom_does_not_outlast_a_change_to_a_logarithmic_axis(browser, url):
     tab.locator("summary").filter(has_text="axis").click()
     step(tab, tab.get_by_text("Logarithmic risk axis").click)
     assert tab.evaluate(f"{plot}.layout.yaxis.range[0]") < -1
+
+
+def test_quick_typing_in_a_grid_loses_no_edit_on_a_slow_machine(browser, url):
+    tab = open_tab(browser, f"{url}/decisions?losses.source=grid&experiments.source=none")
+    grid = tab.locator(".rs-grid").first
+    grid.get_by_role("button", name="Empty").click()
+    grid.get_by_role("button", name="Add row").click()
+    driver.throttle(tab)
+    rows = [
+        ["state", "prior", "a", "b"],
+        *([s, "0.25", str(i), str(9 - i)] for i, s in enumerate("xy")),
+    ]
+    rows.append(["z", "0.5", "7", "1"])
+    grid.locator("input").first.click()
+    for cell in (cell for row in rows for cell in row):
+        tab.keyboard.type(cell)
+        tab.keyboard.press("Tab")
+    settle(tab)
+    assert driver.query(tab)["losses.text"] == "\n".join(map(",".join, rows))
+    assert answer(tab)

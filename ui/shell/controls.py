@@ -150,6 +150,10 @@ class Controls(Entries):
         self.inputs.append((label, "yes" if text == "1" else "no"))
         return self._parsed(name, lambda text: known(text, _SWITCH) == "1", default)
 
+    def button(self, name: str, label: str, sets: Mapping[str, str]) -> None:
+        """Makes the entries `sets` in one click."""
+        self.place.button(label, key=f"{self.stem}.{name}", on_click=self.view.edit, args=(sets,))
+
     def text(
         self,
         name: str,
