@@ -39,6 +39,11 @@ def test_a_lesson_asks_before_it_shows_and_keeps_its_place(browser, url):
     tab.reload()
     settle(tab)
     expect(note).to_contain_text(steps[1].ask)
+    tab.go_back()
+    expect(note).to_contain_text(steps[0].note)
+    tab.go_forward()
+    expect(note).to_contain_text(steps[1].ask)
+    settle(tab)
     press(tab, "Back")
     press(tab, "Show the result")
     assert answer(tab) == first

@@ -20,7 +20,6 @@ _SCRIPTS_DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(SCRIPTS.gl
 _SCRIPTS_NAME = f"scripts-{_SCRIPTS_DIGEST.hexdigest()[:10]}"
 _SCRIPT_URL = f"component/{__name__}.{_SCRIPTS_NAME}/index.js"
 _PLOTLY_URL = f"component/{__name__}.plotly/plotly.min.js?v={version('plotly')}"
-ACCESS = f'<script type="module" src="component/{__name__}.assets/access.js"></script>'
 
 _part = streamlit.components.v2.component(
     "riskscope",

@@ -25,6 +25,9 @@ class Embedded(Page):
     def table(self, table: Table) -> None:
         pass
 
+    def download(self, label: str, filename: str, content: Callable[[], bytes]) -> None:
+        pass
+
     def say(self, text: str) -> None:
         pass
 

@@ -37,7 +37,6 @@ def serve(wanted: str | None = None) -> None:
     st.set_page_config(page_title=title, page_icon=browser.ASSETS / "icon.svg", layout="wide")
     st.html(f"<style>{browser.STYLE}</style>")
     browser.serve_files()
-    st.container(key="scripts").html(browser.ACCESS, unsafe_allow_javascript=True)
     latency.tune()
 
     memory = st.container(key="tab")

@@ -17,7 +17,7 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff;
        max-width: 56rem; margin: 2rem auto; padding: 0 1rem; }
 figure { margin: 1.5rem 0; } figcaption { color: #555; }
 pre { background: #f4f5f7; padding: 1rem; overflow: auto; }
-.rs-table { max-height: none; margin: 1rem 0; } .rs-table td { white-space: pre-wrap; }
+.rs-table { margin: 1rem 0; } .rs-table td { white-space: pre-wrap; }
 """
 _DRAW = """
 specs.forEach((spec, i) => Plotly.newPlot(`figure-${i}`, { ...dressed(spec, "#222", "#fff"),

@@ -1,11 +1,10 @@
-"""The lesson builder. assets/builder.js draws it, and keeps the draft in the teacher's browser."""
+"""The lesson builder. scripts/builder.js draws it, and keeps the draft in the teacher's browser."""
 
 import secrets
 from collections.abc import Mapping
 from urllib.parse import urlencode
 
 import streamlit as st
-import streamlit.components.v2
 
 from core.errors import InputError
 from core.limits import LINK_CHARACTERS
@@ -18,12 +17,6 @@ from ui.shell.page import Page
 from ui.shell.session import session
 
 NAME = "draft"  # the address's `lesson` while the builder is open
-
-_panel = streamlit.components.v2.component(
-    "lesson_builder",
-    js=(browser.ASSETS / "builder.js").read_text(encoding="utf-8"),
-    isolate_styles=False,
-)
 
 
 def start(page: Page, copy_of: stored.Lesson | None = None) -> None:
@@ -56,9 +49,10 @@ def draw(page: Page, query: Mapping[str, str]) -> None:
         },
     }
     with page.lesson_place.container(key="lesson"):
-        wanted = _panel(
-            key="builder",
-            data=data,
+        wanted = browser.mount(
+            "builder",
+            "builder",
+            data,
             on_close_change=lambda: leave(page),
             on_show_change=page.view.touch,
         ).get("show")

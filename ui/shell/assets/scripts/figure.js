@@ -52,11 +52,11 @@ export function figure(root) {
       stale = false;
       const style = getComputedStyle(root), spec = frame?.() ?? data.spec;
       const paper = style.getPropertyValue("--st-background-color");
-      const look = [spec, style.color, paper, root.clientWidth, JSON.stringify(adjustment())].join();
+      const look = [spec, style.color, paper, root.clientWidth, plot.clientHeight, JSON.stringify(adjustment())].join();
       if (look === drawn || !root.clientWidth) continue;
       drawn = look;
       const shown = adjusted(dressed(spec, style.color, paper, style.fontFamily));
-      shown.layout.width = root.clientWidth;
+      Object.assign(shown.layout, { width: root.clientWidth, height: plot.clientHeight });
       // On a touch screen a swipe across the figure should scroll the page.
       if (matchMedia("(pointer: coarse)").matches) shown.layout.dragmode = false;
       await Plotly.react(plot, { ...shown, config: { displayModeBar: false, doubleClick: false, showTips: false } });

@@ -1,6 +1,8 @@
 // The parts that the browser draws. They pass entries to Python and show what comes back: no
 // mathematics lives here.
 
+import "./access.js";
+import { builder } from "./builder.js";
 import { element } from "./dom.js";
 import { figure } from "./figure.js";
 import { grid } from "./grid.js";
@@ -18,7 +20,7 @@ import "./plot.js";
 import "./storage.js";
 
 // Each takes its root element, and returns the function that Streamlit calls with new data.
-const parts = { figure, grid, pastes, share, slider, tab };
+const parts = { builder, figure, grid, pastes, share, slider, tab };
 
 export function mount(component) {
   const { parentElement, data } = component;

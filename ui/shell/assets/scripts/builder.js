@@ -1,15 +1,10 @@
 // The lesson builder. The draft stays in this browser, and is saved at every keystroke.
 
+import { button, element } from "./dom.js";
+import { settled } from "./tab.js";
+
 const KEY = "riskscope.lesson";
 let draft; // outlives the panel, so that it lasts from page to page even where storage is denied
-
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
-const button = (textContent, onclick, more) => element("button", { type: "button", textContent, onclick, ...more });
 
 async function packed(lesson) {
   const stream = new Blob([JSON.stringify(lesson)]).stream().pipeThrough(new CompressionStream("deflate"));
@@ -18,13 +13,7 @@ async function packed(lesson) {
   return text.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
-// A value typed just before the click has to reach Python, and come back in the view's link.
-async function settled() {
-  do await new Promise((resolve) => setTimeout(resolve, 250));
-  while (!document.querySelector('[data-test-script-state="notRunning"]'));
-}
-
-function builder(root) {
+export function builder(root) {
   let data, trigger;
   const status = element("p", { role: "status" });
   const say = (...parts) => status.replaceChildren(...parts);
@@ -135,10 +124,4 @@ function builder(root) {
       change([...draft.steps, ...data.copy.steps], "Added the lesson's steps to your draft.", draft.title || data.copy.title);
     }
   };
-}
-
-export default function mount(component) {
-  const parent = component.parentElement;
-  const root = parent.querySelector(".rs-builder") ?? parent.appendChild(element("div", { className: "rs-builder" }));
-  (root.update ??= builder(root))(component);
 }
