@@ -1,6 +1,7 @@
 """Optimal design against its peers: python -m benchmarks.design [weights] [cvxpy] [runs] [pyoptex]
 
-`split_plots` is a further section. Times are CPU times, which R gives to a millisecond.
+Further sections are `split_plots`, `seeds` and `pauses`.
+Times are CPU times, which R gives to a millisecond.
 Install `cvxpy` and `pyoptex` from PyPI, and `r-algdesign` from conda-forge with its Rscript on the
 PATH. A peer that is missing is left out. Further arguments choose problems by a part of their name.
 """
@@ -16,6 +17,7 @@ import timeit
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -33,7 +35,7 @@ from benchmarks.design.cases import (
     value_of,
 )
 from benchmarks.timing import ms, print_table
-from core import optimal_design
+from core import Study, optimal_design, plan_runs
 from core.design.search import exact, split_plot
 from core.design.search.whole_plots import WholePlots
 from core.types import Floats
@@ -198,6 +200,36 @@ def split_plots(cases: dict[str, Case]) -> Rows:
         )
         name = f"{hard} + {case['easy']} factors, {case['whole_plots']} × {size} runs"
         yield [name, ours, ms(whole), theirs, ms(seconds), ms(sooner), f"{seconds / sooner:.2g}×"]
+
+
+def seeds(cases: dict[str, Case]) -> Rows:
+    """How far E and G plans for full quadratics differ between four seeds."""
+    yield ["criterion", "factors", "runs", "best value", "worst over best", "each, ms"]
+    for criterion, (factors, count) in product("EG", [(3, 14), (3, 30), (4, 20), (5, 26), (6, 34)]):
+        study, start = _quadratic(factors, None if factors == 3 else 3), time.process_time()
+        values = [plan_runs(study, criterion, count, seed=seed).value for seed in range(4)]
+        spread, each = max(values) / min(values) - 1, (time.process_time() - start) / 4
+        yield [criterion, factors, count, f"{min(values):.4f}", f"{spread:.1%}", ms(each)]
+
+
+def pauses(cases: dict[str, Case]) -> Rows:
+    """The most work between two reports of progress, for 18 factors and 500 runs."""
+    yield ["criterion", "whole call, ms", "longest pause, ms"]
+    times: list[float] = []
+
+    def note(_: float) -> None:
+        times.append(time.process_time())
+
+    for criterion in "DEG":
+        study, times[:] = _quadratic(18, None), [time.process_time()]
+        plan_runs(study, criterion, 500, effort=0.2, progress=note)
+        note(1)
+        yield [criterion, ms(times[-1] - times[0]), ms(np.diff(times).max())]
+
+
+def _quadratic(factors: int, levels: int | None) -> Study:
+    text = "\n".join(f"x{index}: -1 to 1" for index in range(factors))
+    return Study(text, "quadratic", levels=levels)
 
 
 def _split_plot_time_to(given: tuple[Any, ...], value: float, seed: int) -> float:

@@ -50,6 +50,10 @@ FEATURES = [
     Feature("One factor: ellipse", "design", partial(_one_factor, {"open": "ellipse,designs"})),
     Feature("One factor: degree 6", "design", partial(_one_factor, {"degree": 6})),
     Feature("Doses: Emax", "dose_response", partial(_one_factor, {"open": "curve"})),
+    Feature("Doses: a range of guesses", "dose_response", partial(_one_factor, {"spread": 5})),
+    Feature(
+        "Doses: four parameters", "dose_response", partial(_one_factor, {"curve": "four_parameter"})
+    ),
     Feature(
         "Doses: logistic",
         "dose_response",

@@ -131,7 +131,7 @@ def interval_designs(
 
     Examples
     --------
-    >>> from core import EmaxCurve
+    >>> from riskscope.core import EmaxCurve
     >>> found = interval_designs(EmaxCurve(0, 150, top=0.4667, half=25), "D", 30)
     >>> found.exact.points.round(2).tolist(), found.exact.counts.tolist()
     ([0.0, 18.75, 150.0], [10, 10, 10])

@@ -120,7 +120,7 @@ def robust_designs(
 
     Examples
     --------
-    >>> from core import EmaxCurve
+    >>> from riskscope.core import EmaxCurve
     >>> curves = [EmaxCurve(0, 150, half=ed50) for ed50 in (5, 25, 100)]
     >>> found = robust_designs(curves, "D", 60, doses=[0, 10, 25, 50, 100, 150])
     >>> found.exact.points.tolist(), found.exact.counts.tolist()

@@ -27,6 +27,7 @@ from ...errors import InputError
 from ...types import Floats, Ints, Progress
 from ..matrices import inverse, inverse_root, squared_norms
 from . import budget
+from .approximate import optimal_weights
 from .criteria import WorstVariance
 from .exact import PROVED_OPTIMAL
 from .exchange import NEW_THEN_OLD, exchange_gains, quadratic_forms, rank_two_update
@@ -148,6 +149,11 @@ def split_plot_bound(plots: WholePlots, progress: Progress) -> float:
     order = np.argsort(plots.group, kind="stable")
     firsts = np.cumsum(plots.group_sizes) - plots.group_sizes
     counts, bound = np.ones(len(problem.rows)), -np.inf
+    if not objective.smooth:
+        # That algorithm suits a maximum badly, and no split plot beats full randomisation.
+        bound = optimal_weights(
+            problem, tolerance=1e-3, work=3e9, tidy=False, progress=progress
+        ).bound
     for _ in range(int(np.clip(2e8 / (problem.rows.size * problem.terms), 3, 60))):
         counts *= (problem.sizes / np.bincount(problem.blocks, counts))[problem.blocks]
         totals = np.add.reduceat((problem.rows * counts[:, None])[order], firsts)
