@@ -114,10 +114,9 @@ def pick(field: str, name: str, catalogue: Mapping[str, Entry]) -> Entry:
     return catalogue[name]
 
 
-def require_kind(field: str, value: object, kind: type, example: str) -> None:
-    """Raise unless `value` is an instance of `kind`."""
-    if not isinstance(value, kind):
-        raise InputError(field, f"must be a {field} such as {example}, got {reprlib.repr(value)}")
+def wrong_kind(field: str, value: object, example: str) -> InputError:
+    """The error for an argument of the wrong type."""
+    return InputError(field, f"must be a {field} such as {example}, got {reprlib.repr(value)}")
 
 
 def settle(instance: object, **checked: object) -> None:

@@ -1,22 +1,24 @@
 """Rules and their risk: comparison, admissibility and minimax."""
 
-from .averaging import DiscretePrior, PosteriorMeanRule, bayes_risk
-from .certificates import Minimax, closed_form_minimax, minimax
 from .comparison import Duel, RuleComparison, compare_rules, duels
-from .frequentist import bias_and_variance, risk
-from .games.play import DensityPrior
+from .games.solve import Minimax, closed_form_minimax, minimax
+from .priors import DensityPrior, DiscretePrior
+from .risks import bayes_risk, bias_and_variance, risk
 from .rules import (
     MLE,
     BayesRule,
     BestUnbiased,
     Constant,
+    FormulaRule,
     InterpolatedRule,
     LinearRule,
+    PosteriorMeanRule,
     Rule,
     TableRule,
 )
 from .stein import SteinRisk, stein_by_dimension, stein_by_norm, stein_risk
 from .theorems import Verdict, admissibility
+from .typed_losses import FormulaLoss
 from .views import (
     BayesLimit,
     RiskTerms,
@@ -39,6 +41,8 @@ __all__ = [
     "DensityPrior",
     "DiscretePrior",
     "Duel",
+    "FormulaLoss",
+    "FormulaRule",
     "InterpolatedRule",
     "LinearRule",
     "Minimax",

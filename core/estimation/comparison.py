@@ -9,27 +9,39 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import checks
 from ..errors import InputError
-from ..probability.distributions import Distribution
-from ..probability.losses import Loss, ZeroOneLoss
-from ..probability.models import Model, sampling_law
-from ..probability.numerics import first_true, highest
-from ..types import Floats, Progress, Real
-from .averaging import average_risk
-from .frequentist import RiskFunction
-from .rules import BayesRule, Rule
+from ..probability.distributions import Distribution, DistributionLike
+from ..probability.losses import Loss
+from ..probability.models import Model
+from ..probability.numerics import first_true
+from ..results import Frame, Result, Tabular, data_frame
+from ..types import Bools, FloatOrArray, Floats, Ints, Progress
+from .risks import RiskFunction, UndefinedRiskError, average_risk, checked_loss
+from .risks.peaks import checked_range, maximum_risk, risk_grid
+from .rules import Rule, RuleLike, as_rule
+from .typed_losses import LossLike
 
-_POINTS = 201
-# A curve with more corners than this is drawn without marking each.
-_DRAWN_CORNERS, _SEARCHED_OUTCOMES = 130, 20_000
 # Risks this close, as a share, are equal.
 TIE = 1e-9
 
 
 @dataclass(frozen=True)
-class RuleRisk:
-    """`risks` are at the comparison's θ; `average` is the Bayes risk, if there is a prior."""
+class RuleRisk(Result, shown=["worst", "worst_at", "average", "dominated_by"]):
+    """One rule's part in a comparison.
+
+    Attributes
+    ----------
+    rule : Rule
+        The rule.
+    risks : ndarray
+        Its risk at each of the comparison's θ.
+    worst, worst_at : float
+        Its maximum risk within the bounds, and the θ that gives it.
+    average : float or None
+        Its Bayes risk, if there is a prior.
+    dominated_by : tuple of str
+        The other rules whose risk is nowhere higher within the bounds, and somewhere lower.
+    """
 
     rule: Rule
     risks: Floats
@@ -40,13 +52,32 @@ class RuleRisk:
 
 
 @dataclass(frozen=True)
-class RuleComparison:
+class RuleComparison(Tabular, shown=["worst", "averages", "bounds", "undefined"]):
+    """Several rules' risks over a range of θ. `to_frame()` has a column for each rule.
+
+    Attributes
+    ----------
+    model, loss, prior, bounds
+        The problem, as it was given.
+    theta : ndarray
+        The points at which the risks were found. They crowd where the curves change quickly.
+    rules : dict of str to RuleRisk
+        Each rule's risks and their summaries.
+    undefined : dict of str to str
+        The rules that have no risk, each with the reason. They are not in `rules`.
+    """
+
     model: Model[Any]
     loss: Loss
     prior: Distribution | None
     bounds: tuple[float, float]
     theta: Floats
     rules: dict[str, RuleRisk]
+    undefined: dict[str, str]
+
+    def to_frame(self) -> Frame:
+        risks = {name: entry.risks for name, entry in self.rules.items()}
+        return data_frame({"theta": self.theta, **risks})
 
     @property
     def worst(self) -> dict[str, float]:
@@ -75,7 +106,17 @@ class Stretch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Duel:
+class Duel(Result, shown=["first", "second", "crossings"]):
+    """Where each of two rules has the lower risk.
+
+    Attributes
+    ----------
+    first, second : str
+        The rules' names.
+    stretches : tuple
+        The range of θ cut into (low, high, better), where `better` is a name, or None for a tie.
+    """
+
     first: str
     second: str
     stretches: tuple[Stretch, ...]
@@ -92,45 +133,84 @@ class Duel:
 
 def compare_rules(
     model: Model[Any],
-    rules: Mapping[str, Rule],
-    loss: Loss,
+    rules: Mapping[str, RuleLike],
+    loss: LossLike,
     bounds: ArrayLike,
-    prior: Distribution | None = None,
+    prior: DistributionLike | None = None,
     progress: Progress | None = None,
 ) -> RuleComparison:
-    """The named rules' risks for θ within `bounds`. Bayes risks average over all of `prior`."""
-    ends = checks.vector("bounds", sampling_law(model).check("bounds", bounds))
-    if len(ends) != 2 or ends[0] >= ends[1]:
-        given = " and ".join(f"{end:.15g}" for end in ends[:3])
-        raise InputError("bounds", f"must be a lower θ and then a higher one, got {given}")
+    """Compare rules by their risk curves, maximum risks and Bayes risks.
+
+    Parameters
+    ----------
+    model : Model
+        The distribution of the data.
+    rules : mapping of str to Rule or function
+        The rules, by name.
+    loss : Loss or function
+        A function takes θ and the action, in that order.
+    bounds : pair of float
+        The lower and upper θ. Maximum risks and dominance refer to this range.
+    prior : Distribution, optional
+        Bayes risks average over all of it, whatever the bounds.
+    progress : function, optional
+        Called with the share of the work that is done.
+
+    Returns
+    -------
+    RuleComparison
+
+    Examples
+    --------
+    >>> rules = {"MLE": MLE(), "Laplace": FormulaRule("(x + 1)/(n + 2)")}
+    >>> compare_rules(BinomialModel(10), rules, SquaredLoss(), (0, 1)).least_worst
+    ('Laplace',)
+    """
+    low, high = checked_range(model, bounds)
     if not rules:
         raise InputError("rules", "choose at least one rule")
-    if prior is not None:
-        model.check_prior(prior)
-    low, high = float(ends[0]), float(ends[1])
+    loss, belief = checked_loss(model, loss), None if prior is None else model.check_prior(prior)
     curves = {name: RiskFunction(model, rule, loss) for name, rule in rules.items()}
-    corners = {name: _corners(curve, low, high) for name, curve in curves.items()}
-    marks = [_landmarks(curve, corners[name], low, high) for name, curve in curves.items()]
-    theta = np.unique(np.clip(np.concatenate([np.linspace(low, high, _POINTS), *marks]), low, high))
-    risks, summaries = {}, {}
+    theta = risk_grid(curves.values(), low, high)
+    risks, summaries, errors = {}, {}, {}
     for done, (name, curve) in enumerate(curves.items()):
         if progress:
             progress(done / len(curves))
-        risks[name] = curve(theta)
-        at, worst = _worst(curve, theta, risks[name], corners[name])
-        summaries[name] = (worst, at, None if prior is None else average_risk(curve, prior))
+        try:
+            values = curve(theta)
+            at, worst = maximum_risk(curve, theta, values)
+            summaries[name] = (worst, at, None if belief is None else average_risk(curve, belief))
+            risks[name] = values
+        except UndefinedRiskError as error:
+            errors[name] = error
+    if not risks:
+        raise next(iter(errors.values()))
     # Where one risk has underflowed and another is 0, nothing shows which is the lower.
-    entries, lost = {}, {name: _underflown(curves[name], theta, risks[name]) for name in rules}
-    for name, rule in rules.items():
-        rivals = [other for other in rules if not (lost[other] & (risks[name] == 0)).any()]
-        leads = {other: _lead(risks[other], risks[name]) for other in rivals}
+    entries, lost = {}, {name: _underflown(curves[name], theta, risks[name]) for name in risks}
+    for name, own in risks.items():
+        rivals = [other for other in risks if not (lost[other] & (own == 0)).any()]
+        leads = {other: _lead(risks[other], own) for other in rivals}
         beaten = tuple(other for other, lead in leads.items() if lead.min() >= 0 and lead.any())
-        entries[name] = RuleRisk(rule, risks[name], *summaries[name], beaten)
-    return RuleComparison(model, loss, prior, (low, high), theta, entries)
+        entries[name] = RuleRisk(as_rule(rules[name]), own, *summaries[name], beaten)
+    undefined = {name: error.cause for name, error in errors.items()}
+    return RuleComparison(model, loss, belief, (low, high), theta, entries, undefined)
 
 
 def duels(comparison: RuleComparison, progress: Progress | None = None) -> tuple[Duel, ...]:
-    """For each pair of rules, the stretches of θ on which each has the lower risk."""
+    """For each pair of rules, the stretches of θ on which each has the lower risk.
+
+    Parameters
+    ----------
+    comparison : RuleComparison
+        The result of `compare_rules`.
+    progress : function, optional
+        Called with the share of the work that is done.
+
+    Returns
+    -------
+    tuple of Duel
+        Their `crossings` are the θ at which the curves cross.
+    """
     model, loss, entries = comparison.model, comparison.loss, comparison.rules
     curves = {name: RiskFunction(model, entry.rule, loss) for name, entry in entries.items()}
     pairs = list(combinations(entries, 2))
@@ -155,7 +235,7 @@ def _duel(
     before = lead[turns, None]
     ties = np.where((lead[turns] == 0) | (lead[turns + 1] == 0), TIE, 0.0)[:, None]
 
-    def turned(points: Floats) -> Real:
+    def turned(points: Floats) -> Bools:
         return _lead(curves[first](points), curves[second](points), ties) != before
 
     places = first_true(turned, theta[turns], theta[turns + 1], work=60, precision=1e-8)
@@ -165,66 +245,17 @@ def _duel(
     return Duel(first, second, tuple(Stretch(*span, leader) for span, leader in spans))
 
 
-def _lead(first: Floats, second: Floats, tie: Real = TIE) -> Real:
+def _lead(first: Floats, second: Floats, tie: FloatOrArray = TIE) -> Ints:
     """1 where the first risk is lower, −1 where the second is, and 0 where they are equal."""
     return (first < second * (1 - tie)).astype(int) - (second < first * (1 - tie))
 
 
-def _underflown(curve: RiskFunction, theta: Floats, risks: Floats) -> Real:
+def _underflown(curve: RiskFunction, theta: Floats, risks: Floats) -> Bools:
     """Where a miss is too many standard errors away for its chance to be a float."""
-    window = curve.loss.epsilon if isinstance(curve.loss, ZeroOneLoss) else 0
-    error = curve.law.error(theta)
-    return (risks == 0) & (error > 0) & (window > 20 * error)
+    error = curve.sampling.error(theta)
+    return (risks == 0) & (error > 0) & (curve.loss.window > 20 * error)
 
 
 def _least(values: Mapping[str, float]) -> tuple[str, ...]:
     best = min(values.values(), default=math.inf)
     return tuple(name for name, value in values.items() if value <= best * (1 + TIE) < math.inf)
-
-
-def _corners(curve: RiskFunction, low: float, high: float) -> Floats:
-    """Where the risk jumps or turns sharply, if those places are few enough to list."""
-    law, loss, line = curve.law, curve.loss, curve.line
-    if not (loss.cornered or isinstance(loss, ZeroOneLoss)):
-        return np.empty(0)
-    first, last = law.window(np.array([low, high])) if curve.rule.monotone else ([0], [0, law.n])
-    if line and not line.weight:
-        actions = np.array([line.offset])
-    elif law.discrete and last[1] - first[0] <= _SEARCHED_OUTCOMES:
-        actions = curve.actions(np.arange(first[0], last[1] + 1.0))
-    else:
-        return np.empty(0)
-    if isinstance(loss, ZeroOneLoss):
-        actions = np.concatenate([actions - loss.epsilon, actions + loss.epsilon])
-    return np.unique(actions[(actions >= low) & (actions <= high)])
-
-
-def _landmarks(curve: RiskFunction, corners: Floats, low: float, high: float) -> Floats:
-    """Points for features finer than the even grid: corners, and where a rule shrinks towards."""
-    law, line, rule = curve.law, curve.line, curve.rule
-    centres = [rule.prior.mean] if isinstance(rule, BayesRule) else []
-    if line and line.pull:
-        centres = [line.offset / line.pull]
-    marks, spacing = [], (high - low) / _POINTS
-    for centre in [low, high, *(centre for centre in centres if low < centre < high)]:
-        unit = max(float(law.error(centre)) / 4, law.discrete / law.n / 16, 1e-12 * spacing)
-        steps = max(math.ceil(math.log2(2 * spacing / unit)), 0)
-        away = np.geomspace(unit, 2 * spacing, min(2 * steps, 24)) if steps else np.empty(0)
-        marks += [centre - away, np.array([centre]), centre + away]
-    if len(corners) <= _DRAWN_CORNERS:
-        marks.append(corners)
-        if isinstance(curve.loss, ZeroOneLoss):
-            marks += [corners - 1e-7 * spacing, corners + 1e-7 * spacing]
-    return np.concatenate(marks)
-
-
-def _worst(
-    curve: RiskFunction, theta: Floats, risks: Floats, corners: Floats
-) -> tuple[float, float]:
-    at, worst = highest(curve, theta, risks)
-    if len(corners) <= _DRAWN_CORNERS or math.isinf(worst):
-        return at, worst
-    # The grid has stepped over ripples, so those near the top are searched one by one.
-    near = np.sort(corners[np.argsort(np.abs(corners - at))[:_DRAWN_CORNERS]])
-    grid = np.unique(np.concatenate([near, (near[1:] + near[:-1]) / 2]))
-    return max((at, worst), highest(curve, grid, curve(grid)), key=lambda peak: peak[1])

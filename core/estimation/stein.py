@@ -42,14 +42,14 @@ def stein_risk(dimension: ArrayLike, norm: ArrayLike) -> SteinRisk:
     checks.require("dimension", dimension, (dimension >= 1) & (dimension <= most), f"1 to {most:,}")
     checks.require("norm", norm, norm <= most, f"at most {most:,}")
     sizes, means = np.broadcast_arrays(dimension, norm * norm / 2)
-    size, mean, law = sizes.ravel(), means.ravel(), sampling_law(PoissonModel(1))
-    low, high = law.window(mean)
+    size, mean, sampling = sizes.ravel(), means.ravel(), sampling_law(PoissonModel(1))
+    low, high = sampling.window(mean)
 
     def average(positive: bool) -> Real:
         def term(rows: Ints, counts: Floats, log_mass: Floats) -> Floats:
             return np.exp(log_mass) * _given_count(size[rows, None], counts, positive)
 
-        risks = np.where(size > 2, law.expect(term, mean, low, high), size)
+        risks = np.where(size > 2, sampling.expect(term, mean, low, high), size)
         return risks.reshape(sizes.shape) if sizes.ndim else float(risks[0])
 
     mle = sizes.copy() if sizes.ndim else float(sizes)

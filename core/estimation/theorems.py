@@ -4,18 +4,26 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from ..probability.distributions import Normal
-from ..probability.losses import AbsoluteLoss, Loss, SquaredLoss, ZeroOneLoss
+from ..probability.distributions import Distribution, Normal
+from ..probability.losses import AbsoluteLoss, SquaredLoss
 from ..probability.models import Model
-from ..probability.models.exponential import WaitingTimes
-from ..probability.models.normal import Measurements
-from .frequentist import RiskFunction
-from .rules import BayesRule, Line, Rule
+from ..results import Result
+from .risks import RiskFunction, average_risk
+from .rules import Line, RuleLike
+from .typed_losses import LossLike
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """`admissible` is None if no theorem here applies."""
+class Verdict(Result):
+    """Whether a rule is admissible.
+
+    Attributes
+    ----------
+    admissible : bool or None
+        None if no theorem here applies.
+    reason : str
+        The theorem, or the rule that dominates this one.
+    """
 
     admissible: bool | None
     reason: str
@@ -24,31 +32,59 @@ class Verdict:
 _OPEN = Verdict(None, "no theorem here settles it")
 
 
-def admissibility(model: Model[Any], rule: Rule, loss: Loss) -> Verdict:
-    """Whether any rule at all dominates this one over the whole parameter space."""
+def admissibility(model: Model[Any], rule: RuleLike, loss: LossLike) -> Verdict:
+    """Whether no rule at all dominates this one over the whole parameter space.
+
+    Parameters
+    ----------
+    model : Model
+        The distribution of the data.
+    rule : Rule or function
+        A typed rule is judged if it is a line in the MLE.
+    loss : Loss or function
+        Theorems are known for the built-in losses only.
+
+    Returns
+    -------
+    Verdict
+
+    References
+    ----------
+    Lehmann and Casella (1998), Theory of Point Estimation, chapter 5.
+    """
     curve = RiskFunction(model, rule, loss)
-    law, line = curve.law, curve.line
+    sampling, line, loss = curve.sampling, curve.line, curve.loss
+    if loss.growth is None:
+        return _OPEN
     # Zero-one loss is flat in places, so its Bayes actions on counts need not be unique.
-    flat = isinstance(loss, ZeroOneLoss)
-    if isinstance(rule, BayesRule) and rule.loss == loss and not (flat and law.discrete):
-        return Verdict(True, "it is the only Bayes rule of a proper prior")
+    flat, bayes = bool(loss.window), curve.rule.bayes_for()
+    if bayes and bayes[1] == loss and curve.rule.monotone and not (flat and sampling.discrete):
+        return _bayes(curve, bayes[0])
     if line is None:
         return _OPEN
     if not line.weight:
-        return _OPEN if flat else _constant(model, line.offset)
-    if isinstance(law, WaitingTimes):
-        return _waiting(curve, line)
-    if isinstance(law, Measurements) and not line.pull:
-        best = float(loss.bayes_action(Normal(0, law.sd)))
+        # Data from a uniform can rule a value out, and a rule can then do better than to say it.
+        return _OPEN if flat or not sampling.fixed_support else _constant(model, line.offset)
+    if sampling.scale:
+        return _multiple(curve, line)
+    if sampling.location and not line.pull:
+        best = float(loss.bayes_action(Normal(0, sampling.error(0.0))))
         if not math.isclose(line.offset, best):
             return Verdict(False, f"the sample mean plus {best:.4g} has a lower constant risk")
-        if isinstance(loss, SquaredLoss | AbsoluteLoss):
+        if loss in (SquaredLoss(), AbsoluteLoss()):
             return Verdict(True, "it is a limit of Bayes rules that passes Blyth's test")
-    return _linear(model, line) if isinstance(loss, SquaredLoss) else _OPEN
+    return _linear(model, line) if loss == SquaredLoss() else _OPEN
+
+
+def _bayes(curve: RiskFunction, prior: Distribution) -> Verdict:
+    # The argument needs a finite Bayes risk, which a heavy-tailed prior may not give.
+    if math.isinf(prior.variance) and math.isinf(average_risk(curve, prior)):
+        return _OPEN
+    return Verdict(True, "it is the only Bayes rule of a proper prior")
 
 
 def _constant(model: Model[Any], value: float) -> Verdict:
-    low, high = model.family.support
+    low, high = model.support
     if low < value < high:
         return Verdict(True, f"no other rule has risk 0 at θ = {value:g}")
     if value < low or value > high:
@@ -56,18 +92,25 @@ def _constant(model: Model[Any], value: float) -> Verdict:
     return _OPEN
 
 
-def _waiting(curve: RiskFunction, line: Line) -> Verdict:
+def _multiple(curve: RiskFunction, line: Line) -> Verdict:
+    """Where θ is a scale, the risks of the MLE's multiples are in the same ratio at every θ."""
     if curve.diverges():
         return Verdict(False, "its risk is infinite, and a constant's is not")
-    scaled = isinstance(curve.loss, SquaredLoss) and not line.offset
-    if scaled and not math.isclose(line.pull, 2 / curve.law.n, rel_tol=1e-6):
-        return Verdict(False, "(n − 2)/Σx has a lower risk at every θ")
-    return _OPEN
+    if curve.loss != SquaredLoss() or line.offset:
+        return _OPEN
+    if not curve.model.sufficient:
+        return Verdict(False, "its mean given the maximum has a lower risk (Rao-Blackwell)")
+    bias, variance = map(float, curve.sampling.mle_moments(1.0))
+    pull = (variance + bias * (1 + bias)) / (variance + (1 + bias) ** 2)
+    if math.isclose(line.pull, pull, rel_tol=1e-6, abs_tol=1e-15):
+        return _OPEN
+    digits = 4 - math.floor(math.log10(min(abs(pull), 1)))
+    return Verdict(False, f"{1 - pull:.{digits}g} × MLE has a lower risk at every θ")
 
 
 def _linear(model: Model[Any], line: Line) -> Verdict:
     """A line in an unbiased MLE, under squared loss."""
-    low, high = model.family.support
+    low, high = model.support
     if line.pull > 0:
         proper = low < line.offset / line.pull < high
         return Verdict(True, "it is the posterior mean of a conjugate prior") if proper else _OPEN

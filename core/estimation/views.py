@@ -11,10 +11,9 @@ from ..probability.losses import Loss
 from ..probability.models import Model, NormalModel, sampling_law
 from ..probability.models.exponential import WaitingTimes
 from ..types import Floats, Progress
-from .averaging import bayes_risk
-from .certificates import Minimax
 from .comparison import RuleComparison, compare_rules
-from .frequentist import bias_and_variance, risk
+from .games.solve import Minimax
+from .risks import bayes_risk, bias_and_variance, risk
 from .rules import MLE, BayesRule, Rule
 from .theorems import Verdict, admissibility
 
@@ -36,11 +35,13 @@ class RiskTerms:
 
 def risk_terms(comparison: RuleComparison) -> dict[str, RiskTerms]:
     """Each rule's risk a little below the middle of the range, where symmetry hides nothing."""
-    model, loss, law = comparison.model, comparison.loss, sampling_law(comparison.model)
+    model, loss, sampling = comparison.model, comparison.loss, sampling_law(comparison.model)
     theta = float(np.dot(comparison.bounds, [0.65, 0.35]))
-    totals = np.unique(np.clip(round(model.n * theta) + np.arange(-1.0, 2), law.first, law.last))
-    totals = totals if law.discrete else totals[:0]
-    probabilities = np.exp(law.log_density(totals, theta)).tolist()
+    totals = np.unique(
+        np.clip(round(model.n * theta) + np.arange(-1.0, 2), sampling.first, sampling.last)
+    )
+    totals = totals if sampling.discrete else totals[:0]
+    probabilities = np.exp(sampling.log_density(totals, theta)).tolist()
     terms = {}
     for name, entry in comparison.rules.items():
         value = float(risk(model, entry.rule, loss, theta))
@@ -104,19 +105,19 @@ def bayes_limit(model: NormalModel, loss: Loss, prior: Normal, theta: Floats) ->
 
 def minimax_against_mle(result: Minimax, progress: Progress | None = None) -> RuleComparison:
     """The rules "Minimax" and "MLE" over the bounds, or over a part of them if they are endless."""
-    law, (low, high) = sampling_law(result.model), result.bounds
+    sampling, (low, high) = sampling_law(result.model), result.bounds
     if isinstance(result.model, NormalModel):
         span = max([10 * result.model.sd, *(abs(end) for end in (low, high) if math.isfinite(end))])
         low = low if low > -math.inf else high - span if high < math.inf else -span / 2
         high = high if high < math.inf else low + span
     elif math.isinf(high):
         high = max(10.0, 2 * low)
-    if isinstance(law, WaitingTimes) and low == 0:
+    if isinstance(sampling, WaitingTimes) and low == 0:
         low = high / 1000
     if low == high:
         # A known θ leaves no range to draw, so its surroundings stand in.
-        floor, ceiling = result.model.family.support
-        reach = max(float(law.error(low)), law.discrete / law.n, 1e-6 * abs(low)) / 2
+        floor, ceiling = result.model.support
+        reach = max(float(sampling.error(low)), sampling.discrete / sampling.n, 1e-6 * abs(low)) / 2
         low, high = max(low - reach, floor), min(high + reach, ceiling)
     rules = {"Minimax": result.rule} if result.rule else {}
     return compare_rules(
@@ -135,13 +136,13 @@ class RuleGraph:
 
 def rule_graph(model: Model[Any], rule: Rule, bounds: tuple[float, float]) -> RuleGraph:
     """The rule over the data that are likely when θ lies within `bounds`."""
-    law = sampling_law(model)
-    low, high = law.check("bounds", bounds)
-    reach = 3 * law.error(np.array([low, high])) + 2 * law.discrete / law.n
-    floor, ceiling = model.family.support
+    sampling = sampling_law(model)
+    low, high = sampling.check("bounds", bounds)
+    reach = 3 * sampling.error(np.array([low, high])) + 2 * sampling.discrete / sampling.n
+    floor, ceiling = model.support
     estimates = np.linspace(max(low - reach[0], floor), min(high + reach[1], ceiling), _POINTS)
-    if law.discrete:
-        totals: Floats = np.unique(np.rint(law.outcome(estimates)))
-        return RuleGraph(law.estimate(totals), rule(model, totals), totals)
+    if sampling.discrete:
+        totals: Floats = np.unique(np.rint(sampling.outcome(estimates)))
+        return RuleGraph(sampling.estimate(totals), rule(model, totals), totals)
     estimates = estimates[estimates > floor]
-    return RuleGraph(estimates, rule(model, law.total(law.outcome(estimates))), None)
+    return RuleGraph(estimates, rule(model, sampling.total(sampling.outcome(estimates))), None)

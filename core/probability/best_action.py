@@ -5,6 +5,7 @@ best is refined on the exact expected loss by successive parabolas, with golden-
 those make poor progress, as in Brent's method.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -33,7 +34,7 @@ def best_action(
     candidates = np.concatenate([theta[0] - away[::-1], theta[::2], theta[-1] + away])
 
     def capped(values: Floats) -> Floats:
-        return np.where(values < _HUGE, values, _HUGE)
+        return np.where((values >= 0) & (values < _HUGE), values, _HUGE)
 
     def around(index: Ints) -> Floats:
         return np.take_along_axis(candidates, np.add.outer([-1, 0, 1], index), axis=0)
@@ -53,6 +54,16 @@ def best_action(
         found = (step == 0) & (values[1] < _HUGE)
         tolerance = _PRECISION * np.maximum(spread, 1e-2 * (points[2] - points[0]))
         best = _refine(lambda action: capped(expected(action)), points, values, tolerance, found)
+        # The expected loss may be finite at an end of the support alone, as with a weight of 1/θ.
+        least = np.where(found, capped(expected(best)), _HUGE)
+        for end in filter(math.isfinite, posterior.support):
+            there = expected(np.full(best.shape, end))
+            wins = (there >= 0) & (there < least)
+            best, least, found = (
+                np.where(wins, end, best),
+                np.where(wins, there, least),
+                found | wins,
+            )
     return np.where(found, best, np.nan)[()]
 
 

@@ -37,6 +37,8 @@ class Loss(ABC):
         nothing is known of its shape, and then no short cut is taken.
     cornered : bool
         It has a corner at a = θ.
+    smooth : bool
+        It is smooth except where its `switches` change sign.
     translation_invariant : bool
         It depends on a − θ alone.
     homogeneity : float or None
@@ -54,7 +56,7 @@ class Loss(ABC):
     domain, domain_title = (-math.inf, math.inf), "a number"
     growth: float | None = None
     homogeneity: float | None = None
-    cornered = translation_invariant = quadratic = rescaled = False
+    cornered = smooth = translation_invariant = quadratic = rescaled = False
     quantile = window = tilt = 0.0
 
     @abstractmethod
@@ -78,6 +80,28 @@ class Loss(ABC):
     def breaks(self, action: FloatOrArray) -> list[FloatOrArray]:
         """The θ at which the loss of this action jumps or has a corner."""
         return [action] if self.cornered else []
+
+    def breaks_between(self, actions: Floats, low: float, high: float) -> Floats:
+        """The same for a list of actions, all together. Those beyond the range may be left out."""
+        return np.ravel(np.array(self.breaks(actions)))
+
+    def derivatives(self, theta: Floats, scaled: Floats) -> tuple[Floats, FloatOrArray]:
+        """The first and second derivatives in the action, on its scale, of a smooth convex loss."""
+        if not self.quadratic:
+            raise InputError("loss", f"the {self.title.lower()} loss has no known derivatives")
+        return 2 * (scaled - self.scale(theta)), 2.0
+
+    def in_units(self, unit: float) -> tuple["Loss", float]:
+        """The loss when θ and a are counted in this unit, and the factor that restores its size."""
+        if self.homogeneity is None:
+            raise InputError("loss", f"the {self.title.lower()} loss cannot be rescaled")
+        return self, unit**self.homogeneity
+
+    def switches(self, theta: Floats, scaled: Floats) -> Floats:
+        """Quantities, along a new first axis, whose changes of sign mark its jumps and corners."""
+        marks = self.breaks(scaled) if self.smooth else [scaled]
+        shape = np.broadcast(theta, scaled).shape
+        return np.array([mark - theta for mark in marks]).reshape(len(marks), *shape)
 
     def scale(self, x: Floats) -> Floats:
         """φ(x). Actions are carried on this scale, where none rounds to an end of the domain."""
@@ -118,7 +142,7 @@ class Loss(ABC):
 class ErrorLoss(Loss):
     """A loss that depends on the error a − θ alone."""
 
-    translation_invariant = True
+    smooth = translation_invariant = True
 
 
 @dataclass(frozen=True)
@@ -249,6 +273,13 @@ class LinexLoss(ErrorLoss):
     def __call__(self, theta: ArrayLike, action: ArrayLike) -> Floats:
         return _above_tangent(self.c * np.subtract(action, theta))
 
+    def derivatives(self, theta: Floats, scaled: Floats) -> tuple[Floats, FloatOrArray]:
+        growth = np.expm1(self.c * (scaled - theta))
+        return self.c * growth, self.c**2 * (1 + growth)
+
+    def in_units(self, unit: float) -> tuple[Loss, float]:
+        return LinexLoss(self.c * unit), 1.0
+
     def _bayes_action(self, posterior: Distribution) -> FloatOrArray:
         log_mgf = posterior.log_mgf(-self.c)
         if np.isinf(log_mgf).any():
@@ -310,7 +341,7 @@ class ScaledSquaredLoss(Loss):
 
     growth = 0
     quadratic = True
-    rescaled = True
+    smooth = rescaled = True
 
     @abstractmethod
     def moments(self, posterior: Distribution) -> tuple[FloatOrArray, FloatOrArray]:

@@ -1,8 +1,8 @@
 """A weighted mixture of distributions of one family."""
 
 import functools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -50,6 +50,7 @@ class Mixture(Distribution):
         checks.require("weights", total, total > 0, "positive in total")
         weights = tuple(checks.finite("weights", share / total) for share in shares)
         checks.settle(self, weights=weights, components=components, support=components[0].support)
+        checks.settle(self, closed_form_mgf=components[0].closed_form_mgf)
         mean, variance = self._moments(lambda part: (part.mean, part.variance))
         checks.settle(self, mean=mean, sd=variance**0.5)
 
@@ -108,6 +109,10 @@ class Mixture(Distribution):
     def best_window(self, epsilon: float) -> FloatOrArray:
         if len(self.parts) == 1:
             return self.parts[0][1].best_window(epsilon)
+        if np.ndim(self.mean):
+            return np.reshape(
+                [each.best_window(epsilon) for each in self._each()], np.shape(self.mean)
+            )
         return super().best_window(epsilon)
 
     def log_moments(self) -> tuple[FloatOrArray, FloatOrArray]:
@@ -121,6 +126,17 @@ class Mixture(Distribution):
         columns = zip(*(each.components for each in distributions), strict=True)
         weights = np.transpose([each.weights for each in distributions])
         return cls(list(weights), [column[0].stacked(column) for column in columns])
+
+    def _each(self) -> Iterator["Mixture"]:
+        """The mixtures one at a time, where the parameters are arrays."""
+        shape = np.shape(self.mean)
+        for index in np.ndindex(shape):
+
+            def at(values: Sequence[FloatOrArray], index: tuple[int, ...] = index) -> list[float]:
+                return [np.broadcast_to(value, shape)[index] for value in values]
+
+            parts: Sequence[Any] = self.components
+            yield Mixture(at(self.weights), [type(part)(*at(astuple(part))) for part in parts])
 
     def _moments(
         self, moments: Callable[[Distribution], tuple[FloatOrArray, FloatOrArray]]

@@ -17,7 +17,11 @@ _ROUGHNESS = legendre.legvander(_NODES, 23)[:, -2:] * _WEIGHTS[:, None] * 23
 _CHEBYSHEV = chebyshev.chebpts1(17)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_CHEBYSHEV, 16))
 _GREGORY = np.array([5 / 8, -1 / 6, 1 / 24])
-_MOST_HALVINGS, _MOST_PANELS = 16, 64
+_MOST_HALVINGS, _MOST_PANELS, _ROUGH_HALVINGS = 16, 64, 40
+# A hair inside the ends, where a known jump may lie.
+_ROUGH_NODES = chebyshev.chebpts2(17) * (1 - 1e-7)
+_ROUGH_SERIES = np.linalg.inv(legendre.legvander(_ROUGH_NODES, 16))
+_ROUGH_WEIGHTS, _ROUGH_TAIL = 2 * _ROUGH_SERIES[0], _ROUGH_SERIES[-2:].T
 
 
 def integrate(integrand: Integrand, edges: Floats, tolerance: float = 3e-7) -> Floats:
@@ -58,7 +62,40 @@ def integrate(integrand: Integrand, edges: Floats, tolerance: float = 3e-7) -> F
     return np.asarray(total)
 
 
-def long_sum(term: Integrand, edges: Floats) -> Floats:
+def integrate_rough(integrand: Integrand, rows: Ints, low: Floats, high: Floats) -> Floats:
+    """The integral over each cell, for integrands that may jump anywhere or have poles.
+
+    Cells are halved until they are resolved to a share of their row's whole integral. The
+    Clenshaw-Curtis nodes reach to a cell's ends, so that no jump can hide beyond the last one. An
+    integral that is still unresolved after 40 halvings is at a pole, and infinite.
+    """
+    count, cells = rows.max(initial=0) + 1, np.arange(len(rows))
+    half = (high - low) / 2
+    middle, totals, size = low + half, np.zeros(len(rows)), np.zeros(count)
+    for halvings in range(_ROUGH_HALVINGS + 1):
+        if not len(cells):
+            break
+        owner = rows[cells]
+        values = integrand(owner, middle[:, None] + half[:, None] * _ROUGH_NODES)
+        parts, errors = (
+            values @ _ROUGH_WEIGHTS * half,
+            np.abs(values @ _ROUGH_TAIL).sum(axis=1) * half,
+        )
+        whole = (size + np.bincount(owner, np.abs(parts), count))[owner]
+        # A smooth cell's error is far below its highest coefficients, but a jump's is not.
+        smooth = errors < 2e-5 * np.abs(parts)
+        rough = errors > np.where(smooth, 1e-6, 2e-9) * whole + 1e-300
+        if halvings == _ROUGH_HALVINGS or rough.sum() > _MOST_PANELS * len(rows):
+            parts = np.where(errors > 1e-3 * whole, np.inf, parts)
+            rough[:] = False
+        totals += np.bincount(cells[~rough], parts[~rough], len(rows))
+        size += np.bincount(owner[~rough], np.abs(parts[~rough]), count)
+        cells, half = np.repeat(cells[rough], 2), np.repeat(half[rough] / 2, 2)
+        middle = np.repeat(middle[rough], 2) + half * np.tile([-1, 1], rough.sum())
+    return totals
+
+
+def long_sum(term: Integrand, edges: Floats, tolerance: float = 3e-7) -> Floats:
     """Each row's sum over the whole numbers from its first edge to its last.
 
     Gregory's formula makes it an integral, exact to nine digits if the terms change over a hundred
@@ -67,7 +104,7 @@ def long_sum(term: Integrand, edges: Floats) -> Floats:
     steps = np.arange(3)
     ends = term(np.arange(len(edges)), np.hstack([edges[:, :1] + steps, edges[:, -1:] - steps]))
     correction = np.where(np.isinf(ends), 0, ends) @ np.tile(_GREGORY, 2)
-    return integrate(term, edges) + correction
+    return integrate(term, edges, tolerance) + correction
 
 
 def first_true(

@@ -18,6 +18,7 @@ from . import limits, tails
 from .numerics import integrate, long_sum
 
 if TYPE_CHECKING:
+    from .distributions import Distribution
     from .models import Model
 
 # Takes the rows' indices, a row of outcomes for each, and those outcomes' log densities.
@@ -44,6 +45,10 @@ class Sampling(ABC):
     first, last = -math.inf, math.inf
     # The MLE has finite moments of the orders below this.
     moments_below = math.inf
+    # Whether the MLE's upper tail is so light that theory here does not say how LINEX fares.
+    exponential_tail: ClassVar[bool] = False
+    # Whether the possible outcomes are the same for every θ.
+    fixed_support: ClassVar[bool] = True
 
     def __init__(self, model: "Model[Any]") -> None:
         self.model = model
@@ -77,6 +82,11 @@ class Sampling(ABC):
     def draw(self, theta: float, size: int, generator: np.random.Generator) -> Floats:
         """Random outcomes."""
 
+    def upper_quantile(self, tail: Floats, theta: Floats) -> Floats:
+        """The outcome with this probability above it."""
+        low, high = self.window(theta + 0 * tail, 38)
+        return tails.least_float(lambda outcome: self.tail(outcome, theta, True) <= tail, low, high)
+
     def total(self, outcome: FloatOrArray) -> Floats:
         """The model's statistic, which a rule takes."""
         return np.asarray(outcome)
@@ -89,8 +99,60 @@ class Sampling(ABC):
         """The inverse of `estimate`."""
         return np.multiply(estimate, self.n)
 
+    def outcome_of_total(self, total: Floats) -> Floats:
+        """The inverse of `total`."""
+        return total
+
     def outcome_slope(self, estimate: FloatOrArray) -> FloatOrArray:
         return self.n
+
+    @property
+    def outcome_range(self) -> tuple[float, float]:
+        return self.first, self.last
+
+    def representable(self, theta: Floats) -> Floats:
+        """The nearest θ for which the distribution can be computed."""
+        return theta
+
+    def spread(self, theta: Floats) -> Floats:
+        """About the outcome's standard deviation, and at least one count."""
+        return self.error(theta) * self.outcome_slope(theta) + self.discrete
+
+    def predictive_bulk(self, prior: "Distribution") -> tuple[float, float]:
+        """The centre and the spread of the outcomes when θ follows the prior."""
+        centre = np.asarray(prior.mean)
+        return float(self.outcome(centre)), math.hypot(self.spread(centre), self.n * prior.sd)
+
+    def reach(self, centre: Floats, unit: Floats, side: int, marks: Floats) -> Floats:
+        """How far to one side of `centre` a search goes that must see every feature of a rule."""
+        end = self.outcome_range[side > 0]
+        if math.isfinite(end):
+            return np.abs(end - centre)
+        return 1e5 * unit + 2 * (np.abs(centre) + np.abs(marks).max(initial=0))
+
+    def survey(self) -> Floats:
+        """Rising outcomes at every scale, on which a rule's jumps and corners are sought."""
+        steps = self.n * np.geomspace(1e-18, 1e18, 577)
+        return np.concatenate([-steps[::-1], [0], steps])
+
+    def density_corners(self, theta: Floats) -> Floats:
+        """For each θ, a row of outcomes other than its own at which the density is not smooth."""
+        return np.empty((len(theta), 0))
+
+    def log_likelihoods(self, outcomes: Floats, theta: Floats) -> Floats:
+        """A row for each θ and a column for each outcome, up to a constant in each column."""
+        # In an exponential family they are linear in the total, so two outcomes give them all.
+        low, high = self.window(theta, 1)
+        anchors = np.array([low.min(), high.max()])
+        start, end = self.log_density(anchors[:, None], theta)
+        first, last = self.total(anchors)
+        return start[:, None] + np.outer(
+            end - start, (self.total(outcomes) - first) / (last - first)
+        )
+
+    def likelihood_jumps(self, theta: Floats) -> Floats:
+        """The outcomes at which the likelihood of any of these θ jumps."""
+        return np.empty(0)
 
     def mle_moments(self, theta: FloatOrArray) -> tuple[Floats, Floats]:
         """The MLE's bias and variance."""
@@ -129,6 +191,12 @@ class Counts(Sampling):
     @abstractmethod
     def variance_slope(self, theta: FloatOrArray) -> FloatOrArray:
         """The derivative of one observation's variance."""
+
+    def survey(self) -> Floats:
+        last = min(self.last, 1e18)
+        steps = np.concatenate([np.arange(64), np.geomspace(64, max(last, 64), 256)])
+        even = np.linspace(0, min(last, 20 * self.n), 257)
+        return np.unique(np.clip(np.round([*steps, *even, *(last - steps)]), 0, last))
 
     def window(self, theta: FloatOrArray, depth: float = DEPTH) -> tuple[Floats, Floats]:
         reach = depth * self.n * self.error(theta) + depth**2 / 6 + 2
@@ -203,6 +271,27 @@ class ScaleFamily(Sampling):
 
     def outcome_slope(self, estimate: FloatOrArray) -> FloatOrArray:
         return 1 / estimate
+
+    def outcome_of_total(self, total: Floats) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.clip(np.log(self.model.mle(total)), self.first, self.last)
+
+    def representable(self, theta: Floats) -> Floats:
+        return np.clip(theta, 1e-100, 1e100)
+
+    def predictive_bulk(self, prior: "Distribution") -> tuple[float, float]:
+        low, centre, high = np.log(self.representable(prior.quantile([0.16, 0.5, 0.84])))
+        if high - low > 6:
+            # A vague prior's bulk is too wide to resolve its upper end, so that is the centre.
+            return math.log(prior.centre), 3.0
+        return centre, math.hypot((high - low) / 2, self.relative_error)
+
+    def reach(self, centre: Floats, unit: Floats, side: int, marks: Floats) -> Floats:
+        # A rule's fourth power does not yet overflow here.
+        return np.full(centre.shape, 130.0)
+
+    def survey(self) -> Floats:
+        return np.union1d(np.linspace(-130, 130, 261), np.linspace(-20, 20, 641)) + 1e-3
 
 
 def log_gamma_density(shape: float, gap: FloatOrArray) -> Floats:

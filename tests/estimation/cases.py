@@ -9,14 +9,18 @@ from core import (
     BinomialModel,
     ExponentialModel,
     Gamma,
+    InverseGamma,
     LinexLoss,
     LogitSquaredLoss,
     LogSquaredLoss,
     Normal,
     NormalModel,
+    Pareto,
     PoissonModel,
     QuantileLoss,
     SquaredLoss,
+    UniformModel,
+    VarianceModel,
     ZeroOneLoss,
 )
 
@@ -26,6 +30,10 @@ MODELS = {
     "poisson": (PoissonModel(5), Gamma(2, 1)),
     "normal": (NormalModel(4, 2), Normal(1, 0.5)),
     "exponential": (ExponentialModel(5), Gamma(3, 2)),
+}
+EVERY_MODEL = MODELS | {
+    "uniform": (UniformModel(5), Pareto(6, 1)),
+    "variance": (VarianceModel(8), InverseGamma(6, 5)),
 }
 LOSSES = {
     "squared": SquaredLoss(),

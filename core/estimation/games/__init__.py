@@ -1,4 +1,4 @@
-"""Numerical minimax: nature picks θ from a range, and the statistician picks a rule.
+"""Minimax as a game: nature picks θ from a range, and the statistician picks a rule.
 
-Each solver returns a `Play`: a rule, a prior, and the bounds on the game's value that they give.
+Each solver returns a `Certificate`: a rule, a prior, and the bounds that they put on the value.
 """

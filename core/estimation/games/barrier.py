@@ -1,6 +1,7 @@
 """Minimise the largest of several risks, by a primal-dual interior-point method.
 
-The multipliers of the risks sum to 1, and are a least favourable prior.
+The multipliers of the risks sum to 1, and are a least favourable prior. Each step has a predictor
+and a corrector, as in Mehrotra (1992).
 """
 
 import math
@@ -28,7 +29,7 @@ def equalise(
     start: Floats,
     progress: Progress,
     *,
-    reach: float = math.inf,
+    reach: Floats | float = math.inf,
     rising_within: tuple[float, float] | None = None,
     gap_push: Floats | float = 1.0,
     tolerance: float = 1e-7,

@@ -1,16 +1,13 @@
 """The Bayes risks of the priors that the solvers find."""
 
-import math
-
 import numpy as np
 from numpy.polynomial import legendre
 
-from ...probability.losses import AbsoluteLoss
-from ...probability.models.exponential import WaitingTimes
+from ...probability.distributions.atoms import Atoms
 from ...probability.sampling import DEPTH
 from ...types import Floats, Ints
-from ..averaging import DiscretePrior
-from .play import DensityPrior, Game
+from ..priors import DensityPrior, DiscretePrior
+from .game import Game
 
 _DEPTH, _LATTICE = 7.0, 800
 # The lattice under each posterior errs by less than this share.
@@ -18,20 +15,21 @@ _ALLOWANCE = 1e-5
 
 
 def least_on_counts(game: Game, prior: DiscretePrior) -> float:
-    """Absolute loss. The median rises, so the sum can stop once it is at an end of the prior."""
-    law, theta, weights = game.law, prior.support, prior.weights
+    """For a cornered loss. The action rises, so the sum can stop once it is at an end."""
+    sampling, theta, weights = game.sampling, prior.support, prior.weights
     (first, last), (least, most) = game.free_counts, game.outcomes(DEPTH)
     for more in (0, 10, 100, 1000, 10_000):
         outcomes = np.arange(
             max(first - more, min(first, least)), min(last + more, max(last, most)) + 1.0
         )
         near = _near(game, theta, outcomes)
-        joint = np.exp(law.log_density(outcomes[:, None], theta[near])) * weights[near]
-        total, left_out = _least_absolute(theta[near], joint).sum(), 0.0
+        joint = np.exp(sampling.log_density(outcomes[:, None], theta[near])) * weights[near]
+        actions, least_losses = _least(game, theta[near], joint)
+        total, left_out = least_losses.sum(), 0.0
         for end, upper in ((0, False), (-1, True)):
-            beyond = law.tail(outcomes[end] - (not upper), theta, upper) * weights
-            if 2 * joint[end, end] >= joint[end].sum():
-                total += beyond @ np.abs(theta - theta[end])
+            beyond = sampling.tail(outcomes[end] - (not upper), theta, upper) * weights
+            if actions[end] == theta[end] and joint[end].any():
+                total += beyond @ game.loss(theta, theta[end])
             else:
                 left_out += beyond.sum()
         if left_out < 1e-8:
@@ -41,9 +39,9 @@ def least_on_counts(game: Game, prior: DiscretePrior) -> float:
 
 def _near(game: Game, theta: Floats, outcomes: Floats) -> Ints:
     """For each outcome, a run of the points that holds all those likely to give it."""
-    law = game.law
-    centre = law.to_errors(np.clip(law.estimate(outcomes), theta[0], theta[-1]))
-    start, end = np.searchsorted(law.to_errors(theta), [centre - _DEPTH, centre + _DEPTH])
+    sampling = game.sampling
+    centre = sampling.to_errors(np.clip(sampling.estimate(outcomes), theta[0], theta[-1]))
+    start, end = np.searchsorted(sampling.to_errors(theta), [centre - _DEPTH, centre + _DEPTH])
     length = max(np.max(end - start), 1)
     return np.minimum(start, len(theta) - length)[:, None] + np.arange(length)
 
@@ -53,25 +51,22 @@ def least_on_density(game: Game, prior: DensityPrior) -> float:
     outcomes, steps = gauss_panels([_panels(game, prior)], 3)
     _, theta, mass = _posteriors(game, prior, outcomes, _LATTICE)
     marginal = mass.sum(axis=1)
-    if isinstance(game.loss, AbsoluteLoss):
-        least = _least_absolute(theta, mass)
-    else:
-        offsets = theta - theta[:, _LATTICE // 2, None]
-        means = (mass * offsets).sum(axis=1) / (marginal + math.ulp(0))
-        least = (mass * (offsets - means[:, None]) ** 2).sum(axis=1)
+    least = _least(game, theta, mass)[1]
     return float(steps @ least / (steps @ marginal)) * (1 - _ALLOWANCE)
 
 
-def between_medians(game: Game, prior: DensityPrior) -> DiscretePrior:
-    """The prior with its mass gathered midway between the posterior medians of the counts.
+def between_actions(game: Game, prior: DensityPrior) -> DiscretePrior:
+    """The prior with its mass gathered midway between the posterior quantiles of the counts.
 
-    The medians stay as they were, and their absolute risk has its crests at the new points.
+    The quantiles stay as they were, and their risk has its crests at the new points.
     """
     first, last = game.free_counts
     edges, _, mass = _posteriors(game, prior, np.arange(first, last + 1.0), 100)
-    below = np.cumsum(mass, axis=1)
-    medians = [np.interp(row[-1] / 2, row[:-1], at) for row, at in zip(below, edges, strict=True)]
-    cuts = np.unique([game.low, *medians, game.high])
+    below, level = np.cumsum(mass, axis=1), game.loss.quantile
+    actions = [
+        np.interp(row[-1] * level, row[:-1], at) for row, at in zip(below, edges, strict=True)
+    ]
+    cuts = np.unique([game.low, *actions, game.high])
     middles = (cuts[1:] + cuts[:-1]) / 2
     weights = np.diff(cuts) * np.interp(middles, prior.points, prior.density)
     weights = np.pad(weights, 1, constant_values=tuple(prior.end_weights))
@@ -83,29 +78,29 @@ def _posteriors(
     game: Game, prior: DensityPrior, outcomes: Floats, cells: int
 ) -> tuple[Floats, Floats, Floats]:
     """A row an outcome: the cells' edges, then θ and joint mass, the range's ends included."""
-    law = game.law
-    centre = np.clip(law.estimate(outcomes), game.low, game.high)
-    z = (law.to_errors(centre) - law.to_errors(game.low))[:, None]
+    sampling = game.sampling
+    centre = np.clip(sampling.estimate(outcomes), game.low, game.high)
+    z = (sampling.to_errors(centre) - sampling.to_errors(game.low))[:, None]
     start, end = np.maximum(z - _DEPTH, 0), np.minimum(z + _DEPTH, game.width)
     edges = game.theta(start + (end - start) * np.linspace(0, 1, cells + 1))
     middles = (edges[:, 1:] + edges[:, :-1]) / 2
     theta = np.pad(middles, ((0, 0), (1, 1)), constant_values=(game.low, game.high))
     mass = np.diff(edges) * np.interp(middles, prior.points, prior.density)
     mass = np.pad(mass, ((0, 0), (1, 1)), constant_values=tuple(prior.end_weights))
-    return edges, theta, mass * np.exp(law.log_density(outcomes[:, None], theta))
+    return edges, theta, mass * np.exp(sampling.log_density(outcomes[:, None], theta))
 
 
-def _least_absolute(theta: Floats, mass: Floats) -> Floats:
-    """Each row's sum of mass × distance from the row's weighted median."""
-    below = np.cumsum(mass, axis=1)
-    middle = np.argmax(below >= below[:, -1:] / 2, axis=1)
-    return np.einsum("ij,ij->i", mass, np.abs(theta - theta[np.arange(len(theta)), middle, None]))
+def _least(game: Game, theta: Floats, mass: Floats) -> tuple[Floats, Floats]:
+    """Each row's Bayes action on the loss's scale, and the sum of its masses times their losses."""
+    shares = (mass.T + 1e-300) / (mass.T + 1e-300).sum(axis=0)
+    actions = game.loss.bayes_on_scale(Atoms(theta.T, shares, game.sampling.model.support))
+    return actions, np.einsum("ij,ij->i", mass, game.loss.on_scale(theta, actions[:, None]))
 
 
 def _panels(game: Game, prior: DensityPrior) -> Floats:
-    """Outcomes that cut the predictive law into smooth pieces, close about the prior's corners."""
-    law, points = game.law, prior.points
-    z = law.to_errors(points) - law.to_errors(game.low)
+    """Outcomes that cut the predictive density into smooth pieces, close to the prior's corners."""
+    sampling, points = game.sampling, prior.points
+    z = sampling.to_errors(points) - sampling.to_errors(game.low)
     cells = np.diff(z)
     mass = np.diff(points) * (prior.density[1:] + prior.density[:-1])
     marks = [z]
@@ -113,9 +108,9 @@ def _panels(game: Game, prior: DensityPrior) -> Floats:
         wide = (cells > 1.6 * away) & (mass > 1e-6)
         near = np.minimum(away, cells[wide] / 2)
         marks += [z[:-1][wide] + near, z[1:][wide] - near]
-    inner = law.outcome(game.theta(np.sort(np.concatenate(marks))))
+    inner = sampling.outcome(game.theta(np.sort(np.concatenate(marks))))
     # The median leaves an end of the range with a corner, far out if the outcomes' tail is long.
-    panels = 80 if isinstance(law, WaitingTimes) and law.n < 10 else 24
+    panels = 80 if sampling.scale and sampling.n < 10 else 24
     (first, last), outward = game.outcomes(_DEPTH), np.linspace(0, 1, panels) ** 2
     outer = [inner[0] + (first - inner[0]) * outward, inner[-1] + (last - inner[-1]) * outward]
     return np.unique(np.concatenate([inner, *outer]))

@@ -50,6 +50,8 @@ class Distribution(ABC):
     support: tuple[float, float]
     # Whether the density has one peak, which allows a quicker search for the `hdi`.
     unimodal: ClassVar[bool] = False
+    # Whether `log_mgf` is quick and holds for any t, as the default by quadrature does not.
+    closed_form_mgf: ClassVar[bool] = False
 
     @abstractmethod
     def logpdf(self, x: FloatOrArray) -> Floats:
@@ -154,6 +156,12 @@ class Distribution(ABC):
             terms = np.where(weights > 0, weights * values, 0.0)
             far = np.where((weights < _FAR_WEIGHT) | (np.abs(values) > _FAR_VALUE), terms, 0.0)
             diverges = np.abs(far).sum(axis=0) > 1e-6 * np.abs(terms).sum(axis=0)
+            # Floats stop 10⁻¹⁶ short of a finite upper end, too soon for the test above.
+            at_end = (nodes > self.support[1] * (1 - 1e-13)) & (np.abs(values) > 1e9)
+            diverges |= np.abs(np.where(at_end, terms, 0)).sum(axis=0) > 0.1 * np.abs(terms).sum(
+                axis=0
+            )
+            far = np.where(at_end, terms, far)
             return np.where(diverges, far.sum(axis=0) * np.inf, terms.sum(axis=0))[()]
 
     def quadrature(self, breaks: Sequence[FloatOrArray] = ()) -> tuple[Floats, Floats]:
@@ -162,7 +170,7 @@ class Distribution(ABC):
         Gauss-Legendre panels run between quantiles, on the link scale. Each panel's weights are
         scaled to its exact probability, so mass nearer to an end than any float is not lost.
         """
-        link, marks = self._panels
+        link, marks, _ = self._panels
         given = [np.clip(link.position(np.asarray(x)), marks[0], marks[-1]) for x in breaks]
         edges = np.sort(np.broadcast_arrays(*marks, *given), axis=0)
         theta = link.theta(edges)
@@ -175,6 +183,11 @@ class Distribution(ABC):
         shares = (np.exp(levels - levels.max(axis=0)).T * _WEIGHTS).T
         weights = shares * (np.maximum(mass, 0) / shares.sum(axis=0))
         return nodes.reshape(-1, *edges.shape[1:]), weights.reshape(-1, *edges.shape[1:])
+
+    def across_bulk(self, shares: Floats) -> Floats:
+        """θ at these shares of the way, on the link scale, between the two tails of 10⁻¹²."""
+        link, _, (low, high) = self._panels
+        return link.theta(low + shares * (high - low))
 
     def shortfall(self, x: FloatOrArray) -> Floats:
         """E[(mean − θ); θ < x], from which absolute and quantile losses follow."""
@@ -239,8 +252,8 @@ class Distribution(ABC):
         return points[np.isfinite(points)]
 
     @functools.cached_property
-    def _panels(self) -> tuple[link_scale.Link, Floats]:
-        """A link, and the rising edges of the quadrature's panels on its scale."""
+    def _panels(self) -> tuple[link_scale.Link, Floats, Floats]:
+        """A link, and on its scale the edges of the quadrature's panels and of the bulk."""
         median = np.asarray(self.median)
         levels = scipy.special.ndtr(-_SCORES).reshape(-1, *[1] * median.ndim)
         with np.errstate(over="ignore", divide="ignore"):
@@ -249,7 +262,7 @@ class Distribution(ABC):
         marks = link.position(np.concatenate([lower, median[None], upper]))
         # A tiny shape parameter spreads the quantiles over hundreds of units of the link scale.
         extra = np.clip(link.bends(marks[len(lower) + 3]), marks[0], marks[-1])
-        return link, np.sort(np.concatenate([marks, extra]), axis=0)
+        return link, np.sort(np.concatenate([marks, extra]), axis=0), marks[[6, -7]]
 
     def _variance_of(self, function: Callable[[Floats], Floats], mean: FloatOrArray) -> Floats:
         spread = self.expect(lambda theta: (function(theta) - mean) ** 2)

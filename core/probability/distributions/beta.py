@@ -30,6 +30,7 @@ class Beta(Distribution):
     a: FloatOrArray
     b: FloatOrArray
     support = (0.0, 1.0)
+    closed_form_mgf = True
     unimodal = True
 
     def __post_init__(self) -> None:

@@ -31,6 +31,7 @@ class Gamma(Distribution):
     shape: FloatOrArray
     rate: FloatOrArray
     support = (0.0, math.inf)
+    closed_form_mgf = True
     unimodal = True
 
     def __post_init__(self) -> None:

@@ -33,6 +33,7 @@ class Normal(Distribution):
     mean: FloatOrArray = field()
     sd: FloatOrArray = field()
     support = (-math.inf, math.inf)
+    closed_form_mgf = True
 
     def __post_init__(self) -> None:
         checks.settle(

@@ -58,8 +58,8 @@ class Model(ABC, Generic[Family]):
         The names of the model, of θ and of the total.
     family : type
         The class of the conjugate priors.
-    discrete, additive : bool
-        Whether the total is a count, and whether it is the sum of the observations.
+    discrete, additive, sufficient : bool
+        Whether the total is a count, is the sum of the observations, and holds all that they say.
     jeffreys_shape : float
         The `shape` of Jeffreys' prior, as in `Improper`.
     """
@@ -71,6 +71,7 @@ class Model(ABC, Generic[Family]):
     family: ClassVar[type[Distribution]]
     discrete: ClassVar[bool] = False
     additive: ClassVar[bool] = True
+    sufficient: ClassVar[bool] = True
     jeffreys_shape: ClassVar[float] = 0.5
 
     def __post_init__(self) -> None:
@@ -109,6 +110,15 @@ class Model(ABC, Generic[Family]):
     def total_for(self, mle: FloatOrArray) -> FloatOrArray:
         """The inverse of `mle`."""
         return mle * self.n
+
+    def symbols(self, total: Floats) -> dict[str, FloatOrArray]:
+        """The quantities that a typed rule may use."""
+        symbols: dict[str, FloatOrArray] = {"x": total, "n": self.n, "mle": self.mle(total)}
+        return {**symbols, "xbar": total / self.n} if self.additive else symbols
+
+    def through_sample_mean(self) -> "Model[Family]":
+        """The model as a rule sees it that uses the sample mean alone."""
+        return self
 
     def unbiased_pull(self) -> float:
         """The best unbiased estimate is (1 − this)·MLE."""
@@ -184,8 +194,8 @@ class Model(ABC, Generic[Family]):
         """The w in: posterior mean = w·MLE + (1 − w)·prior mean, for an additive model."""
         return self.n / (self.n + self.prior_worth(prior))
 
-    def mean_line(self, prior: Family) -> tuple[float, float] | None:
-        """(pull, offset), if the posterior mean is (1 − pull)·MLE + offset."""
+    def mean_line(self, prior: Family) -> tuple[float, float, float] | None:
+        """(weight, 1 − weight, offset), if the posterior mean is weight·MLE + offset."""
         return None
 
     def posterior_bends(self, prior: Family) -> list[float]:
@@ -267,7 +277,8 @@ def require_proper(parameter: FloatOrArray, need: str) -> None:
 
 def sampling_law(model: Model[Any]) -> Sampling:
     """The distribution of the data given θ, for an argument that should be a model."""
-    checks.require_kind("model", model, Model, "BinomialModel(20)")
+    if not isinstance(model, Model):
+        raise checks.wrong_kind("model", model, "BinomialModel(20)")
     return model.sampling
 
 

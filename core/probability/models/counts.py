@@ -23,32 +23,28 @@ class CountModel(Model[Family]):
     def log_unit_variance(self, prior: OnLinkScale, t: Floats) -> FloatOrArray:
         return -prior.log_stretch(t)
 
-    def mean_line(self, prior: Family) -> tuple[float, float]:
+    def mean_line(self, prior: Family) -> tuple[float, float, float]:
         worth = float(self.prior_worth(prior))
-        return worth / (worth + self.n), worth / (worth + self.n) * float(prior.mean)
+        pull = worth / (worth + self.n)
+        return self.n / (worth + self.n), pull, pull * float(prior.mean)
 
     def expected_variance(self, prior: Family) -> float:
-        return float(prior.variance) * self.mean_line(prior)[0]
+        return float(prior.variance) * self.mean_line(prior)[1]
 
     def predictive_mean(self, prior: Family) -> float:
         return float(self.n * prior.mean)
 
     def predictive_expect(self, prior: Family, value: Callable[[Floats], Floats]) -> Floats:
-        return self.predictive_sum(prior, lambda x: np.exp(self.log_evidence(prior, x)) * value(x))
+        """A Poisson total's tail is geometric. The middle of a long sum is taken as an integral."""
 
-    def predictive_sum(
-        self, prior: Family, term: Callable[[Floats], Floats], reach: float = 45
-    ) -> Floats:
-        """Σ term(total) over the totals that the prior makes possible.
+        def term(totals: Floats) -> Floats:
+            return np.exp(self.log_evidence(prior, totals)) * value(totals)
 
-        A Poisson total's tail is geometric, and is followed until it has fallen by e^`reach`. The
-        middle of a long sum is taken as an integral.
-        """
         mean = self.predictive_mean(prior)
         sd = float(prior.sd) * math.sqrt(self.n * (self.n + self.prior_worth(prior)))
         last = self.n * self.support[1]
         if math.isinf(last):
-            last = float(math.ceil(mean + 12 * sd + reach * (1 + sd * sd / mean)))
+            last = float(math.ceil(mean + 12 * sd + 45 * (1 + sd * sd / mean)))
         if last <= _LONGEST_SUM:
             return term(np.arange(last + 1.0)).sum(axis=-1)
         head = np.arange(_LONGEST_SUM / 4)

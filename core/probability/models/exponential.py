@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from ... import checks
@@ -113,6 +114,9 @@ class WaitingTimes(ScaleFamily):
         below = log_gamma_reach(self.n, depth)[1]
         above = log_gamma_reach(max(self.n - 2, 0.35), depth)[0]
         return np.log(theta) - below, np.minimum(np.log(theta) + above, self.last)
+
+    def upper_quantile(self, tail: Floats, theta: Floats) -> Floats:
+        return np.log(self.n * theta) - np.log(scipy.special.gammaincinv(self.n, tail))
 
     def draw(self, theta: float, size: int, generator: np.random.Generator) -> Floats:
         return math.log(theta) - np.log(generator.gamma(self.n, 1 / self.n, size))

@@ -78,6 +78,9 @@ class NormalModel(Model[Normal]):
     def check_values(cls, values: Floats) -> None:
         checks.finite("values", values)
 
+    def symbols(self, total: Floats) -> dict[str, FloatOrArray]:
+        return {**super().symbols(total), "sigma": self.sd}
+
     def log_unit_variance(self, prior: OnLinkScale, t: Floats) -> FloatOrArray:
         return 2 * math.log(self.sd)
 
@@ -124,6 +127,9 @@ class Measurements(Sampling):
 
     def tail(self, outcome: FloatOrArray, theta: FloatOrArray, upper: bool) -> Floats:
         return scipy.special.ndtr((outcome / self.n - theta) / (-self.sd if upper else self.sd))
+
+    def upper_quantile(self, tail: Floats, theta: Floats) -> Floats:
+        return self.n * (theta - self.sd * scipy.special.ndtri(tail))
 
     def draw(self, theta: float, size: int, generator: np.random.Generator) -> Floats:
         return self.n * generator.normal(theta, self.sd, size)

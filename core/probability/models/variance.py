@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from ... import checks
@@ -95,11 +96,13 @@ class VarianceModel(Model[InverseGamma]):
     def log_unit_variance(self, prior: OnLinkScale, t: Floats) -> FloatOrArray:
         return math.log(2)
 
-    def mean_line(self, prior: InverseGamma) -> tuple[float, float] | None:
-        size = float(2 * prior.shape + self.n - 3)
-        return (
-            (float(2 * prior.shape - 3) / size, float(2 * prior.scale) / size) if size > 0 else None
-        )
+    def mean_line(self, prior: InverseGamma) -> tuple[float, float, float] | None:
+        extra = float(2 * prior.shape - 3)
+        size = self.n + extra
+        return (self.n / size, extra / size, float(2 * prior.scale) / size) if size > 0 else None
+
+    def least_total(self, prior: InverseGamma) -> FloatOrArray:
+        return 1e-200 * prior.scale
 
     def unbiased_pull(self) -> float:
         return -1 / (self.sampling.n - 1)
@@ -121,6 +124,8 @@ class VarianceModel(Model[InverseGamma]):
 class SumsOfSquares(ScaleFamily):
     """S/(2θ) follows a Gamma distribution, whose shape is half the degrees of freedom."""
 
+    exponential_tail = True
+
     def __init__(self, model: VarianceModel) -> None:
         super().__init__(model)
         checks.require("n", self.n, self.n >= 2, "at least 2: one measurement shows no spread")
@@ -141,6 +146,9 @@ class SumsOfSquares(ScaleFamily):
         below, above = log_gamma_reach(self.shape, depth)
         centre = np.log(theta) + self.log_mean
         return np.maximum(centre - below, self.first), centre + above + 1 / self.shape
+
+    def upper_quantile(self, tail: Floats, theta: Floats) -> Floats:
+        return np.log(2 * theta / self.n * scipy.special.gammainccinv(self.shape, tail))
 
     def draw(self, theta: float, size: int, generator: np.random.Generator) -> Floats:
         return np.log(generator.gamma(self.shape, 2 * theta / self.n, size))

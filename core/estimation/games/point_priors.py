@@ -1,33 +1,34 @@
-"""Squared loss. The least favourable prior has finitely many points, and the rule is its mean.
+"""Smooth convex losses: squared on any scale, and LINEX.
 
-The game is solved on a grid of θ, which then gains the peaks of the rule's risk until none is left
-above the level.
+On a bounded range the least favourable prior has finitely many points (Ghosh 1964), and the minimax
+rule is its Bayes rule. The game is solved on a grid of θ, which then gains the peaks of the rule's
+risk until none is left above the level, as in Remez's exchange algorithm.
 """
 
 import math
 
 import numpy as np
 
-from ...probability.models.normal import Measurements
+from ...probability.distributions.atoms import Atoms
+from ...probability.losses import SquaredLoss
 from ...probability.numerics import highest, peaks
 from ...probability.sampling import DEPTH
 from ...types import Floats
-from ..averaging import DiscretePrior, PosteriorMeanRule, bayes_risk
-from ..frequentist import RiskFunction
+from ..priors import DiscretePrior
+from ..risks import RiskFunction, bayes_risk
+from ..rules import BayesRule, PosteriorMeanRule
 from .barrier import Risks, equalise
-from .play import Game, Play
+from .game import Certificate, Game
 
 _MOST_COUNTS, _ROUNDS, _GAP = 230, 6, 1e-6
 
 
 def suits(game: Game) -> bool:
     """Whether the prior has few points. It fills the range only if the noise is even."""
-    return game.width <= (
-        60 if isinstance(game.law, Measurements) else 110 if game.law.discrete else 150
-    )
+    return game.width <= (110 if game.sampling.discrete else 60)
 
 
-def solve(game: Game) -> Play:
+def solve(game: Game) -> Certificate:
     lattice, width = _Lattice(game), game.width
     spacing = min(width / 8, 0.5 if width < 40 else 0.8)
     base = np.linspace(0, width, math.ceil(width / spacing) + 1)
@@ -54,26 +55,30 @@ def solve(game: Game) -> Play:
     gathered = _gathered(prior, fine_theta[peaks(-curve)])
     actions, gathered_lower = lattice.bayes(gathered)
     gathered_upper = lattice.risks(actions, fine_theta, fine_mass).max()
-    rule = PosteriorMeanRule(gathered if gathered_upper < lower * (1 + 10 * _GAP) else prior)
+    rule = BayesRule(gathered if gathered_upper < lower * (1 + 10 * _GAP) else prior, game.loss)
     prior = gathered if gathered_lower > lower * (1 - 10 * _GAP) else prior
-    lower = bayes_risk(game.law.model, PosteriorMeanRule(prior), game.loss, prior)
-    exact, grid = RiskFunction(game.law.model, rule, game.loss), fine_theta[::3]
-    return Play(rule, highest(exact, grid, exact(grid), len(grid))[1], prior, lower)
+    lower = bayes_risk(game.sampling.model, BayesRule(prior, game.loss), game.loss, prior)
+    exact, grid = RiskFunction(game.sampling.model, rule, game.loss), fine_theta[::3]
+    named = PosteriorMeanRule(rule.prior) if game.loss == SquaredLoss() else rule
+    return Certificate(named, highest(exact, grid, exact(grid), len(grid))[1], prior, lower)
 
 
 class _Lattice:
     """The outcomes: every count if they are few, and otherwise nodes of the trapezoid rule."""
 
     def __init__(self, game: Game) -> None:
-        self.law = law = game.law
+        self.sampling = sampling = game.sampling
+        self.loss = game.loss
         first, last = game.outcomes(DEPTH)
-        if law.discrete and last - first <= _MOST_COUNTS:
+        if sampling.discrete and last - first <= _MOST_COUNTS:
             outcomes = np.arange(first, last + 1)
             self.steps = np.ones(len(outcomes))
         else:
-            start, end = law.to_errors(law.estimate(np.array([first, last])))
-            z = np.linspace(start, end, 2 * math.ceil((end - start) * min(5, 3 + 2 / law.n)) + 1)
-            both = law.outcome(law.from_errors(z))
+            start, end = sampling.to_errors(sampling.estimate(np.array([first, last])))
+            z = np.linspace(
+                start, end, 2 * math.ceil((end - start) * min(5, 3 + 2 / sampling.n)) + 1
+            )
+            both = sampling.outcome(sampling.from_errors(z))
             outcomes, self.steps = both[1::2], np.diff(both[::2])
             # Near the ends of the counts this is rough, but no risk is high there.
             outcomes[[0, -1]] = first, last
@@ -82,39 +87,45 @@ class _Lattice:
         self.outcomes, self.steps = outcomes[likely], self.steps[likely]
 
     def mass(self, theta: Floats) -> Floats:
-        mass = np.exp(self.law.log_density(self.outcomes, theta[:, None])) * self.steps
+        mass = np.exp(self.sampling.log_density(self.outcomes, theta[:, None])) * self.steps
         # Far smaller numbers would turn subnormal, and slow, in matrix products.
         mass = np.maximum(mass, 1e-60)
         return mass / mass.sum(axis=1, keepdims=True)
 
     def risks(self, actions: Floats, theta: Floats, mass: Floats | None = None) -> Floats:
         mass = self.mass(theta) if mass is None else mass
-        return np.einsum("ij,ij->i", mass, (actions - theta[:, None]) ** 2)
+        return np.einsum("ij,ij->i", mass, self.loss.on_scale(theta[:, None], actions))
 
     def bayes(self, prior: DiscretePrior) -> tuple[Floats, float]:
-        """The posterior means, and their Bayes risk."""
+        """The Bayes actions on the loss's scale, and their Bayes risk."""
         mass, theta, weights = self.mass(prior.support), prior.support, prior.weights
-        actions = (weights * theta) @ mass / (weights @ mass)
+        joint = weights[:, None] * mass
+        after = Atoms(theta[:, None], joint / joint.sum(axis=0), self.sampling.model.support)
+        actions = self.loss.bayes_on_scale(after)
         return actions, float(weights @ self.risks(actions, theta, mass))
 
 
 def _weights(game: Game, lattice: _Lattice, theta: Floats, done: int) -> Floats:
     """The least favourable prior on these points."""
-    mass, scaled = lattice.mass(theta), (theta - game.noisiest) / game.unit
+    loss, unit, truth = game.loss, game.scaled_unit, theta[:, None]
+    mass, origin = lattice.mass(theta) / game.unit_loss, loss.scale(np.array(game.noisiest))
 
-    def risks(actions: Floats) -> Risks:
-        errors = actions - scaled[:, None]
-        pull = mass * errors
-        return Risks(np.einsum("ij,ij->i", pull, errors), 2 * pull, lambda w: 2 * w @ mass)
+    def risks(steps: Floats) -> Risks:
+        actions = origin + unit * steps
+        slopes, curvatures = loss.derivatives(truth, actions)
+        values = np.einsum("ij,ij->i", mass, loss.on_scale(truth, actions))
+        return Risks(values, unit * mass * slopes, lambda w: unit**2 * w @ (mass * curvatures))
 
-    even = np.gradient(game.law.to_errors(theta)) + 1e-9 * game.width
-    start = (even * scaled) @ mass / (even @ mass)
-    return equalise(risks, start, game.stage(done, _ROUNDS), settled=1e-5)[1]
+    even = np.gradient(game.sampling.to_errors(theta)) + 1e-9 * game.width
+    start = (lattice.bayes(DiscretePrior(theta, even / even.sum()))[0] - origin) / unit
+    # An exponential penalty is only trusted to its quadratic model over a short step.
+    reach = 1 / abs(loss.tilt * unit) if loss.tilt else math.inf
+    return equalise(risks, start, game.stage(done, _ROUNDS), reach=reach, settled=1e-5)[1]
 
 
 def _envelope(prior: DiscretePrior, game: Game, base: Floats) -> Floats:
     """The largest weight within two standard errors of each base point."""
-    z = game.law.to_errors(prior.support) - game.law.to_errors(game.low)
+    z = game.sampling.to_errors(prior.support) - game.sampling.to_errors(game.low)
     return np.max(prior.weights * (np.abs(z - base[:, None]) < 2), axis=1)
 
 

@@ -1,0 +1,72 @@
+"""Priors that are not conjugate: the forms that a least favourable prior takes."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import checks
+from ..errors import InputError
+from ..probability.distributions.atoms import Atoms
+from ..probability.sampling import Sampling
+from ..types import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class DiscretePrior:
+    """A prior on finitely many values of θ.
+
+    Parameters
+    ----------
+    support : array
+        The values of θ.
+    weights : array
+        Their probabilities, which sum to 1.
+    """
+
+    support: Floats
+    weights: Floats
+
+    def __post_init__(self) -> None:
+        support = checks.vector("support", self.support)
+        weights = checks.non_negative("weights", checks.vector("weights", self.weights))
+        if len(weights) != len(support) or not math.isclose(weights.sum(), 1):
+            raise InputError("weights", "must be one a point, and sum to 1")
+        checks.settle(self, support=support, weights=weights)
+
+    def posterior(self, sampling: Sampling, outcomes: Floats) -> Atoms:
+        """The posterior after each of a list of outcomes."""
+        order = np.argsort(self.support)
+        order = order[self.weights[order] > 0]
+        theta, (least, most) = self.support[order], sampling.model.support
+        inside = np.clip(theta, least + 1e-300, np.nextafter(most, 0))
+        logs = sampling.log_likelihoods(outcomes, inside) + np.log(self.weights[order, None])
+        # Far smaller numbers would turn subnormal, and slow.
+        weights = np.exp(np.maximum(logs - logs.max(axis=0), -600))
+        return Atoms(theta[:, None], weights / weights.sum(axis=0), (least, most))
+
+    def moved(self, centre: float, scale: float, ends: Floats) -> "DiscretePrior":
+        """The prior of centre + scale·θ, kept within `ends` against rounding."""
+        return DiscretePrior(np.clip(centre + scale * self.support, *ends), self.weights)
+
+
+@dataclass(frozen=True, eq=False)
+class DensityPrior:
+    """A prior with a piecewise linear density, and a point mass at each end.
+
+    Parameters
+    ----------
+    points, density : array
+        Rising values of θ, and the density at each.
+    end_weights : array
+        The probabilities of the first and the last point.
+    """
+
+    points: Floats
+    density: Floats
+    end_weights: Floats
+
+    def moved(self, centre: float, scale: float, ends: Floats) -> "DensityPrior":
+        """The prior of centre + scale·θ, kept within `ends` against rounding."""
+        points = np.clip(centre + scale * self.points, *ends)
+        return DensityPrior(points, self.density / scale, self.end_weights)

@@ -1,0 +1,15 @@
+"""The risk R(θ, d) = E L(θ, d(X)), and its average over a prior."""
+
+from .bayes import average_risk, bayes_risk
+from .function import RiskFunction, bias_and_variance, checked_loss, risk
+from .outcomes import UndefinedRiskError
+
+__all__ = [
+    "RiskFunction",
+    "UndefinedRiskError",
+    "average_risk",
+    "bayes_risk",
+    "bias_and_variance",
+    "checked_loss",
+    "risk",
+]

@@ -1,0 +1,22 @@
+"""Decision rules: each turns a model's statistic into an estimate of θ."""
+
+from .base import Line, Rule
+from .bayes import BayesRule, PosteriorMeanRule
+from .standard import MLE, BestUnbiased, Constant, InterpolatedRule, LinearRule, TableRule
+from .typed import FormulaRule, RuleLike, as_rule
+
+__all__ = [
+    "MLE",
+    "BayesRule",
+    "BestUnbiased",
+    "Constant",
+    "FormulaRule",
+    "InterpolatedRule",
+    "Line",
+    "LinearRule",
+    "PosteriorMeanRule",
+    "Rule",
+    "RuleLike",
+    "TableRule",
+    "as_rule",
+]
