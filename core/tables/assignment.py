@@ -13,7 +13,7 @@ from itertools import islice
 import numpy as np
 
 from ..results import Result
-from .headings import SAME, SAME_BUT_FILLERS, names_ratio, naming_score
+from .headings import SAME, SAME_BUT_FILLERS, denies_amount, naming_score
 from .profiles import Profile, mostly
 from .reading import Reading
 from .roles import Role
@@ -127,7 +127,7 @@ class _Search:
             if name in self.given.values() or not profile.heading:
                 continue
             able = [role for role in self.roles if self.fit[role.key][name] > Fit.IMPOSSIBLE]
-            if names_ratio(profile.heading):
+            if denies_amount(profile.heading):
                 able = [role for role in able if role.kind not in _AMOUNTS]
             scores = {role.key: naming_score(profile.heading, role.names) for role in able}
             for key, score in scores.items():
@@ -282,7 +282,7 @@ def _number_fit(role: Role, profile: Profile) -> Fit:
         or (profile.is_counter and role.kind != "time")
         or (role.kind == "time" and numbers.size > 2 and np.ptp(numbers) == 0)
         or (role.kind == "count" and not profile.is_whole)
-        or (role.kind in _AMOUNTS and names_ratio(profile.heading))
+        or (role.kind in _AMOUNTS and denies_amount(profile.heading))
         or (role.never_negative and not mostly(numbers >= 0))
         or (role.fits is not None and not role.fits(numbers))
     ):

@@ -22,7 +22,11 @@ _RECORDS = {
     "row", "record", "subject", "subj", "participant", "respondent", "patient", "run", "order",
     "unnamed",
 }  # fmt: skip
-_RATIOS = {"pct", "percent", "percentage", "rate", "ratio", "share", "per", "avg", "average"}
+_DERIVED = {
+    "pct", "percent", "percentage", "rate", "ratio", "share", "per", "avg", "average", "mean",
+    "median", "sd", "std", "stdev", "deviation", "se", "sem", "variance",
+}  # fmt: skip
+_POSITIONS = {"year", "month", "week", "day", "hour", "age", "rank", "min", "max"}
 _NUMBERINGS = {
     "#", "no", "nr", "num", "number", "index", "idx", "code", "key", "sample", "obs", "case",
     "seq",
@@ -69,10 +73,11 @@ def _best_score(heading: str, names: tuple[str, ...]) -> int:
     return max((_score(heading, found, in_full, name) for name in names), default=0)
 
 
-def names_ratio(heading: str) -> bool:
-    """Such as "Conversion (%)" or "Visits per day", which no count or size is."""
+def denies_amount(heading: str) -> bool:
+    """Such as "Conversion (%)", "SD" or "Year", which no count or size is."""
     found = words(heading)
-    return "%" in found[:1] + found[-1:] or bool(_RATIOS.intersection(found))
+    is_position = len(found) == 1 and found[0] in _POSITIONS
+    return is_position or "%" in found[:1] + found[-1:] or bool(_DERIVED.intersection(found))
 
 
 def names_identifier(heading: str) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..types import Floats, Ints
-from .cells import POINT, counted, counts_up, quoted
+from .cells import POINT, counted, quoted
 from .columns import Column
 from .grid import Grid
 from .headings import LONGEST_HEADING
@@ -75,12 +75,6 @@ class Reading:
         # Under an empty corner stand the rows' own names, which may be numbers.
         corner = first.numeric and self.has_header and not self.grid.layout.names[first.index]
         return names[1:] if corner and len(names) > 1 else names
-
-    @property
-    def measured_names(self) -> list[str]:
-        """The numeric columns, without those that only number the rows."""
-        few = self.rows <= 6  # such as the faces of a die
-        return [name for name in self.numeric_names if few or not counts_up(self.preview(name, 50))]
 
     @property
     def has_header(self) -> bool:

@@ -17,7 +17,7 @@ UNKNOWN_NAMES = ["Anzahl", "wert", "feld_b", "V7", "reading B", "Q12", "mesure",
 
 @dataclass(frozen=True)
 class Case:
-    """`truth` answers each question, by the end of its entry's name. `fixed` are never renamed."""
+    """`truth` answers each question, by the end of its entry's name."""
 
     stem: str
     table: dict
@@ -25,7 +25,6 @@ class Case:
     values: dict = field(default_factory=dict)
     name: str = "data"
     source: tuple[str, str] = ("data.source", "paste")
-    fixed: tuple = ()
 
 
 _RNG = np.random.default_rng(0)
@@ -82,6 +81,17 @@ CASES = {
         {"node": "Time", "value": "Conc"},
         source=("curve", "paste"),
     ),
+    "bandwidth": Case("bandwidth", {"value": _SCORES}, {"values": "value"}),
+    "results": Case(
+        "design_results",
+        _RUNS | {"yield": [50.2, 53.9, 51.8, 56.1, 50.1, 54.2, 52, 55.7]},
+        {"response": "yield", "factor_heat": "heat", "factor_time": "time"},
+        _STUDY, "sheet", ("sheet.source", "paste"),
+    ),
+    "score": Case(
+        "design_score", _RUNS, {"factor_heat": "heat", "factor_time": "time"},
+        _STUDY, "design", ("design.source", "paste"),
+    ),
 }  # fmt: skip
 
 
@@ -107,10 +117,7 @@ def disguised(case, rng):
     for name in rng.choice(list(extras), rng.integers(0, 4), replace=False):
         table[str(name)] = extras[name]
     unknown, share = iter(rng.permutation(UNKNOWN_NAMES).tolist()), rng.choice([0, 0.3, 1])
-    names = {
-        name: next(unknown) if name not in case.fixed and rng.random() < share else name
-        for name in table
-    }
+    names = {name: next(unknown) if rng.random() < share else name for name in table}
     table = table[rng.permutation(list(table)).tolist()].rename(columns=names)
     return table.to_csv(index=bool(rng.random() < 0.2)), names
 

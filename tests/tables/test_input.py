@@ -2,7 +2,7 @@
 
 from streamlit.testing.v1 import AppTest
 
-from tests.app import errors
+from tests.app import errors, question
 from tests.tables.test_workbooks import workbook
 from ui.shell.links import Saved, Upload
 from ui.shell.state import View
@@ -11,6 +11,7 @@ from ui.shell.state import View
 def script():
     import streamlit as st
 
+    from core.tables import Role
     from ui.parts.tables.source import data_input
     from ui.shell.menu import TOPICS
     from ui.shell.page import Page
@@ -19,7 +20,9 @@ def script():
 
     def body():
         data = data_input(page, pasted="1\n2")
-        st.session_state.numbers = data.numbers("x", data.column("x", "Column")).tolist()
+        st.session_state.numbers = data.rows([Role("x", "Column", "measurement", ["x"])])[
+            "x"
+        ].tolist()
 
     st.session_state.numbers = None
     page.guarded(body)
@@ -54,7 +57,7 @@ def test_a_doubt_is_a_control_and_then_part_of_the_link_and_the_script():
 def test_one_column_or_two():
     app = given("1,5\n2,5")
     assert choose(app, "Columns are separated by", "none").session_state.numbers == [1.5, 2.5]
-    assert choose(app, "Columns are separated by", "comma").session_state.numbers == [1, 2]
+    assert "Which column" in question(choose(app, "Columns are separated by", "comma"))
 
 
 def test_the_sheet_is_a_control():
@@ -75,7 +78,7 @@ def test_what_was_left_out_is_in_sight_and_the_preview_is_folded():
 
 
 def test_bad_input_gets_a_message_beside_the_field():
-    assert "line 3 holds 'abc'" in errors(given("x\n1\nabc\n2"))
+    assert "line 2 holds 'abc'" in errors(given("x\nabc\ndef"))
     assert "**File**: it is empty" in errors(given(b""))
     assert "**Values**: it is empty" in errors(given(" "))
     assert "'dot' is not one of the choices" in errors(given("1\n2", decimal="dot"))
@@ -83,5 +86,5 @@ def test_bad_input_gets_a_message_beside_the_field():
 
 def test_new_data_forget_a_column_that_is_gone_and_a_link_does_not():
     app = given("a,b\n1,2\n3,4", **{"column.x": "b"})
-    assert app.text_area[0].set_value("c,d\n5,6\n7,8").run().session_state.numbers == [5, 7]
-    assert "'e' is not one of" in errors(given("a,b\n1,2\n3,4", **{"column.x": "e"}))
+    assert app.text_area[0].set_value("x,d\n5,6\n7,8").run().session_state.numbers == [5, 7]
+    assert "'e' is not one of" in errors(given("x,b\n1,2\n3,4", **{"column.x": "e"}))

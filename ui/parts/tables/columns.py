@@ -42,8 +42,6 @@ class Columns:
 
 def choose_columns(data: "Data", roles: Sequence[Role], or_all: bool) -> Columns:
     """Draw a control for each role, or end the page with the first open question."""
-    from core.tables import assign_columns
-
     page, reading = data.page, data.reading
     offers_all = or_all and reading.is_block
     first = _name(data, roles[0])
@@ -59,8 +57,8 @@ def choose_columns(data: "Data", roles: Sequence[Role], or_all: bool) -> Columns
         for role in roles
         if entered[role.key] in _options(data, role) and len(reading.names) > 1
     }
-    automatic = assign_columns(reading, roles)
-    found = assign_columns(reading, roles, chosen) if chosen else automatic
+    automatic = data.assignment(roles)
+    found = data.assignment(roles, chosen) if chosen else automatic
 
     def control(role: Role) -> None:
         name, fields = _name(data, role), (role.key, *role.fields)

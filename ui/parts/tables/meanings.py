@@ -145,9 +145,10 @@ class Meanings:
             first = next(iter(batch))
             about = first if len(batch) == 1 else ""
             label = f"{self.role.title}: {literal(first, 20) if about else 'other text'}"
-            question = f"Among its {kind}, {self._column} holds {_listed(batch)}"
-            if self.data.page.entered(self._name("text", about)) not in answers:
-                question += f", first at {inert(self._place(first))}. What should be done?"
+            question = (
+                f"Among its {kind}, {self._column} holds {_listed(batch)}, first at "
+                f"{inert(self._place(first))}. What should be done?"
+            )
             answer = self._settled("text", about, label, question, answers)
             meanings |= dict.fromkeys(batch, self._stand_in(answer, self._name("text", about)))
         return meanings
@@ -193,8 +194,13 @@ class Meanings:
     def _place(self, cell: str) -> str:
         from core.tables.contents import levels
 
-        reading = self.data.reading
-        return reading.place(levels(reading, self.heading).first_row(cell, self._rows), self.label)
+        def find() -> str:
+            reading = self.data.reading
+            return reading.place(
+                levels(reading, self.heading).first_row(cell, self._rows), self.label
+            )
+
+        return self.data.remember(("place", self.heading, cell, self.where, self.label), find)
 
     def _first(self, cell: str) -> str:
         return f"{self._place(cell)} holds {cell[:60]!r}"

@@ -1,20 +1,18 @@
 """A table from an example, pasted text or an upload, and the choice of its columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeVar
 
-from core.errors import InputError
 from core.examples import DATA_SETS, read_example
 from core.tables import Role
-from core.types import Floats
-from ui.parts.tables.columns import ALL_COLUMNS, Columns, choose_columns
+from ui.parts.tables.columns import Columns, choose_columns
 from ui.parts.tables.options import OPTIONS, read_with_options
 from ui.parts.tables.rows import Rows
 from ui.shell import Page, Upload
 
 if TYPE_CHECKING:
-    from core.tables import Reading
+    from core.tables import Assignment, Reading
 
 Value = TypeVar("Value")
 PASTE, UPLOAD = "paste", "upload"
@@ -42,11 +40,19 @@ class Data:
         """
         return choose_columns(self, roles, or_all)
 
-    def named(self, roles: Sequence[Role]) -> frozenset[str]:
-        """The keys of those roles that a heading names."""
+    def assignment(
+        self, roles: Sequence[Role], chosen: Mapping[str, str | None] | None = None
+    ) -> "Assignment":
+        """`assign_columns` on this table, without controls or questions."""
         from core.tables import assign_columns
 
-        return assign_columns(self.reading, [replace(r, need="optional") for r in roles]).named
+        if any(role.fits for role in roles):  # a function's printed form is no key for the cache
+            return assign_columns(self.reading, roles, chosen)
+        return self.remember((roles, chosen), lambda: assign_columns(self.reading, roles, chosen))
+
+    def named(self, roles: Sequence[Role]) -> frozenset[str]:
+        """The keys of those roles that a heading names."""
+        return self.assignment([replace(role, need="optional") for role in roles]).named
 
     def is_chosen(self, role: Role) -> bool:
         """Whether the visitor, or a link, has given the role one of this table's columns."""
@@ -62,51 +68,6 @@ class Data:
         """`compute()`, cached for this table under the printed form of `about`."""
         value: Value = self.page.cache.fetch(f"{self.identity} {about!r}", compute)
         return value
-
-    def column(
-        self,
-        role: str,
-        label: str,
-        default: str | None = None,
-        fields: Sequence[str] = (),
-        *,
-        or_all: bool = False,
-    ) -> str:
-        """Let the visitor choose the column for a role. The default is the first numeric one.
-
-        With `or_all`, a block of numbers without a header may also be taken whole.
-        """
-        names = self.reading.names
-        first = default if default in names else (self.reading.numeric_names or names)[0]
-        if len(names) == 1:
-            self.page.alias(self.name, *fields)
-            return first
-        options = {name: name for name in names}
-        if or_all and not self.reading.has_header and self.reading.numeric_names == names:
-            options[ALL_COLUMNS] = "All, as one sample"
-        return self.page.choice(f"{self.name}.column.{role}", label, options, first, fields=fields)
-
-    def optional_column(
-        self, role: str, label: str, default: str | None = None, fields: Sequence[str] = ()
-    ) -> str | None:
-        if len(self.reading.names) == 1:
-            return None
-        options = {"": "None"} | {name: name for name in self.reading.names}
-        first = default if default in options else ""
-        key = f"{self.name}.column.{role}"
-        return self.page.choice(key, label, options, first, fields=fields) or None
-
-    def numbers(self, variable: str, column: str) -> Floats:
-        """A column as floats, NaN where missing, under the name `variable` in the script."""
-        try:
-            if column == ALL_COLUMNS and not self.reading.has_header:
-                return self.page.run(variable, type(self.reading).all_numbers, self.reading)
-            return self.page.run(variable, type(self.reading).numbers, self.reading, column)
-        except InputError as error:
-            raise InputError(self.name, f"in column {column!r}, {error.cause}") from None
-
-    def labels(self, variable: str, column: str) -> list[str]:
-        return self.page.run(variable, type(self.reading).labels, self.reading, column)
 
 
 def data_input(
