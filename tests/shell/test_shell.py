@@ -59,7 +59,7 @@ def test_a_visitors_data_stay_out_of_the_shared_cache(source):
 def test_slow_work_reports_progress_and_a_drag_does_not_wait_for_it(monkeypatch):
     monkeypatch.setattr(calculations, "PROGRESS_SECONDS", 0)
     reports = []
-    monkeypatch.setattr(page.Page, "_bar", lambda *_: reports.append)
+    monkeypatch.setattr(page.Page, "_bar", lambda *_: lambda done, more: reports.append(done))
     full = shown(visit("experiment", runs=23, seed=77))
     assert reports and all(0 <= done <= 1 for done in reports)
 

@@ -5,26 +5,24 @@ import gc
 import socket
 from functools import cache
 
+import streamlit as st
+
 
 @cache
 def tune() -> None:
-    _send_without_delay()
+    send_without_delay(st.get_option("server.port"))
     # By default a class sets off a full collection, a pause of 0.2 s, every few seconds.
     gc.set_threshold(20_000)
 
 
-def make_room() -> None:
-    """Before a large file is read: free the files of ended sessions, which lie in cycles."""
-    gc.collect()
-
-
-def _send_without_delay() -> None:
-    """Turn off Nagle's algorithm on the server's sockets; later connections inherit that.
+def send_without_delay(port: int) -> None:
+    """Turn off Nagle's algorithm on the listener and its connections; later ones inherit that.
 
     Streamlit opens its listener without a protocol number, so asyncio does not set TCP_NODELAY,
     and a run's last messages wait for a delayed acknowledgement. No option reaches the listener.
     """
     for found in gc.get_objects():
-        if type(found) is socket.socket:
+        if type(found) is socket.socket and found.family in (socket.AF_INET, socket.AF_INET6):
             with contextlib.suppress(OSError):  # closed, or not TCP
-                found.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                if found.getsockname()[1] == port:
+                    found.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -8,11 +8,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
-from core.types import Progress
 from ui.parts.blocks import Step, Table, steps_html
 from ui.parts.figure import Figure
 from ui.shell import prose
-from ui.shell.calculations import Calculations
+from ui.shell.calculations import Bar, Calculations
 from ui.shell.entries import Halt
 from ui.shell.examples import Example, pick_example
 from ui.shell.links import Saved, link_to
@@ -220,12 +219,12 @@ class Page(Calculations):
         # A problem in one section leaves the rest of the page standing.
         self.output, self.in_section, self.problems = self.main, None, []
 
-    def _bar(self, text: str, bars: list[Any]) -> Progress:
-        def draw(done: float) -> None:
+    def _bar(self, text: str, bars: list[Any]) -> Bar:
+        def draw(done: float, more: str) -> None:
             if not bars:
                 bars.append((self.output if self.in_section else self.notices).empty())
             # Streamlit raises here if the run has been superseded.
-            bars[0].progress(min(max(done, 0.0), 1.0), text)
+            bars[0].progress(min(max(done, 0.0), 1.0), text + more)
 
         return draw
 

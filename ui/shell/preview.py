@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from core.types import Progress
 from ui.parts.blocks import Table
 from ui.parts.figure import Figure
+from ui.shell.calculations import Bar
 from ui.shell.page import Body, Offscreen, Page
 
 
@@ -34,8 +34,8 @@ class Preview(Offscreen):
             return lambda body: self._fill(name, self.main, body)
         return lambda body: None
 
-    def _bar(self, text: str, bars: list[Any]) -> Progress:
-        def give_up(done: float) -> None:
+    def _bar(self, text: str, bars: list[Any]) -> Bar:
+        def give_up(done: float, more: str) -> None:
             self.unfinished = True
             if not self.in_section:
                 self.sentence = "Release the slider to solve."
