@@ -5,6 +5,7 @@ from core.quadrature import (
     CURVE_PRIORS,
     MethodErrors,
     SimulatedErrors,
+    draw_curve,
     error_decay,
     limits,
     simulate_errors,
@@ -73,6 +74,7 @@ decay = page.run("decay", error_decay, model)
 
 page.model(working.model(methods, p))
 page.answer(working.answer(methods, averages, p))
+page.figure(figures.one_curve(page.run("curve", draw_curve, model.prior, seed=1), methods))
 page.figure(figures.against_n(decay, methods, p))
 page.working(lambda: working.steps(methods, p))
 

@@ -36,7 +36,7 @@ def row(family: str, noise: str, seeds: range) -> list[object]:
     return [family, f"{found[:, 0].mean():.1%}", *(f"{x:.2%}" for x in shares), against]
 
 
-def main(cases: str = "200", first: str = "10000", *noises: str) -> None:
+def main(cases: str = "200", first: str = "20000", *noises: str) -> None:
     seeds = range(int(first), int(first) + int(cases))
     for noise in noises or NOISES:
         print(f"Noise: {noise}")

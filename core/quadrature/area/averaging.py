@@ -10,7 +10,7 @@ is overconfident when the curve is not a typical draw from it. So:
    the squares is the jackknife variance. It is large where the curve is hard to predict, so a cusp
    widens the interval, and a long tame tail does not. What noise does not explain of it is spread
    over the gaps as Brownian bridges.
-4. The variance of the areas between the priors is added.
+4. The variance of the areas between the priors is added, three times over.
 
 The constants were tuned on a catalogue of curves with known areas; `python -m
 benchmarks.quadrature.calibration` measures the coverage on seeds that took no part in that.
@@ -42,6 +42,8 @@ MOST_PRIORS, LEAST_PROBABILITY = 32, 1e-4  # the rest are dropped from the avera
 # Between exact values, the sd of the error as a share of the jackknife's. It is 1/√6 on Wiener
 # paths and 1 for noise, and lies between them so that unreported noise is mostly covered too.
 JACKKNIFE_SHARE = 0.75
+# The priors share much of their error, so the variance between them counts this many times.
+DISAGREEMENT = 3
 LEAST_DOF = 5
 RESOLUTION = 1e-11  # of the area, as a share of the values' range times the width
 _ABSCISSAE, _WEIGHTS = np.polynomial.legendre.leggauss(6)
@@ -250,11 +252,11 @@ class AveragedQuadrature(Quadrature):
         average, p = self.average, self.average.probabilities
         x = (times - average.first) / average.span
         curves, derivatives = average.curves(x)
-        departures = curves - p @ curves
+        departures, inflated = curves - p @ curves, DISAGREEMENT * p
         noise = derivatives * average.noise
-        covariance = noise @ derivatives.T + departures.T * p @ departures
+        covariance = noise @ derivatives.T + departures.T * inflated @ departures
         covariance += average.bridges.covariance(x)
-        with_area = noise @ average.weights + p * average.areas @ departures
+        with_area = noise @ average.weights + inflated * average.areas @ departures
         with_area += average.bridges.integral_covariances(x, *average.ends)
         return CurveMoments(
             mean=average.least + average.range * (p @ curves),
@@ -281,7 +283,7 @@ def average_over_priors(stationary: Quadrature, noise_sd: float | None) -> Quadr
     mean = float(p @ average.areas)
     from_noise = average.weights**2 * average.noise
     from_gaps = average.bridges.integral_variances(*average.ends)
-    from_priors = float(p @ (average.areas - mean) ** 2)
+    from_priors = DISAGREEMENT * float(p @ (average.areas - mean) ** 2)
 
     # Satterthwaite's degrees of freedom: a term that rests on one prediction error has one.
     variance = float(from_noise.sum() + from_gaps.sum() + from_priors)

@@ -11,6 +11,7 @@ from core.dates import TimeScale
 from ui.parts.figure import Figure
 from ui.parts.text import literal, near
 
+_STEPS = {unit: np.array(1, f"timedelta64[{unit}]").astype("timedelta64[ms]") for unit in "Dhms"}
 _BRACKETED_UNIT = re.compile(r"[(\[]([^()\[\]]+)[)\]]\s*$")
 
 
@@ -51,9 +52,11 @@ class Axes:
         if not self.dated:
             return f"{near(node, precision, 3)} {self.scale.unit}"
         moment, step = self.scale.dates(node), np.ptp(self.scale.dates(np.array([0, precision])))
-        whole_days = step >= np.timedelta64(1, "D") or moment == moment.astype("datetime64[D]")
-        unit = "D" if whole_days else "m" if step >= np.timedelta64(1, "m") else "s"
-        return str(moment.astype(f"datetime64[{unit}]")).replace("T", " ")
+        unit = next((name for name, size in _STEPS.items() if step >= size), "s")
+        moment = (moment + _STEPS[unit] // 2).astype(f"datetime64[{unit}]")
+        if moment == moment.astype("datetime64[D]"):
+            return str(moment.astype("datetime64[D]"))
+        return str(moment.astype("datetime64[s]")).replace("T", " ").removesuffix(":00")
 
     def along(self, nodes: ArrayLike) -> Any:
         """Nodes as x values. Plotly reads numbers on a date axis as Unix milliseconds."""

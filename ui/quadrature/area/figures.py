@@ -32,11 +32,13 @@ def curve_and_area(
     figure = axes.figure("The curve and its area", axes.value_title, 400, revision)
     figure.x_axis(domain=[0, 0.76])
     margin = area.multiplier(mass) * curve.sd
-    lower = np.maximum(curve.mean - margin, np.minimum(curve.mean, area.lowest))
-    figure.band(times, lower, curve.mean + margin, None, theme.POSTERIOR)
+    floor = np.minimum(curve.mean, area.lowest)
+    figure.band(
+        times, np.maximum(curve.mean - margin, floor), curve.mean + margin, None, theme.POSTERIOR
+    )
     breaks = np.full((len(curve.paths), 1), np.nan)
     along = np.hstack([np.broadcast_to(times, curve.paths.shape), breaks]).ravel()
-    paths = np.hstack([curve.paths, breaks]).ravel()
+    paths = np.hstack([np.maximum(curve.paths, floor), breaks]).ravel()
     figure.line(along, paths, "Sample paths", theme.SKY, width=0.9, hoverinfo="skip")
     figure.line(times, curve.mean, f"Mean, {percent(mass)} band", theme.POSTERIOR)
     if truth:

@@ -6,6 +6,7 @@ from core.quadrature import (
     INTEGRATION_METHODS,
     ErrorDecay,
     IntervalCoverage,
+    KnownCurve,
     LogScore,
     MethodErrors,
     SimulatedErrors,
@@ -22,12 +23,37 @@ def _decades(errors: Floats) -> dict[str, int]:
     return {"dtick": 1 + int(np.ptp(np.log10(errors[errors > 0])) / 7)}
 
 
+def one_curve(curve: KnownCurve, methods: MethodErrors) -> Figure:
+    """A curve from the prior, and the steps and straight lines that two rules put in its place."""
+    title = methods.model.prior.title
+    figure = Figure(
+        "One curve from the prior, and what two rules integrate",
+        "t",
+        "f(t)",
+        height=250,
+        revision=title,
+    )
+    nodes = methods.nodes[(methods.nodes >= 0) & (methods.nodes <= 1)]
+    figure.line(curve.times[::4], curve.heights[::4], "The curve", theme.TRUTH, width=1.2)
+    if not nodes.size:
+        return figure
+    knots = nodes if methods.model.start is None else np.union1d([0], nodes)
+    heights = np.interp(knots, curve.times, curve.heights)
+    # Both rules are level beyond the outer nodes.
+    x, y = np.concatenate([[0], knots, [1]]), np.pad(heights, 1, mode="edge")
+    left, trapezoid, _ = INTEGRATION_METHODS
+    figure.line(x, y, left, METHOD_COLOURS[0], width=1.6, shape="hv")
+    figure.line(x, y, trapezoid, METHOD_COLOURS[1], fill=True)
+    figure.points(knots, heights, "Measured", theme.DATA, size=9 if len(knots) < 80 else 3)
+    return figure
+
+
 def against_n(decay: ErrorDecay, methods: MethodErrors, p: float) -> Figure:
     figure = Figure(
         "Average-case error against n",
         "n (the lines are for n equal gaps)",
         f"Average-case error, p = {num(p)}",
-        height=400,
+        height=320,
         revision=methods.model.prior.title,
     )
     figure.x_axis(type="log", tickvals=decay.sizes)
