@@ -1,7 +1,9 @@
 """Density estimation against KDEpy, statsmodels, ArviZ and R, side by side.
 
-    pip install KDEpy statsmodels arviz-stats      # and R with KernSmooth, as Rscript
+    pip install KDEpy statsmodels arviz-stats      # and R with KernSmooth and ks, as Rscript
     python -m benchmarks.density [automatic] [fixed] [awkward] [drag] [memory] [--largest N]
+    python -m benchmarks.density joint               # two variables: joint.py
+    python -m benchmarks.density modes bounds band   # error rates, by simulation: coverage.py
 
 Each time covers the whole call, from unsorted values to the curve. Peers use 1,024 grid points.
 """
@@ -18,6 +20,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.density import coverage, joint
 from benchmarks.timing import median_seconds, ms, print_table
 from core import KERNELS, bandwidth, kde, prepare_sample
 from core.density import limits
@@ -194,6 +197,11 @@ def main() -> None:
     if "awkward" in chosen:
         awkward = [(kind, n) for kind in ("outlier", "lognormal") for n in sizes[:3]]
         compare("fixed h: ms (error)", at_fixed_h, awkward, errors=True)
+    if "joint" in chosen:
+        joint.report([n for n in sizes if n <= 10**6])
+    for name, simulation in coverage.SIMULATIONS.items():
+        if name in chosen:
+            simulation()
     if "drag" in chosen:
         print_table(["a new h: median ms (worst)", *KERNELS], drags(sizes))
     if "memory" in chosen:

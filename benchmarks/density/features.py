@@ -1,4 +1,4 @@
-"""The features of the bandwidth page and of the page on bias and variance."""
+"""The features of the density pages."""
 
 from collections.abc import Callable, Mapping
 
@@ -27,6 +27,17 @@ def _upload(shape: str = "two bumps", link: Mapping[str, object] | None = None) 
     return values
 
 
+def _pairs(link: Mapping[str, object]) -> Values:
+    def values(rng: np.random.Generator, scale: int) -> Mapping[str, object]:
+        n = 10_000 * scale
+        x = _SHAPES["two bumps"](rng, n)
+        rows = zip(x, x + rng.normal(5, 1, n), rng.integers(0, 4, n), strict=True)
+        text = "x,y,group\n" + "".join(f"{x:.8g},{y:.8g},g{g}\n" for x, y, g in rows)
+        return {"data.source": "upload", "data": text.encode(), **link}
+
+    return values
+
+
 def _simulation(section: str) -> Values:
     return lambda rng, scale: {
         "density": "claw",
@@ -40,6 +51,7 @@ _LINKS: dict[str, dict[str, object]] = {
     "weights": {"data.column.weights": "weight"},
     "groups": {"data.column.groups": "group"},
     "bounds": {"low": 0},
+    "period": {"period": 5},
     "adaptive": {"adaptive": 1},
     "log scale": {"scale": "log"},
     "log axis": {"scale": "log_axis"},
@@ -52,9 +64,12 @@ _LINKS: dict[str, dict[str, object]] = {
 FEATURES = [
     *(Feature(shape, "bandwidth", _upload(shape)) for shape in _SHAPES),
     *(Feature(name, "bandwidth", _upload(link=link)) for name, link in _LINKS.items()),
+    Feature("joint density", "two_variables", _pairs({})),
+    Feature("groups", "two_variables", _pairs({"data.column.groups": "group"})),
+    Feature("section grid", "two_variables", _pairs({"open": "grid"})),
     Feature("repeated estimates", "bias_variance", _simulation("")),
     *(
         Feature(f"section {name}", "bias_variance", _simulation(name))
-        for name in ("mise", "point", "rate", "kernels")
+        for name in ("settle", "mise", "point", "rate", "kernels")
     ),
 ]

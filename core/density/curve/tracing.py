@@ -32,10 +32,10 @@ _BINNING_ERROR = 2.5e-4
 _MERGING_ERROR = 1.5e-4
 _STEP_MERGING_ERROR = 3e-4  # for the uniform kernel, which needs no grid
 _GRID_ERROR = 2.5e-4
-_TAIL_ERROR = 5e-5
 _KINK_ERROR = 1.5e-4
 
-_TAIL_LEVEL = 0.005  # below this share of the peak a coarse grid will do
+# Lower parts of the estimate get coarser grids: (the highest level, the error allowed there).
+_LOW_TIERS = [(0.04, 5e-5), (0.003, 8e-5)]
 _FEW_VALUES = 8_000  # not worth merging
 _FEW_NODES = 60_000  # not worth a second, coarser grid
 
@@ -54,7 +54,7 @@ class Tolerance:
     strictness: float
 
 
-FINISHED = Tolerance(limits.CURVE_ERROR, 1.5e-4, limits.CURVE_ERROR, 1)
+FINISHED = Tolerance(limits.CURVE_ERROR, 3e-4, limits.CURVE_ERROR, 1)
 DRAFT = Tolerance(limits.DRAFT_ERROR, 0.03, 0.005, 0.1)
 
 
@@ -213,13 +213,14 @@ class _Tracer:
         parts = [(data, grid)]
         if grid.size > _FEW_NODES * min(self.strictness, 1) and not smoother.log:
             level = self._upper_bound(data) / self.peak()
-            faint, body = level < self.faint, level >= max(_TAIL_LEVEL, self.faint)
+            faint = level < self.faint
             lines += self._smeared(data.subset(faint))
-            tiers = [(body, _GRID_ERROR), (~faint & ~body, _TAIL_ERROR / _TAIL_LEVEL)]
+            tier = np.sum([level < top for top, _ in _LOW_TIERS], axis=0)
+            errors = [_GRID_ERROR / 2, *(error / top for top, error in _LOW_TIERS)]
             parts = [
                 (part, grid_for(part, h, reach, curvature, error / self.strictness))
-                for chosen, error in tiers
-                if (part := data.subset(chosen)).x.size
+                for index, error in enumerate(errors)
+                if (part := data.subset((tier == index) & ~faint)).x.size
             ]
         if sum(grid.size for _, grid in parts) > most_nodes:
             return None

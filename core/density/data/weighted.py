@@ -77,7 +77,8 @@ class WeightedValues:
             block = self.x[first : first + BLOCK]
             with np.errstate(over="ignore", invalid="ignore"):
                 cell = np.floor(block / width)
-                starts += [np.array([first]), first + 1 + np.flatnonzero(cell[1:] - cell[:-1])]
+                moved = cell[1:] - cell[:-1] != 0  # also true where the division has overflowed
+            starts += [np.array([first]), first + 1 + np.flatnonzero(moved)]
         return np.concatenate(starts)
 
     def runs(

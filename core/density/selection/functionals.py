@@ -19,7 +19,7 @@ from ..data.weighted import WeightedValues
 _BAND = 4  # the ratio of the largest g that one spectrum serves to the smallest
 _STEPS = 6  # grid steps in a band's smallest g
 _MARGIN = 6 * _BAND * _STEPS  # half the distance at which a pair stops counting, in steps
-_MOST_NODES = 2**20
+_MOST_NODES = 2**16
 _FREQUENCIES = 512
 
 

@@ -1,0 +1,79 @@
+"""How often the density tools are right, by seeded simulation."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy import stats
+
+from benchmarks.timing import print_table
+from core import bandwidth, density_band, kde, supported_modes
+from core.types import Floats
+
+Draw = Callable[[np.random.Generator, int], Floats]
+UNIMODAL: dict[str, Draw] = {
+    "flat": lambda rng, n: rng.random(n),
+    "normal": lambda rng, n: rng.normal(size=n),
+    "exponential": lambda rng, n: rng.exponential(size=n),
+    "Cauchy": lambda rng, n: rng.standard_cauchy(n),
+    "flat, 100 steps": lambda rng, n: rng.random(n).round(2),
+}
+REPEATS = {30: 1000, 200: 1000, 2_000: 400, 100_000: 100}
+
+
+def modes() -> None:
+    rng = np.random.default_rng(0)
+
+    def split(draw: Draw, n: int) -> str:
+        return f"{np.mean([supported_modes(draw(rng, n)).size > 1 for _ in range(REPEATS[n])]):.1%}"
+
+    rows = ([name, *(split(draw, n) for n in REPEATS)] for name, draw in UNIMODAL.items())
+    print_table(["a second mode is claimed", *(f"n = {n:,}" for n in REPEATS)], rows)
+    found = split(lambda rng, n: rng.normal(size=n) + 4 * rng.integers(0, 2, n), 200)
+    print(f"\nTwo equal normals 4 sd apart, n = 200: found {found} of the time.")
+
+
+def _bound_rows() -> Iterator[list[str]]:
+    truths = {
+        "exponential": stats.expon(),
+        "uniform": stats.uniform(),
+        "half-normal": stats.halfnorm(),
+        "gamma(2)": stats.gamma(2),
+        "beta(2, 2)": stats.beta(2, 2),
+    }
+    for name, truth in truths.items():
+        rng, grid = np.random.default_rng(0), np.linspace(0, truth.ppf(0.9999), 600)
+        high, errors = 1 if truth.support()[1] == 1 else None, []
+        for _ in range(200):
+            x = truth.rvs(1000, random_state=rng)
+            ours, free = kde(x, bounds=(0, high)), kde(x, bandwidth(x).h)
+            images = [grid, -grid, 2 - grid] if high else [grid, -grid]
+            mirrored = np.sum([np.interp(at, free.x, free.density, 0, 0) for at in images], axis=0)
+            curves = np.array([np.interp(grid, ours.x, ours.density), mirrored])
+            errors.append(np.trapezoid((curves - truth.pdf(grid)) ** 2, grid))
+        yield [name, *(f"{error:.4f}" for error in np.mean(errors, axis=0))]
+
+
+def bounds() -> None:
+    print_table(["MISE of 1,000 values", "ours", "plain reflection"], _bound_rows())
+
+
+def _band_rows() -> Iterator[list[str]]:
+    rng, points = np.random.default_rng(0), np.arange(0, 3.1, 0.5)
+    for n, h in ((20, 0.3), (20, 1.5), (200, 0.3), (2000, 0.3)):
+        smoothed, drawn, missed = stats.norm.pdf(points, scale=np.hypot(1, h)), [], []
+        for _ in range(500):
+            band = density_band(kde(rng.normal(size=n), h))
+            low, high = (
+                np.interp(points, band.x, end, np.nan, np.nan) for end in (band.low, band.high)
+            )
+            drawn.append(np.isfinite(low))
+            missed.append((smoothed < low) | (smoothed > high))
+        covered = 1 - np.sum(missed, axis=0) / np.sum(drawn, axis=0)
+        yield [f"n = {n:,}, h = {h}", f"{covered.min():.1%}", f"{covered.max():.1%}"]
+
+
+def band() -> None:
+    print_table(["95% band, normal data, x from 0 to 3", "least", "most"], _band_rows())
+
+
+SIMULATIONS = {"modes": modes, "bounds": bounds, "band": band}
