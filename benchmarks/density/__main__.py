@@ -1,11 +1,12 @@
 """Density estimation against KDEpy, statsmodels, ArviZ and R, side by side.
 
     pip install KDEpy statsmodels arviz-stats      # and R with KernSmooth and ks, as Rscript
-    python -m benchmarks.density [automatic] [fixed] [awkward] [drag] [memory] [--largest N]
+    python -m benchmarks.density [automatic] [fixed] [awkward] [tails] [drag] [memory] [--largest N]
     python -m benchmarks.density joint               # two variables: joint.py
     python -m benchmarks.density modes bounds band   # error rates, by simulation: coverage.py
 
-Each time covers the whole call, from unsorted values to the curve. Peers use 1,024 grid points.
+Each time is CPU time for the whole call, from unsorted values to the curve. Peers use 1,024 grid
+points.
 """
 
 import argparse
@@ -21,7 +22,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks.density import coverage, joint
-from benchmarks.timing import median_seconds, ms, print_table
+from benchmarks.density.joint import cpu_seconds
+from benchmarks.timing import ms, print_table
 from core import KERNELS, bandwidth, kde, prepare_sample
 from core.density import limits
 from core.types import Floats
@@ -34,11 +36,10 @@ Timed = dict[str, tuple[float, Curve]]
 R_TIMER = """
 x <- readBin("{folder}/x", "double", {n}); h <- {h}
 work <- function() {call}
-now <- function() as.numeric(Sys.time()); times <- c()
-while (sum(times) < {budget} && length(times) < 200) {{
-  start <- now(); curve <- suppressWarnings(work()); times <- c(times, now() - start)
-}}
-writeBin(c(median(if (length(times) > 1) times[-1] else times), curve$x, curve$y), "{folder}/y")
+now <- function() sum(proc.time()[1:2]); curve <- suppressWarnings(work())
+calls <- 0; start <- now()
+while (now() - start < {budget}) {{ suppressWarnings(work()); calls <- calls + 1 }}
+writeBin(c((now() - start) / calls, curve$x, curve$y), "{folder}/y")
 """
 R_BKDE = f"KernSmooth::bkde(x, bandwidth = %s, gridsize = {GRID})"
 
@@ -90,7 +91,7 @@ def timed(tools: dict[str, Callable[[], Curve]]) -> Timed:
     found = {}
     for name, tool in tools.items():
         curve = tool()
-        found[name] = median_seconds(tool, BUDGET), curve
+        found[name] = cpu_seconds(tool, BUDGET), curve
     return found
 
 
@@ -157,7 +158,7 @@ def drags(sizes: list[int]) -> Iterator[list[str]]:
             for name, kernel in KERNELS.items():
                 step = partial(kde, prepared, kernel=name, draft=n > limits.DRAFTED)
                 works = [partial(step, h * kernel.canonical_ratio) for h in hs]
-                times = sorted(median_seconds(work, np.inf, most=2) for work in works)
+                times = sorted(cpu_seconds(work, 0.01) for work in works)
                 row.append(f"{ms(times[2])} ({ms(times[-1])})")
             yield row
 
@@ -185,7 +186,7 @@ def main() -> None:
     parser.add_argument("sections", nargs="*")
     parser.add_argument("--largest", type=float, default=1e7)
     arguments = parser.parse_args()
-    chosen = arguments.sections or ["automatic", "fixed", "awkward", "drag", "memory"]
+    chosen = arguments.sections or ["automatic", "fixed", "awkward", "tails", "drag", "memory"]
     sizes = [n for n in (10**3, 10**5, 10**6, 10**7) if n <= arguments.largest]
     normal = [("normal", n) for n in sizes]
     warnings.simplefilter("ignore")
@@ -197,6 +198,8 @@ def main() -> None:
     if "awkward" in chosen:
         awkward = [(kind, n) for kind in ("outlier", "lognormal") for n in sizes[:3]]
         compare("fixed h: ms (error)", at_fixed_h, awkward, errors=True)
+    if "tails" in chosen:
+        compare("plug-in bandwidth: ms", with_plug_in, [("lognormal", 10**6)], errors=False)
     if "joint" in chosen:
         joint.report([n for n in sizes if n <= 10**6])
     for name, simulation in coverage.SIMULATIONS.items():

@@ -43,13 +43,19 @@ def grid_in_r(pairs: Floats, call: str, result: str) -> tuple[float, Grid]:
     return seconds, (x, y, heights.reshape(GRID, GRID))
 
 
-def timed(work: Callable[[], Grid]) -> tuple[float, Grid]:
-    times, grid = [], work()
-    for _ in range(5):
+def cpu_seconds(work: Callable[[], object], budget: float) -> float:
+    """The median CPU time of as many calls as fit in `budget`, and of two at least."""
+    times: list[float] = []
+    while len(times) < 2 or sum(times) < budget:
         start = time.process_time()
         work()
         times.append(time.process_time() - start)
-    return statistics.median(times), grid
+    return statistics.median(times)
+
+
+def timed(work: Callable[[], Grid]) -> tuple[float, Grid]:
+    grid = work()
+    return cpu_seconds(work, 0.2), grid
 
 
 def ours(pairs: Floats, matrix: Floats | None = None) -> Grid:

@@ -94,7 +94,7 @@ def test_it_says_what_is_missing_or_out_of_view():
 def test_one_click_mends_a_spill_below_zero():
     app = visit("bandwidth", pasted(SPILLING))
     assert "No value is negative, yet 30%" in remarks(app)
-    app.toggle(key="bandwidth.from_zero").set_value(True).run()
+    app.button(key="bandwidth.from_zero").click().run()
     assert shown(app).used["low"] == "0" and estimate(app).x[0] == 0
     assert "negative" not in remarks(app)
 

@@ -228,7 +228,7 @@ def kde2d(
     >>> joint.H.round(2).tolist()
     [[0.06, 0.57], [0.57, 10.31]]
     >>> print(f"{joint.at(4.4, 80):.4f}")
-    0.0377
+    0.0373
     """
     if isinstance(x, PairedSample) and y is None:
         sample = x

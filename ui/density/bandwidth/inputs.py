@@ -74,13 +74,10 @@ def settings_input(page: Page) -> Settings:
     page.context("variable", f"{source} {column}", variable)
     page.context("grouping", f"{source} {columns.headings['groups']}", ["group", "show"])
     page.context("sample", f"{data.identity} {column} {columns.unit}", [*_SMOOTHING, "at"])
-    group_place = page.place.container()
+    group_place, offers = page.place.container(), page.place.container()
     kernel = page.choice("kernel", "Kernel", {key: k.title for key, k in KERNELS.items()})
     method_place = page.place.container()
     at = page.optional_number("at", "Read the estimate at x", placeholder="Any value", fields=["x"])
-    offers = page.place.container()
-    if page.entered("from_zero") == "1":
-        page.enter({"low": 0, "from_zero": "0"})
     with page.more():
         with page.row():
             low = page.optional_number("low", "Lower bound", placeholder="None", fields=["bounds"])

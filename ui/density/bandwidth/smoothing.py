@@ -166,4 +166,4 @@ def spills_past_zero(settings: Settings, fits: list[Fit]) -> bool:
 def _offer_bound(page: Page, settings: Settings, fits: list[Fit]) -> None:
     if spills_past_zero(settings, fits):
         with page.within(settings.offers):
-            page.toggle("from_zero", "Set the lower bound to 0")
+            page.button("from_zero", "Set the lower bound to 0", {"low": "0"})
