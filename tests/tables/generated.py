@@ -25,6 +25,7 @@ class Case:
     values: dict = field(default_factory=dict)
     name: str = "data"
     source: tuple[str, str] = ("data.source", "paste")
+    additions: tuple = ()  # if not all are unrelated to the page
 
 
 _RNG = np.random.default_rng(0)
@@ -82,6 +83,10 @@ CASES = {
         source=("curve", "paste"),
     ),
     "bandwidth": Case("bandwidth", {"value": _SCORES}, {"values": "value"}),
+    "two variables": Case(
+        "two_variables", {"x": _SCORES, "y": (_SCORES + _RNG.normal(0, 5, 40)).round(1)},
+        {"x": "x", "y": "y"},
+    ),
     "results": Case(
         "design_results",
         _RUNS | {"yield": [50.2, 53.9, 51.8, 56.1, 50.1, 54.2, 52, 55.7]},
@@ -91,6 +96,14 @@ CASES = {
     "score": Case(
         "design_score", _RUNS, {"factor_heat": "heat", "factor_time": "time"},
         _STUDY, "design", ("design.source", "paste"),
+    ),
+    "decisions": Case(
+        "decisions",
+        {"state": ["dry", "wet", "rich"], "prior": [0.5, 0.3, 0.2], "drill": [70, -50, -200],
+         "share": [35, -30, -100], "sell": [-10, -12, -11]},
+        {"prior": "prior", "state": "state"},
+        {"experiments.source": "none", "kind": "losses"}, "losses", ("losses.source", "text"),
+        ("id", "row", "ref", "exported", "spare"),  # any other numbers would be an action
     ),
 }  # fmt: skip
 
@@ -114,7 +127,7 @@ def disguised(case, rng):
     """The table as text, and each original heading's new name."""
     table = pd.DataFrame(case.table)
     extras = _additions(len(table), rng)
-    for name in rng.choice(list(extras), rng.integers(0, 4), replace=False):
+    for name in rng.choice(case.additions or list(extras), rng.integers(0, 4), replace=False):
         table[str(name)] = extras[name]
     unknown, share = iter(rng.permutation(UNKNOWN_NAMES).tolist()), rng.choice([0, 0.3, 1])
     names = {name: next(unknown) if rng.random() < share else name for name in table}
