@@ -1,6 +1,6 @@
 """What did my runs show, and what next?"""
 
-from core import NumericFactor, fit_responses
+from core import NumericFactor
 from core.design import ResponseFit
 from core.design.analysis.fit import GOALS
 from ui.design.experiment.form import StudyForm
@@ -45,11 +45,7 @@ with page.more("For the next runs"):
     criterion = form.criterion()
     form.weighting()
 
-study = form.study()
-shown = ["to_frame()", "noise_sd", "important", "lack_of_fit"]
-fit = page.run(
-    "fit", fit_responses, study, runs.columns, responses, estimate_noise=not noise_sd, show=shown
-)
+fit = inputs.fit_input(page, form.study(), runs, estimate_noise=noise_sd is None)
 best = page.run("best", ResponseFit.optimum, fit, goal, target, show=[""])
 page.model(model_symbols(fit.past, noise_sd))
 point = settings_input(page, fit, best.settings)

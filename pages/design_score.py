@@ -5,6 +5,7 @@ from core.design import alias_map, limits
 from ui.design.experiment import figures, working
 from ui.design.experiment.columns import read_runs
 from ui.design.experiment.form import StudyForm
+from ui.design.experiment.released import from_format_1
 from ui.design.experiment.sections import diagnostic_sections, plot_runs
 from ui.parts.tables.source import data_input
 from ui.shell import Example, open_page
@@ -15,7 +16,7 @@ BOX_BEHNKEN = """heat,time,speed
 175,10,100\n175,30,100\n175,10,300\n175,30,300\n175,20,200\n175,20,200\n175,20,200"""
 ONE_AT_A_TIME = "heat,time,speed\n150,10,100\n200,10,100\n150,30,100\n150,10,300"
 
-page = open_page("design_score")
+page = open_page("design_score", from_format_1)
 page.examples(
     {
         "box_behnken": Example("A Box-Behnken design", {}),

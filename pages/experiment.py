@@ -5,6 +5,7 @@ from core.design import alias_map, criterion_by_runs, limits
 from ui.design.experiment import figures, working
 from ui.design.experiment.form import StudyForm
 from ui.design.experiment.kept_plan import kept_plan
+from ui.design.experiment.released import from_format_1
 from ui.design.experiment.sections import diagnostic_sections, plot_runs
 from ui.design.experiment.sheet import run_sheet, show_sheet
 from ui.shell import Example, open_page
@@ -12,7 +13,7 @@ from ui.shell import Example, open_page
 FACTORS = "heat: 150 to 200 °C\ntime: 10, 20, 40 min\ncatalyst: A, B"
 EFFORTS = {"1": "Usual", "4": "Four times as long"}
 
-page = open_page("experiment")
+page = open_page("experiment", from_format_1)
 page.examples(
     {
         "reaction": Example("Heat, time and catalyst in 16 runs", {}),
@@ -80,7 +81,9 @@ if exact:
     responses = form.tables["made"].rows.get("response") if "made" in form.tables else None
     show_sheet(page, run_sheet(study, plan.sheet, form.description(), responses))
     label = "Bring the sheet back with its responses"
-    page.link("design_results", label, **form.description(), **{"sheet.source": "upload"})
+    # The sheet carries any candidate list, which may be a private file.
+    entries = {n: text for n, text in form.description().items() if "candidates" not in n}
+    page.link("design_results", label, **entries, **{"sheet.source": "upload"})
 else:
     page.table(working.weights_table(plan))
 if len(study.terms.factors) > 3:

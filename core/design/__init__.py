@@ -32,8 +32,8 @@ from .search.criteria import DESIGN_CRITERIA
 from .search.optimal import OptimalDesign, optimal_design
 from .search.plan import RunPlan, plan_runs, restore_plan
 from .study.factors import CategoricalFactor, NumericFactor
+from .study.model import DESIGN_MODELS
 from .study.study import Study
-from .study.terms import DESIGN_MODELS
 
 __all__ = [
     "DESIGN_CRITERIA",

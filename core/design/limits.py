@@ -7,6 +7,7 @@ RUNS = 500  # for a run sheet; `optimal_design` takes up to COUNTED_RUNS
 COUNTED_RUNS = 10**9
 BLOCKS = 50
 CONSTRAINTS = 50
+VARIANCE_RATIO = 1e6  # of a split plot
 DEGREE = 10
 DOSES = 1000  # available ones
 CURVES = 12  # that a robust design plans for

@@ -214,7 +214,9 @@ def test_no_allowed_setting_beats_the_best(seed, rule):
     allowed = study.region.allows(study.code(fine, "grid"))
     assert fit.predict(fit.best("max")) >= fit.predict(fine)[allowed].max() - 1e-6
     for settings in (fit.best("min"), fit.optimum("min").settings):
-        assert not study.outside(study.code({n: [v] for n, v in settings.items()}, "best")).any()
+        assert not study.region.outside(
+            study.code({n: [v] for n, v in settings.items()}, "best")
+        ).any()
         assert settings["t"] in (1, 2, 5)
 
 

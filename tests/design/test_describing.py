@@ -1,6 +1,7 @@
 """Factors as people type them, mixtures, split plots, and what a plan keeps."""
 
 import itertools
+import pickle
 from collections import Counter
 
 import numpy as np
@@ -105,6 +106,7 @@ def test_any_condition_is_kept(rule, allowed):
 def test_a_condition_holds_on_a_grid_too_large_to_list():
     text = "\n".join(f"x{index}: -1, 1" for index in range(18))
     study = Study(text, constraints="not (x0 > 0 and x1 > 0)")
+    study = pickle.loads(pickle.dumps(study))  # as on its way to a worker
     assert not study.region.listed
     assert plan_runs(study, "D", 24, effort=0.1).points[:, :2].sum(axis=1).max() == 0
 

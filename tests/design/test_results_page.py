@@ -146,11 +146,11 @@ def test_a_candidate_list_comes_back_with_the_sheet():
     assert set(table(app, "Run sheet").columns["x"]) == {1, 9}
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 @pytest.mark.parametrize(
     ("source", "saved_as"), [("xlsx", "xlsx"), ("xlsx", "csv"), ("csv", "xlsx")]
 )
-def test_the_sheet_survives_libreoffice(source, saved_as, tmp_path):
+def test_the_sheet_survives_libreoffice(source, saved_as, tmp_path, need):
+    need(shutil.which("soffice"), "LibreOffice")
     sheet = table(visit("experiment", PLANNED), "Run sheet")
     responses = filled(pd.read_csv(io.BytesIO(sheet.to_csv())))["response"].tolist()
     sheet.columns["response"] = responses[2:]
@@ -160,3 +160,20 @@ def test_the_sheet_survives_libreoffice(source, saved_as, tmp_path):
     command = ["soffice", profile, "--headless", "--convert-to", saved_as, "--outdir", "out", path]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
     assert_restored(uploaded((tmp_path / "out" / f"sheet.{saved_as}").read_bytes(), open="next"))
+
+
+def test_a_released_link_keeps_its_categories_and_is_not_asked_about_blocks():
+    text = "dose,y,shift\n0,1,a\n5,2,a\nnone,4,a\n0,1.2,b\n5,2.1,b\nnone,3.8,b"
+    link = {"factors": "dose: 0, 5, none", "model": "main", "sheet.text": text}
+    assert (
+        "`none`"
+        in shown(
+            visit("design_results", link, repeats=1, v=1, **{"sheet.source": "paste"})
+        ).sentence
+    )
+    assert "one unit" in errors(visit("design_results", link))
+
+
+def test_too_few_responses_are_named_as_the_cause():
+    text = "x,response\n0,1\n0,1.2\n1,\n1,"
+    assert "2 rows still to be filled in" in errors(pasted(text, factors="x: 0 to 1", model="main"))

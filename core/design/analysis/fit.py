@@ -12,6 +12,7 @@ from ...checks import count, finite, floats, fraction, pick, require
 from ...errors import InputError
 from ...results import Result, Tabular, labels_of
 from ...types import FloatOrArray, Floats
+from .. import limits
 from ..diagnostics.aliases import full_aliases
 from ..matrices import squared_norms
 from ..study.groups import Columns
@@ -276,7 +277,7 @@ class ResponseFit(
         rows = max((len(settings[name]) for name in given if np.ndim(settings[name])), default=1)
         columns = {n: settings[n] if np.ndim(settings[n]) else [settings[n]] * rows for n in given}
         points = self.past.code(columns, "settings")
-        self.past.require_blends(points, "settings")
+        self.past.region.require_blends(points, "settings")
         return self.past.predictors(points)
 
     def _settings(self, point: Floats) -> dict[str, Any]:
@@ -337,7 +338,7 @@ def fit_responses(
     if not done.any():
         raise InputError("responses", "no run has a response yet")
     study = _with_evident_mixture(study, sheet)
-    study.require_blends(points, "sheet")
+    study.region.require_blends(points, "sheet")
     wanted = [factor.name for factor in study.plain.factors] + ["block", "whole_plot"]
     made = {name: np.asarray(sheet[name])[done].tolist() for name in wanted if name in sheet}
     past = replace(study, made=made, blocks=0)
@@ -350,7 +351,7 @@ def fit_responses(
     root, noise_sd = inference.root, study.noise_sd if exact else inference.noise_sd
     ratio = study.variance_ratio
     if past.made_plots is not None:
-        ratio = min(inference.plot_variance / inference.noise_sd**2, 1e8)
+        ratio = min(inference.plot_variance / inference.noise_sd**2, limits.VARIANCE_RATIO)
     return ResponseFit(
         replace(study, made=made, noise_sd=noise_sd, variance_ratio=ratio),
         past,

@@ -73,6 +73,6 @@ def full_aliases(
     lengths = np.outer(np.linalg.norm(columns, axis=0), np.linalg.norm(others, axis=0))
     found: dict[str, list[str]] = {}
     for own, other in np.argwhere(np.abs(columns.T @ others) > (1 - 1e-9) * lengths + 1e-300):
-        if not np.array_equal(*map(np.flatnonzero, (terms.parts[own], omitted.parts[other]))):
+        if terms.parts[own].nonzero()[0].tolist() != omitted.parts[other].nonzero()[0].tolist():
             found.setdefault(terms.names[own], []).append(omitted.names[other])
     return found

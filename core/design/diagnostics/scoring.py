@@ -91,7 +91,7 @@ def score_design(study: Study, design: RunPlan | Columns) -> ScoredDesign:
         table = design.sheet if isinstance(design, RunPlan) else design
         study, points, plots = _read_design(study, study.in_real_units(table, "design"))
         counts = np.ones(len(points))
-    outside, runs = int(study.outside(points).sum()), round(float(counts.sum()), 9)
+    outside, runs = int(study.region.outside(points).sum()), round(float(counts.sum()), 9)
     plots = _after_made(study, plots, len(points))
     points = np.vstack([study.made_points, points])
     counts = np.append(np.ones(len(study.made_points)), counts)
@@ -177,7 +177,7 @@ def objectives(study: Study) -> dict[str, Objective]:
 
 def _read_design(study: Study, table: Columns) -> tuple[Study, Floats, Ints | None]:
     points = study.code(table, "design")
-    study.require_blends(points, "design")
+    study.region.require_blends(points, "design")
     plots = whole_plots_of(table, points[:, study.hard], "design")
     labels = group_labels(table, "block", "design") or ["1"] * len(points)
     sizes = Counter(labels)

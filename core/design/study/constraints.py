@@ -1,7 +1,7 @@
 """Which settings are allowed: constraints in real units, applied to coded settings."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,10 +23,26 @@ _Columns = dict[str, tuple[int, int | None]]
 
 @dataclass(frozen=True, eq=False)
 class Condition:
-    """A constraint that is not linear: the factors that it names, and its test of coded rows."""
+    """A constraint that is not linear."""
 
-    factors: list[int]
-    holds: Callable[[Floats], Bools]
+    expression: Expression
+    columns: _Columns
+    factors: Sequence[DesignFactor]
+
+    @property
+    def indices(self) -> list[int]:
+        """The positions of the factors that it names."""
+        return [self.columns[name][0] for name in self.expression.variables]
+
+    def holds(self, points: Floats) -> Bools:
+        values = {}
+        for name in self.expression.variables:
+            index, level = self.columns[name]
+            factor, coded = self.factors[index], points[..., index]
+            values[name] = (
+                factor.real(coded) if isinstance(factor, NumericFactor) else coded == level
+            )
+        return np.asarray(self.expression(values) == 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +61,7 @@ class Constraints:
         """Whether some constraint names each factor."""
         named = np.asarray((self.slopes != 0).any(axis=0))
         for condition in self.conditions:
-            named[condition.factors] = True
+            named[condition.indices] = True
         return named
 
     @property
@@ -92,7 +108,7 @@ def read_constraints(text: str, factors: Sequence[DesignFactor]) -> Constraints:
                 rows += [sign * gap / size for sign in _SIGNS[node.kind]]
             # A row allows its own boundary, which a strict comparison does not.
             if gap is None or node.kind in ("<", ">"):
-                conditions.append(_condition(replace(expression, tree=node), columns, factors))
+                conditions.append(Condition(replace(expression, tree=node), columns, factors))
     table = np.array(rows).reshape(-1, len(factors) + 1).round(12)
     return Constraints(table[:, :-1], -table[:, -1], conditions)
 
@@ -161,20 +177,3 @@ def _affine(node: Node, factors: Sequence[DesignFactor]) -> Floats | None:
         if node.kind in ("*", "/") and not varying[1]:
             return evaluate(parts[0], parts[1][-1])
         return parts[0][-1] * parts[1] if node.kind == "*" and not varying[0] else None
-
-
-def _condition(
-    expression: Expression, columns: _Columns, factors: Sequence[DesignFactor]
-) -> Condition:
-    used = {name: columns[name] for name in expression.variables}
-
-    def holds(points: Floats) -> Bools:
-        values = {}
-        for name, (index, level) in used.items():
-            factor, coded = factors[index], points[..., index]
-            values[name] = (
-                factor.real(coded) if isinstance(factor, NumericFactor) else coded == level
-            )
-        return np.asarray(expression(values) == 1)
-
-    return Condition([index for index, _ in used.values()], holds)

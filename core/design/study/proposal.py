@@ -10,8 +10,9 @@ from ..matrices import rank
 from .factors import CategoricalFactor, DesignFactor, NumericFactor
 from .groups import Columns
 from .mixture import ROUNDING
+from .model import model_terms
 from .notation import read_quantity
-from .terms import Terms, model_terms
+from .terms import Terms
 
 FEWEST_SPARE_RUNS = 2
 

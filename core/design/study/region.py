@@ -48,6 +48,24 @@ class Region:
     def allows(self, points: Floats) -> Bools:
         return self.constraints.allows(points)
 
+    def outside(self, points: Floats) -> Bools:
+        """Whether each coded setting leaves a factor's range or breaks a constraint."""
+        points = points[:, : len(self.factors)]
+        numeric = [isinstance(own, NumericFactor) for own in self.factors]
+        beyond = (np.abs(points[:, numeric]) > 1 + SLACK).any(axis=1)
+        if mixture := self.mixture:
+            amounts = mixture.amounts(points)
+            sums = np.where(mixture.adds_up(points), amounts.sum(axis=1), mixture.total)
+            points = mixture.with_amounts(points, amounts * (mixture.total / sums)[:, None])
+        return beyond | ~self.allows(points)
+
+    def require_blends(self, points: Floats, name: str) -> None:
+        """Refuse settings whose components do not add up, since a mixture model has no such."""
+        if (mixture := self.mixture) and not (good := mixture.adds_up(points)).all():
+            row = int(good.argmin())
+            found = f"add up to {mixture.amounts(points[row]).sum():.6g}, not {mixture.total:g}"
+            raise InputError(name, f"in row {row + 1} the mixture's components {found}")
+
     def resolution(self, factor: NumericFactor) -> float:
         """A factor's step. Components share the finest of theirs, so that blends still add up."""
         if self.mixture and factor in self.mixture.components and not factor.step:

@@ -16,14 +16,15 @@ from .. import limits
 from ..matrices import condensed, contrast, narrowed, per_term, weighting_root
 from ..search.criteria import Aims
 from ..search.optimal import checked_scale, require_size
-from .constraints import SLACK, Constraints, read_constraints
+from .constraints import Constraints, read_constraints
 from .factors import CategoricalFactor, DesignFactor, NumericFactor, check_factors, factor_indices
 from .groups import Columns, group_labels, whitened, whole_plots_of
 from .mixture import Mixture, find_mixture
+from .model import build_model, without
 from .notation import read_factors
 from .prior import prior_rows
 from .region import Region, grid_region, listed_region
-from .terms import Terms, is_built_in, model_terms, with_every_level
+from .terms import Terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,9 +133,11 @@ class Study:
         constraints = read_constraints(self.constraints, factors)
         mixture = find_mixture(factors, self.mixture, constraints)
         ratio = non_negative.one("variance_ratio", self.variance_ratio)
-        require("variance_ratio", ratio, ratio <= 1e8, "at most 1e8")
+        require("variance_ratio", ratio, ratio <= limits.VARIANCE_RATIO, "at most a million")
         settle(self, noise_sd=checked_scale("noise_sd", self.noise_sd), variance_ratio=ratio)
-        self._set_model(factors, mixture)
+        declared = bool(self.mixture)
+        plain, kept = without(build_model(factors, self.model, mixture, declared), self.dropped)
+        settle(self, plain=plain, terms=plain, kept=kept)
         self._set_groups()
         self._set_prior()
         settle(self, region=self._region(constraints, mixture))
@@ -248,24 +251,6 @@ class Study:
         """A table of runs, with any column of codes converted."""
         return {column: table[column] for column in table} | self.coded_columns(table, name)
 
-    def outside(self, points: Floats) -> Bools:
-        """Whether each coded setting leaves a factor's range or breaks a constraint."""
-        points = points[:, : len(self.plain.factors)]
-        numeric = [isinstance(own, NumericFactor) for own in self.plain.factors]
-        beyond = (np.abs(points[:, numeric]) > 1 + SLACK).any(axis=1)
-        if mixture := self.region.mixture:
-            amounts = mixture.amounts(points)
-            sums = np.where(mixture.adds_up(points), amounts.sum(axis=1), mixture.total)
-            points = mixture.with_amounts(points, amounts * (mixture.total / sums)[:, None])
-        return beyond | ~self.region.allows(points)
-
-    def require_blends(self, points: Floats, name: str) -> None:
-        """Refuse settings whose components do not add up, since a mixture model has no such."""
-        if (mixture := self.region.mixture) and not (good := mixture.adds_up(points)).all():
-            row = int(good.argmin())
-            found = f"add up to {mixture.amounts(points[row]).sum():.6g}, not {mixture.total:g}"
-            raise InputError(name, f"in row {row + 1} the mixture's components {found}")
-
     def block_sizes(self, runs: float, exact: bool) -> list[float]:
         """The number of new runs in each block."""
         blocks = len(self.new_blocks)
@@ -279,33 +264,6 @@ class Study:
         return [
             runs // blocks + (i < runs % blocks) if exact else runs / blocks for i in range(blocks)
         ]
-
-    def _set_model(self, factors: list[DesignFactor], mixture: Mixture | None) -> None:
-        terms = model_terms(factors, self.model, mixture.indices if mixture else ())
-        divisors = [0.0] * len(factors)
-        through_origin = all(map(any, terms))
-        if through_origin and mixture:
-            for index in mixture.indices:
-                divisors[index] = mixture.total if self.mixture or is_built_in(self.model) else 1.0
-        elif through_origin:
-            terms = with_every_level(factors, terms)
-            # On −1 to 1, the codes are the real units.
-            divisors = [
-                float(isinstance(f, NumericFactor) and (f.low, f.high) != (-1, 1)) for f in factors
-            ]
-            largest = [max(-f.low, f.high) if isinstance(f, NumericFactor) else 1 for f in factors]
-            if np.abs(np.array(terms) @ np.log10(largest)).max() > 60:
-                raise InputError("model", "its terms pass 1e±60 in real units; use other units")
-        full = Terms(factors, terms, divisors)
-        names = full.term_names
-        for name in self.dropped:
-            if name not in names or name == "intercept":
-                raise InputError("dropped", f"{name!r} is not a term that the model can lose")
-        left = [index for index, name in enumerate(names) if name not in self.dropped]
-        if not left:
-            raise InputError("dropped", "at least one term must stay in the model")
-        plain = Terms(factors, [terms[i] for i in left], divisors) if self.dropped else full
-        settle(self, plain=plain, terms=plain, kept=np.isin(full.owners, left))
 
     def _set_groups(self) -> None:
         factors, hard = list(self.plain.factors), self.hard

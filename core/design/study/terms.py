@@ -10,16 +10,9 @@ from ...errors import InputError
 from ...types import Floats, Ints
 from .. import limits
 from .factors import CategoricalFactor, DesignFactor, NumericFactor
-from .notation import SUPERSCRIPTS, read_terms
+from .notation import SUPERSCRIPTS
 
 Term = tuple[int, ...]  # the power of each factor
-
-DESIGN_MODELS = {
-    "main": "Main effects",
-    "interactions": "Main effects and interactions",
-    "quadratic": "Full quadratic (response surface)",
-    "factorial": "Full factorial: every interaction",
-}
 
 
 class Terms:
@@ -127,42 +120,7 @@ def of_order(factors: Sequence[DesignFactor], order: int) -> list[Term]:
     places = range(len(factors))
     products = itertools.combinations_with_replacement(places, order)
     terms = [tuple(map(product.count, places)) for product in products]
-    return sorted((term for term in terms if not _raised_category(factors, term)), key=max)
-
-
-def model_terms(
-    factors: Sequence[DesignFactor], model: str | Sequence[str], components: Sequence[int] = ()
-) -> list[Term]:
-    """The terms of a key of DESIGN_MODELS, or those listed. `components` are a mixture's."""
-    if is_built_in(model):
-        terms = _built_in(factors, str(model))
-        return _scheffe(terms, components) if components else terms
-    text = model if isinstance(model, str) else "\n".join(model)
-    terms = read_terms(text, [factor.name for factor in factors])
-    for term in terms:
-        if name := _raised_category(factors, term):
-            raise InputError("model", f"{name} is categorical, so it has no powers")
-        if max(term) > limits.DEGREE:
-            raise InputError("model", f"the highest power is {limits.DEGREE}, got {max(term)}")
-    singles = of_order(factors, 1)
-    if components and all(singles[index] in terms for index in components):
-        return [term for term in terms if any(term)]  # the components add up to the intercept
-    return terms
-
-
-def is_built_in(model: str | Sequence[str]) -> bool:
-    return isinstance(model, str) and model in DESIGN_MODELS
-
-
-def with_every_level(factors: Sequence[DesignFactor], terms: Sequence[Term]) -> list[Term]:
-    """A model without an intercept, in which a category gives each of its levels one.
-
-    Effects add up to zero over the levels. So the intercept returns, to hold their average.
-    """
-    singles = zip(factors, of_order(factors, 1), strict=True)
-    if any(isinstance(factor, CategoricalFactor) and term in terms for factor, term in singles):
-        return [*of_order(factors, 0), *terms]
-    return list(terms)
+    return sorted((term for term in terms if not raised_category(factors, term)), key=max)
 
 
 def omitted_terms(terms: Terms, components: Sequence[int] = ()) -> tuple[Terms, bool]:
@@ -186,42 +144,13 @@ def omitted_terms(terms: Terms, components: Sequence[int] = ()) -> tuple[Terms, 
     return Terms(factors, missing[: int(fitting.sum())], terms.divisors), bool(fitting.all())
 
 
-def _built_in(factors: Sequence[DesignFactor], model: str) -> list[Term]:
-    terms = [*of_order(factors, 0), *of_order(factors, 1)]
-    if model == "factorial":
-        if (count := 2 ** len(factors)) > limits.TERMS:
-            raise InputError("model", f"has at least {count:,} terms; the limit is {limits.TERMS}")
-        return sorted(itertools.product((1, 0), repeat=len(factors)), key=sum)
-    highest = {"main": 0, "interactions": 1, "quadratic": 2}[model]
-    return terms + [term for term in of_order(factors, 2) if max(term) <= highest]
-
-
-def _scheffe(terms: Sequence[Term], components: Sequence[int]) -> list[Term]:
-    """The same polynomial without the terms that the components' fixed total makes redundant.
-
-    Those are the intercept and the components' squares (Scheffé 1958), and any term in the process
-    factors that is also crossed with every component (Kowalski, Cornell and Vining 2000).
-    """
-
-    def crossed(term: Term) -> bool:
-        times = [tuple(p + (i == index) for i, p in enumerate(term)) for index in components]
-        return all(product in terms for product in times)
-
-    kept = []
-    for term in terms:
-        power = max(term[index] for index in components)
-        if power == 1 or (power == 0 and not crossed(term)):
-            kept.append(term)
-    return kept
-
-
 def _parts(factor: DesignFactor, power: int) -> Sequence[int]:
     return (
         range(1, len(factor.levels)) if power and isinstance(factor, CategoricalFactor) else [power]
     )
 
 
-def _raised_category(factors: Sequence[DesignFactor], term: Term) -> str:
+def raised_category(factors: Sequence[DesignFactor], term: Term) -> str:
     pairs = zip(factors, term, strict=True)
     return next(
         (f.name for f, power in pairs if power > 1 and isinstance(f, CategoricalFactor)), ""

@@ -68,7 +68,8 @@ def read_runs(
     """The page ends here, with a question, while any column is in doubt."""
     roles = {factor.name: _factor_role(data, factor) for factor in factors}
     if groups:
-        roles["block"] = _block_role(data, factors) if ask_for_blocks else _NAMED_BLOCK
+        asks = ask_for_blocks and data.page.entered(f"{data.name}.column.block") != "block"
+        roles["block"] = _block_role(data, factors) if asks else _NAMED_BLOCK
         roles["whole_plot"] = WHOLE_PLOT
     # A heading that is exactly a factor's name settles it, whatever else the name may suggest.
     for name, role in roles.items():

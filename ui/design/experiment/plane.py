@@ -145,7 +145,7 @@ def choose_plane(
 
 
 def allowed(study: Study, points: Floats) -> Bools:
-    return ~study.outside(points.reshape(-1, points.shape[-1])).reshape(points.shape[:-1])
+    return ~study.region.outside(points.reshape(-1, points.shape[-1])).reshape(points.shape[:-1])
 
 
 def shade_forbidden(figure: Figure, x: Floats, y: Floats, forbidden: Bools) -> None:

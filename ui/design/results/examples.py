@@ -1,5 +1,6 @@
 """The worked examples of the results page."""
 
+from ui.design.experiment import released
 from ui.shell import Example
 
 # For each published data set, the entries that describe its experiment.
@@ -42,4 +43,8 @@ def from_format_1(values: dict[str, str]) -> dict[str, str]:
     """The sheet was pasted unless a link said otherwise, and a prior was for a quadratic."""
     described = values.keys() & {"sheet.text", "factors", "prior"}
     implied = {"sheet.source": "paste"} if described else {}
-    return implied | ({"model": "quadratic"} if "prior" in values else {}) | values
+    return (
+        implied
+        | ({"model": "quadratic"} if "prior" in values else {})
+        | released.from_format_1(values)
+    )

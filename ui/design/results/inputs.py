@@ -4,7 +4,8 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from core import InputError, NumericFactor, Study
+from core import InputError, NumericFactor, Study, fit_responses
+from core.design import ResponseFit
 from core.design.study.factors import RESERVED_NAMES, DesignFactor
 from core.design.study.notation import read_factors, write_factor
 from core.design.study.proposal import evident_mixture, looks_set, propose_factor, richest_model
@@ -16,6 +17,7 @@ from ui.design.experiment.sheet import PLAN_COLUMN, read_description
 from ui.design.inputs import given
 from ui.design.results.examples import PASTED, PASTED_FACTORS, PUBLISHED
 from ui.parts.tables.source import SOURCES, Data, data_from
+from ui.parts.text import plural
 from ui.shell import Page
 
 # Headings that tell how the experiment was organised, and so are not proposed as factors.
@@ -116,6 +118,19 @@ def runs_input(form: StudyForm, sheet: Sheet) -> Runs:
     )
     form.tables["sheet"] = runs
     return runs
+
+
+def fit_input(page: Page, study: Study, runs: Runs, estimate_noise: bool) -> ResponseFit:
+    """The fit. If it fails while rows lack a response, the message says so."""
+    shown = ["to_frame()", "noise_sd", "important", "lack_of_fit"]
+    arguments = study, runs.columns, runs.rows["response"]
+    try:
+        return page.run("fit", fit_responses, *arguments, estimate_noise=estimate_noise, show=shown)
+    except InputError as error:
+        if not (empty := runs.rows.selection.incomplete) or error.index is not None:
+            raise
+        cause = f"with {plural(empty, 'row')} still to be filled in, {error.cause}"
+        raise InputError(error.field, cause) from None
 
 
 def dropped_input(form: StudyForm) -> None:

@@ -39,7 +39,7 @@ def next_runs(
         return
     plan = kept_plan(form, study, criterion, runs, seed=seed, skipped=last - len(fit.observed))
     design = page.run("design", score_design, study, plan, show=["information_gain"])
-    page.say(f"**To learn the model**: {plan_answer(plan)} {gain_sentence(design)}")
+    page.say(f"**To learn the model.** {plan_answer(plan)} {gain_sentence(design)}")
     show_sheet(page, run_sheet(study, plan.sheet, description, fit.observed, numbers))
     plot_runs(page, design)
 

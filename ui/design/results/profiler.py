@@ -68,7 +68,7 @@ def profiler(fit: ResponseFit, point: Floats, response: str) -> Figure:
     for panel, (mean, low, high) in enumerate(np.split(curves, ends, axis=1)):
         index, path, first = shown[panel], paths[panel], len(figure.data)
         factor = study.plain.factors[index]
-        x, forbidden = position(factor, path[:, index]), study.outside(path)
+        x, forbidden = position(factor, path[:, index]), study.region.outside(path)
         if isinstance(factor, CategoricalFactor):
             bars = {"array": high - mean, "arrayminus": mean - low, "color": theme.ESTIMATE}
             symbols: Any = np.where(forbidden, "circle-open", "circle").tolist()
@@ -128,7 +128,7 @@ def _write_prediction(figure: Figure, fit: ResponseFit, point: Floats, predicted
     low, high = fit.inference.interval(fit.past.predictors(point[None]), fit.mass, 1)
     shown = rounded(predicted, *((predicted,) * 2 if fit.method == "exact" else (low[0], high[0])))
     text = f"Predicted <b>{shown.estimate}</b>; a new run {shown.interval} ({percent(fit.mass)})"
-    if fit.past.outside(point[None])[0]:
+    if fit.past.region.outside(point[None])[0]:
         text = f"Forbidden setting. {text}"
     place = {"x": 0.5, "y": 1, "xref": "paper", "yref": "paper", "yanchor": "bottom"}
     figure.layout["annotations"].append({"text": text, "showarrow": False, **place})
