@@ -81,11 +81,11 @@ def denies_amount(heading: str) -> bool:
 
 
 def names_identifier(heading: str) -> bool:
-    """Such as "user_id" or "Subject"."""
+    """Such as "user_id", "Subject" or pandas' "Unnamed: 0", but not "Subject 2"."""
     found = words(heading)
     if _IDENTIFIERS.intersection(found[:1] + found[-1:]):
         return True
-    telling = [word for word in found if word not in _NUMBERINGS | {"std"} and not word.isdigit()]
+    telling = [word for word in found if word not in _NUMBERINGS | {"std", "0"}]
     counts_records = found[:1] in (("no",), ("num",), ("number",), ("#",))
     return bool(telling) and _RECORDS.issuperset(telling) and not counts_records
 

@@ -26,6 +26,7 @@ class Case:
     name: str = "data"
     source: tuple[str, str] = ("data.source", "paste")
     additions: tuple = ()  # if not all are unrelated to the page
+    fixed: tuple = ()  # headings that are never renamed
 
 
 _RNG = np.random.default_rng(0)
@@ -103,7 +104,8 @@ CASES = {
          "share": [35, -30, -100], "sell": [-10, -12, -11]},
         {"prior": "prior", "state": "state"},
         {"experiments.source": "none", "kind": "losses"}, "losses", ("losses.source", "text"),
-        ("id", "row", "ref", "exported", "spare"),  # any other numbers would be an action
+        ("id", "row", "ref", "exported"),  # any other numbers would be an action
+        fixed=("state", "id", "row"),
     ),
 }  # fmt: skip
 
@@ -130,7 +132,10 @@ def disguised(case, rng):
     for name in rng.choice(case.additions or list(extras), rng.integers(0, 4), replace=False):
         table[str(name)] = extras[name]
     unknown, share = iter(rng.permutation(UNKNOWN_NAMES).tolist()), rng.choice([0, 0.3, 1])
-    names = {name: next(unknown) if rng.random() < share else name for name in table}
+    names = {
+        name: next(unknown) if rng.random() < share and name not in case.fixed else name
+        for name in table
+    }
     table = table[rng.permutation(list(table)).tolist()].rename(columns=names)
     return table.to_csv(index=bool(rng.random() < 0.2)), names
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from core import DecisionTable, LikelihoodTable, decision_table_from, experiments_from
-from core.decisions.sheets.cells import remarks_in
+from core.decisions.sheets.cells import bookkeeping_in, remarks_in
 from core.decisions.sheets.consequences import Sheet, read_sheet
 from ui.decisions.examples import EXPERIMENTS, LOSSES, STATES
 from ui.decisions.terms import Terms, quoted, some
@@ -85,6 +85,8 @@ def decision_input(page: Page) -> tuple[Terms, tuple[LikelihoodTable, ...]]:
         ask(page, reading, "kind", "Are these numbers losses or payoffs?", _KINDS)
     if remarks := remarks_in(reading):
         page.hint(f"Left out {some(map(quoted, remarks), ', ')}, as remarks.")
+    if bookkeeping := bookkeeping_in(reading):
+        page.hint(f"Left out {some(map(quoted, bookkeeping), ', ')}, as ids or dates.")
     prior = _prior_column(page, reading, sheet)
     table = page.run(
         "problem", decision_table_from, reading, payoffs=kind == "payoffs", prior=prior

@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...types import Floats
 from .. import limits
 from ..problem import DecisionTable
-from .cells import check_shape, headed, numbers, remarks_in
+from .cells import bookkeeping_in, check_shape, headed, is_words, numbers, remarks_in
 
 if TYPE_CHECKING:
     from ...tables import Reading
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _PROBABILITY = r"(prior )?(prior|prob\.?|probabilit(y|ies)|chances?|belief)s?|p|pr|π|pi"
 _PRIOR = re.compile(rf"({_PROBABILITY})( of .*| ?[(\[].*[)\]]| ?%)?", re.IGNORECASE)
 _ACTIONS = re.compile(r"(act|action|decision|alternative|option|choice|strategy)s?", re.IGNORECASE)
+_STATES = re.compile(r"states?( of nature)?", re.IGNORECASE)
 _PAYOFFS = re.compile(r"pay-?off|profit|gain|revenue|utilit|return|reward|npv", re.IGNORECASE)
 
 
@@ -78,8 +79,13 @@ def read_sheet(reading: "Reading") -> Sheet:
     """The table with a row a state, however it was written."""
     most = limits.ACTIONS + 3
     check_shape("losses", reading, most, most)
-    names = [name for name in reading.names if name not in remarks_in(reading)]
-    if _PRIOR.fullmatch(names[0]) and names[0] in reading.numeric_names:
+    spare = (*remarks_in(reading), *bookkeeping_in(reading))
+    names = [name for name in reading.names if name not in spare]
+    words = [name for name in names if is_words(reading, name)]
+    # Under another heading, text may only describe states that are numbers, such as demands.
+    if len(words) == 1 and (headed(words, _STATES) or headed(words, _ACTIONS)):
+        names.sort(key=lambda name: name not in words)
+    elif _PRIOR.fullmatch(names[0]) and names[0] in reading.numeric_names:
         names[:2] = names[1::-1]
     corner, *headings = names
     rows = reading.labels(corner)
@@ -106,10 +112,10 @@ def decision_table_from(
 ) -> DecisionTable:
     """A decision table from a table that has been read.
 
-    The first column names the states, and each other column is an action, or the prior if it has
-    a heading such as "prior", "p" or "P(state)". If a row has such a name, or the first column is
-    headed "action" or "decision", the rows are the actions and the columns the states. A column
-    of text headed "remarks" or "notes" is left out.
+    The first column names the states, unless another is headed "state". Ids are left out. Each
+    other column is an action, or the prior if it has a heading such as "prior", "p" or "P(state)".
+    If a row has such a name, or the names are headed "action" or "decision", the rows are the
+    actions and the columns the states. A column of text headed "remarks" or "notes" is left out.
 
     Parameters
     ----------
