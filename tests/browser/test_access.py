@@ -47,6 +47,7 @@ def test_a_page_works_by_keyboard(browser, url):
     tab_to(tab, export)
     tab.keyboard.press("Enter")
     expect(tab.get_by_role("button", name="Report")).to_be_focused()
+    settle(tab)
     tab.keyboard.press("Escape")
     settle(tab)
     expect(export).to_be_focused()

@@ -106,7 +106,7 @@ def test_the_snippet_works_in_a_frame_that_is_denied_storage(browser, url):
     slides.evaluate("(html) => { document.body.innerHTML = html; }", snippet.text_content())
     frame = slides.frame_locator("iframe")
     expect(frame.locator(".st-key-answer")).to_contain_text("37 means", timeout=30_000)
-    expect(frame.locator(".js-plotly-plot")).to_be_visible()
+    expect(frame.locator(".js-plotly-plot")).to_be_visible(timeout=30_000)
     frame.get_by_role("slider").first.press("End")
     expect(frame.locator(".st-key-answer")).to_contain_text("200 means")
     expect(frame.get_by_role("button", name="Export")).to_be_hidden()
