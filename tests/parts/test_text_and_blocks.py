@@ -93,6 +93,11 @@ def test_mathematics_takes_numbers_as_they_are_printed():
     assert re.sub(r"<.*?>", "", markup) == "x=−12,345+2.5×10−9+50%+∞"
 
 
+def test_prose_writes_a_tiny_number_with_a_power_of_ten():
+    markup = to_html(f"{num(6.302e-5)} in `1e6` of plate A1e5").replace("\u00a0", " ")
+    assert markup == "6.302 × 10⁻⁵ in <code>1e6</code> of plate A1e5"
+
+
 def test_a_long_formula_can_break_at_its_outermost_signs_alone():
     whole = r"\frac{\alpha + \beta}{c} \left(d + e\right)"
     assert to_html(f"$x = {whole}$").count("<math>") == 1

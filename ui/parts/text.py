@@ -12,6 +12,8 @@ from ui.parts.glossary import with_definitions
 from ui.parts.typeset import escape, mathml
 
 _MARKS = re.compile(r"(`[^`]*`|\*\*|\$(?:`[^`]*`|[^$`])+\$)")
+_EXPONENT = re.compile(r"(?<![\w.])(\d(?:\.\d+)?)e(-?\d+)\b")
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def num(value: SupportsFloat | None, digits: int = 4) -> str:
@@ -118,7 +120,8 @@ def to_html(prose: str, defined: set[str] | None = None) -> str:
     # Splitting on a pattern with one group gives text and marks by turns.
     for index, part in enumerate(_MARKS.split(prose)):
         if index % 2 == 0:
-            parts.append(with_definitions(part, defined).replace("\n\n", "<br>").replace("\n", " "))
+            text = with_definitions(_EXPONENT.sub(_power_of_ten, part), defined)
+            parts.append(text.replace("\n\n", '<span class="rs-break"></span>').replace("\n", " "))
         elif part == "**":
             bold = not bold
             parts.append("<strong>" if bold else "</strong>")
@@ -127,3 +130,7 @@ def to_html(prose: str, defined: set[str] | None = None) -> str:
         else:
             parts.append(mathml(part[1:-1]))
     return "".join(parts)
+
+
+def _power_of_ten(number: re.Match[str]) -> str:
+    return f"{number[1]}\u00a0×\u00a010{number[2].translate(_RAISED)}"
