@@ -82,6 +82,10 @@ def test_a_doubt_is_asked_beside_the_first_rows():
     assert numbers(answer(app, "shown"), "n") == [120, 95]
 
 
+def test_too_few_columns_get_a_message_and_no_question():
+    assert "needs 2 columns ('Nodes', 'Values')" in errors(given("1 / 5 / 2", CURVE))
+
+
 def test_an_unlikely_column_can_still_be_chosen():
     app = given("id,a,b / 7,1.5,2.5 / 4,3,7", SAMPLE)
     assert app.radio[0].options == ["a", "b"]

@@ -51,6 +51,7 @@ def choose_columns(data: "Data", roles: Sequence[Role], or_all: bool) -> Columns
         whole = replace(data, reading=stacked, identity=f"{data.identity} stacked")
         return choose_columns(whole, roles, False)
 
+    _check_width(data, roles)
     entered = {role.key: page.entered(_name(data, role)) for role in roles}
     chosen = {
         role.key: entered[role.key] or None
@@ -126,6 +127,14 @@ def _ask_for(data: "Data", found: "Assignment", role: Role, more: Mapping[str, s
         question = f"{literal(empty[0], 40)} is empty. {question}"
     others = [heading for heading in profiles if heading not in answers and heading not in empty]
     ask(data.page, data.reading, _name(data, role), question, answers, others)
+
+
+def _check_width(data: "Data", roles: Sequence[Role]) -> None:
+    needed = [repr(role.title) for role in roles if role.need == "required"]
+    if len(needed) > len(data.reading.names):
+        wanted = f"{len(needed)} columns ({', '.join(needed)})"
+        found = ", ".join(map(repr, data.reading.names))
+        raise InputError(data.name, f"needs {wanted}, and has only {found}")
 
 
 def _check_distinct(
