@@ -150,6 +150,8 @@ def test_the_page_opens_on_old_faithful_and_finds_simpsons_paradox():
 
 
 def test_the_page_explains_or_asks():
+    clean = visit("two_variables", pasted("id,Height (cm),Mass", range(1, 21), X[:20], Y[:20]))
+    assert "`Height (cm)` (x axis) and `Mass` (y axis)" in shown(clean).sentence
     assert "collinear" in errors(visit("two_variables", pasted("x,y", X[:20], 3 * X[:20])))
     assert "x axis" in question(visit("two_variables", pasted("a,b,c", X[:9], Y[:9], X[9:18])))
 

@@ -151,6 +151,7 @@ def test_bad_input_is_reported_beside_its_field(link, message):
         {"period": 3, "kernel": "uniform", "adaptive": 1, "at": 7},
         {"data.source": "penguins", "period": 30},
         {"example": "months", "h": 2},
+        pasted(["When", "2026-03-01", "2026-03-04", "2026-03-09"], h=1e200, at=1e15),
         pasted(["When", *(f"2026-03-{1 + i * i % 27:02}" for i in range(25))], at=3, bars=1),
     ],
 )

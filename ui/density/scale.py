@@ -37,7 +37,9 @@ class Scale:
         """Those numbers as a figure takes them."""
         if self.dates is None:
             return self.values(x)
-        dates = self.dates.dates(np.nan_to_num(self.values(x))).astype(str)
+        dates = self.dates.dates(_in_calendar(self.dates, np.nan_to_num(self.values(x)))).astype(
+            str
+        )
         return np.where(np.isnan(x), "", dates).tolist()  # a blank breaks a line, as NaN does
 
     def length(self, distance: float) -> float:
@@ -48,7 +50,7 @@ class Scale:
         """A place for a sentence, to `finer` more decimals than the first of the bandwidth `h`."""
         x = float(self.values(x))
         if self.dates:
-            return self.dates.text(x)
+            return self.dates.text(float(_in_calendar(self.dates, x)))
         if not h:
             return num(x, 12)
         decimals = finer - math.floor(math.log10(max(h * x if self.log else h, 1e-300)))
@@ -73,3 +75,9 @@ class Scale:
         )
         figure.x_axis(**self.axis(span))
         return figure
+
+
+def _in_calendar(dates: TimeScale, x: ArrayLike) -> Floats:
+    """An absurd h can carry a curve past any date that can be written."""
+    most = 1_500 * UNITS["years"] / UNITS[dates.unit]
+    return np.asarray(x, dtype=float).clip(-most, most)

@@ -5,7 +5,7 @@ nearly all of them are 0, so a normal interval is far too short: the values that
 the spread are the very ones that are missing. Gaffke's (2005) interval for a bounded mean allows
 for that. Its upper limit adds one imagined observation at the largest height, its lower limit one
 at 0, and each is a quantile of the mean under random Dirichlet weights. Here that mean's law is
-taken as the beta with the same mean and variance. For the uniform kernel the result is exactly
+taken as the beta with the same mean and variance. For the uniform kernel the result is
 Clopper and Pearson's interval.
 """
 
@@ -77,6 +77,9 @@ def density_band(estimate: DensityEstimate, level: float = 0.95) -> DensityBand:
     tallest, mean, variance = _bump_moments(smoother, x)
     imagined, tail = smoother.sample.heavy_weight, (1 - level) / 2
     low = tallest * _limit(mean, variance, n, 0, imagined, tail)
+    # The band reaches far out only in samples that have a stray value there, and such a value
+    # would lift the lower limit too often. So one value alone does not lift it from 0.
+    low[mean**2 < 1.5 * (variance + mean**2 / n)] = 0
     high = tallest * _limit(mean, variance, n, 1, imagined, 1 - tail)
     # Near a bound the estimate also moves with the slope that was fitted there.
     if others := smoother.domain.with_slope_errors(float(scipy.special.ndtri(1 - tail))):

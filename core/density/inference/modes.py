@@ -23,6 +23,10 @@ from ..data.sample import Sample, prepare_sample
 from ..domains import Bounds, Circle, placed
 from ..estimate import DensityEstimate, kde
 
+# By sample size, the constant in the critical values that gives 3% of flat samples a false valley,
+# found by simulation. `python -m benchmarks.density modes` checks the error rate and the power.
+_CALIBRATION = {30: -2.16, 200: -1.89, 1_000: -1.70, 7_000: -1.52, 40_000: -1.40}
+_PEAK_SHIFT = 0.4  # a valley needs two peaks, so power is best if their limits are the wider ones
 _MOST_CELLS = 8_192
 _MOST_MODES = 1_000
 _STARTS = 6  # intervals of one size start about this often within their own length
@@ -156,20 +160,22 @@ def _interval_limits(sample: Sample) -> _Limits:
     extra = sample.heavy_weight
     with np.errstate(over="ignore"):
         width = (edges[last] - edges[first]) / (sample.iqr or sample.sd or 1)
-        lower = _gamma_quantile(mass, squares, -z) / width.clip(1e-300)
-        upper = _gamma_quantile(mass + extra, squares + extra**2, z) / width.clip(1e-300)
+        lower = _gamma_quantile(mass, squares, -z - _PEAK_SHIFT) / width.clip(1e-300)
+        upper = _gamma_quantile(mass + extra, squares + extra**2, z - _PEAK_SHIFT) / width.clip(
+            1e-300
+        )
     return _Limits(edges, first, last, lower, upper)
 
 
 def _critical_values(mass: Floats, n: float) -> Floats:
     """How many standard errors wide the limits are, for intervals that hold these shares.
 
-    The constants were fitted to simulated flat samples, to give 3% of them a false valley. The
-    factor above 1 on the scale term favours broad valleys, which are the usual kind.
-    `python -m benchmarks.density modes` measures the error rate and the power.
+    The factor above 1 on the scale term favours broad valleys, which are the usual kind.
     """
     scale_term = np.sqrt(2 - 2 * np.log(mass.clip(1 / n, 1)))
-    return 1.7 * scale_term - 1.66 - min(2.2 / np.sqrt(n), 0.45)
+    return 1.7 * scale_term + np.interp(
+        np.log(n), np.log(list(_CALIBRATION)), list(_CALIBRATION.values())
+    )
 
 
 def _gamma_quantile(mean: Floats, variance: Floats, z: Floats) -> Floats:
@@ -181,18 +187,22 @@ def _gamma_quantile(mean: Floats, variance: Floats, z: Floats) -> Floats:
 def _cell_edges(sample: Sample) -> Floats:
     """Edges halfway between the distinct values, so that rounding makes no valleys.
 
-    A gap that is far wider than the two beside it becomes an empty cell of its own.
+    A gap that is far wider than the two beside it becomes an empty cell of its own. In a large
+    sample each cell holds several values.
     """
     x = _readings(sample)
+    outer = [x[0], np.nextafter(x[-1], np.inf)]
     if x.size < 3:
-        return np.array([x[0], np.nextafter(x[-1], np.inf)])
+        return np.array(outer)
+    if x.size > _MOST_CELLS:
+        cuts = np.linspace(0, x.size, _MOST_CELLS + 1).round().astype(int)[1:-1]
+        return np.unique([*outer, *(x[cuts - 1] + x[cuts]) / 2])
     gaps = np.diff(x)
     beside = np.maximum(np.append(0, gaps[:-1]), np.append(gaps[1:], 0))
     empty = gaps > 3 * beside
     reach = np.where(empty, beside, gaps) / 2
-    ends = [x[0] - reach[0], x[-1] + reach[-1]]
-    edges = np.unique(np.concatenate([x[:-1] + reach, (x[1:] - reach)[empty], ends]))
-    return edges[np.unique(np.linspace(0, edges.size - 1, _MOST_CELLS + 1).round().astype(int))]
+    ends = [x[0] - reach[0], max(x[-1] + reach[-1], outer[1])]
+    return np.unique(np.concatenate([x[:-1] + reach, (x[1:] - reach)[empty], ends]))
 
 
 def _readings(sample: Sample) -> Floats:

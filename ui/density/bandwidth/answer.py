@@ -53,7 +53,7 @@ def one_sample(settings: Settings, fit: Fit) -> str:
     if fit.name:
         subject += f" of {literal(fit.name, 30)}"
     if evidence.flat:
-        claim = f"{subject} show **no clear peak or valley**."
+        claim = f"{subject} support **no more than 1 mode**: they show no clear peak or valley."
     else:
         modes = plural(evidence.x.size, "mode")
         claim = f"{subject} support **{modes}**, near {_modes_at(scale, fit)}."
