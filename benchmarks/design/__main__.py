@@ -281,7 +281,8 @@ def _time_to(case: Case, rows: Floats, quality: float, seed: int) -> float:
 
 def main(words: list[str]) -> None:
     sections = {
-        section.__name__: section for section in (weights, cvxpy, runs, pyoptex, split_plots)
+        section.__name__: section
+        for section in (weights, cvxpy, runs, pyoptex, split_plots, seeds, pauses)
     }
     parts = [word for word in words if word not in sections] or [""]
     cases = {n: case for n, case in REFERENCE["problems"].items() if any(p in n for p in parts)}

@@ -33,6 +33,7 @@ from .tabu import TabuChains
 WIDE, NARROW = (16, 5), (12, 1)
 NARROW_FROM = 0.35  # the share of the work after which the narrow neighbourhood takes over
 BARRIER_SHARE = 0.8  # of the work of an E search
+FIRST_CHAINS = 6
 RESTART_AFTER = 4  # steps for each run
 PROVED_OPTIMAL = 1 - 1e-6  # an efficiency at which the search stops
 AGREEMENT = 0.998  # chains this close to the best design count as having found it
@@ -140,7 +141,11 @@ def search(
     are further designs to start from.
     """
     state = _Search(problem, neighbourhood, np.random.default_rng(seed), effort, portion(progress))
-    yield from state.descend()
+    # Except under D, a few chains give a good design sooner than many. In a long search they lead.
+    long_search = state.count > 2 * FIRST_CHAINS and state.budget > 1e8
+    first = FIRST_CHAINS if long_search and state.weighting is not None else 0
+    for count in filter(None, [first, state.count - first]):
+        yield from state.descend(count)
     state.add_starts(*relax(state.pulse), rivals)
     # A handful of steps would find nothing that the polish does not.
     if state.budget >= 4 * budget.STEP_OVERHEAD or not state.can_polish():
@@ -176,16 +181,17 @@ class _Search:
         self.barrier = isinstance(problem.objective, WorstDirection)
         step = budget.step_work(problem, neighbourhood.width, 0 if self.barrier else self.shortlist)
         self.count = budget.chain_count(problem, self.budget, step)
-        starts = [self._greedy(self.count), neighbourhood.known_designs(self.runs)]
-        self.starts = estimable(problem, neighbourhood, np.concatenate(starts))
-        self.best = Incumbent(self.starts[0], np.inf, -np.inf)
-        self._offer(self.starts[:1])
+        self.starts = neighbourhood.known_designs(self.runs)
+        self.best = Incumbent(neighbourhood.points[:0], np.inf, -np.inf)
 
-    def descend(self) -> Iterator[Incumbent]:
-        """Stage 1. E and G descend under the sum of their variances, which is cheaper."""
+    def descend(self, count: int) -> Iterator[Incumbent]:
+        """Stage 1, from `count` new starts. E and G use the sum of their variances, for speed."""
+        starts = np.concatenate([self._greedy(count), self.starts])
+        self.starts = estimable(self.problem, self.wide, starts)
+        self._offer(self.starts[:1])
         problem = replace(self.problem, objective=self.problem.objective.smoothed())
         steps = max(3, self.runs // 6)
-        step = budget.STEP_OVERHEAD + self.count * budget.step_work(problem, self.wide.width)
+        step = budget.STEP_OVERHEAD + count * budget.step_work(problem, self.wide.width)
         stretches = min(round(self.budget / 4 / (steps * step)), 15)
         if stretches:
             chains = TabuChains(
@@ -299,7 +305,7 @@ class _Search:
         for points in designs:
             value = self.problem.value_of(self.wide.rows(points))
             self.pulse(0)
-            if value < self.best.value:
+            if value < self.best.value or not len(self.best.points):
                 self.best = replace(self.best, points=points.copy(), value=value)
         return self.best
 
