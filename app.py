@@ -1,6 +1,13 @@
-"""Riskscope's entry point: `streamlit run app.py`."""
+"""Riskscope's entry point: `streamlit run app.py`.
 
-import ui  # noqa: F401 (loads the library once, whichever visitor comes first)
-from ui.shell import serve
+Streamlit imports this file once, to find the server, and then runs it for every page view.
+"""
 
-serve()
+import streamlit as st
+
+from ui.shell import serve, startup
+
+if __name__ == "__main__":
+    serve()
+else:
+    app = st.App(__file__, lifespan=startup.warmed, middleware=startup.MIDDLEWARE)

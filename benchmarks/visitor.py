@@ -1,8 +1,13 @@
-"""A visitor without a browser, who speaks Streamlit's websocket protocol."""
+"""A visitor without a browser, who sends over Streamlit's websocket what a browser sends.
 
+It also speaks to commit 7208654, whose drags ask for one frame at a time.
+"""
+
+import asyncio
+import base64
 import json
-import math
 import time
+import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,10 +19,13 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
+STOPS_ASKED = 80  # as in drag.js
+
 
 def connection(url: str) -> connect:
     address = f"{url.replace('http', 'ws', 1)}/_stcore/stream"
-    return connect(address, subprotocols=[Subprotocol("streamlit")], max_size=None, proxy=None)
+    protocols = [Subprotocol("streamlit")]
+    return connect(address, subprotocols=protocols, max_size=None, proxy=None, open_timeout=60)
 
 
 @dataclass
@@ -29,9 +37,14 @@ class Visitor:
     errors: list[str] = field(default_factory=list)
     sliders: dict[str, dict[str, Any]] = field(default_factory=dict)
     examples: Any = None
+    channel: tuple[str, str] = ("", "")  # the widget and fragment through which a drag talks
+    reply: dict[str, Any] = field(default_factory=dict)
+    states: dict[str, WidgetState] = field(default_factory=dict)
+    cached: dict[str, ForwardMsg] = field(default_factory=dict)
+    frames: dict[str, set[str]] = field(default_factory=dict)
 
     async def open(self, stem: str) -> float:
-        self.stem, self.query = stem, ""
+        self.stem, self.query, self.states, self.examples = stem, "", {}, None
         return await self.rerun()
 
     async def change_a_control(self) -> float:
@@ -39,37 +52,79 @@ class Visitor:
         if not self.sliders:
             choice = str(self.rng.choice(list(self.examples.options)))
             return await self.rerun(WidgetState(id=self.examples.id, string_value=choice))
-        identity = str(self.rng.choice(list(self.sliders)))
-        slider, share = self.sliders[identity], self.rng.random()
-        low, high = slider["low"], slider["high"]
-        value = low * math.pow(high / low, share) if slider["log"] else low + (high - low) * share
-        move = {"text": str(round(value) if slider["integer"] else value), "stamp": share}
-        return await self.rerun(WidgetState(id=identity, json_value=json.dumps({"move": move})))
+        return await self._release(str(self.rng.choice(list(self.sliders))))
 
-    async def rerun(self, *changed: WidgetState) -> float:
+    async def drag(self, seconds: float) -> list[float]:
+        """Drag the first slider, and release it. Returns the time that each request took."""
+        identity, slider = next(iter(self.sliders.items()))
+        times, end = [], time.monotonic() + seconds
+        while time.monotonic() < end and (event := self._drag_event(slider)):
+            state = WidgetState(id=self.channel[0], json_value=json.dumps(event))
+            times.append(await self.rerun(state, fragment=self.channel[1]))
+            if batch := self.reply.get("batch"):
+                self._held(slider).update(
+                    json.loads(zlib.decompress(base64.b64decode(batch)))["frames"]
+                )
+        await asyncio.sleep(end - time.monotonic())
+        return [*times, await self._release(identity)]
+
+    async def rerun(self, *changed: WidgetState, fragment: str = "") -> float:
         """Seconds from the request to the end of the script's messages."""
+        self.states |= {state.id: state for state in changed}
         request = BackMsg()
-        request.rerun_script.page_name = self.stem
-        request.rerun_script.query_string = self.query
-        request.rerun_script.widget_states.widgets.extend(changed)
-        self.sliders = {}
+        run = request.rerun_script
+        run.page_name, run.query_string, run.fragment_id = self.stem, self.query, fragment
+        run.context_info.url = f"http://127.0.0.1/{self.stem}"
+        run.widget_states.widgets.extend(self.states.values())
+        run.cached_message_hashes.extend(list(self.cached)[-20:])
+        if not fragment:
+            self.sliders = {}
         start = time.perf_counter()
         await self.socket.send(request.SerializeToString())
         while True:
             message = ForwardMsg.FromString(await self.socket.recv(decode=False))
+            if message.metadata.cacheable and not message.ref_hash:
+                self.cached[message.hash] = message
+            message = self.cached.get(message.ref_hash, message)
             kind = message.WhichOneof("type")
             if kind == "script_finished":
                 return time.perf_counter() - start
             if kind == "page_info_changed":
                 self.query = message.page_info_changed.query_string
             elif kind == "delta":
-                self._notice(message.delta.new_element)
+                self._notice(message.delta.new_element, message.delta.fragment_id)
 
-    def _notice(self, element: Any) -> None:
+    def _any_stop(self, slider: dict[str, Any]) -> str:
+        if "stops" in slider:
+            return str(self.rng.choice(slider["stops"]))
+        spaced = np.geomspace if slider["log"] else np.linspace
+        value = self.rng.choice(spaced(slider["low"], slider["high"], 241))
+        return str(round(value)) if slider["integer"] else f"{value:.3g}"
+
+    async def _release(self, identity: str) -> float:
+        move = {"text": self._any_stop(self.sliders[identity]), "stamp": self.rng.random()}
+        return await self.rerun(WidgetState(id=identity, json_value=json.dumps({"move": move})))
+
+    def _held(self, slider: dict[str, Any]) -> set[str]:
+        return self.frames.setdefault(self.reply["viewKeys"][slider["name"]], set())
+
+    def _drag_event(self, slider: dict[str, Any]) -> dict[str, Any] | None:
+        event = {"name": slider["name"], "stamp": self.rng.random()}
+        if "stops" not in slider:
+            return {"move": event | {"text": self._any_stop(slider)}}
+        missing = sorted(set(map(str, slider["stops"])) - self._held(slider))
+        texts = self.rng.permutation(missing)[:STOPS_ASKED].tolist()
+        return {"wanted": event | {"texts": texts, "sections": [], "arrays": []}} if texts else None
+
+    def _notice(self, element: Any, fragment: str) -> None:
         kind = element.WhichOneof("type")
         if kind == "exception" or (kind == "alert" and element.alert.format == Alert.ERROR):
             self.errors.append(f"{self.stem}?{self.query}: {element.alert.body or 'exception'}")
         elif kind == "selectbox" and (element.selectbox.label == "Example" or not self.examples):
             self.examples = element.selectbox
-        elif kind == "bidi_component" and '"kind": "slider"' in element.bidi_component.json[:30]:
-            self.sliders[element.bidi_component.id] = json.loads(element.bidi_component.json)
+        elif kind == "bidi_component":
+            part = element.bidi_component
+            if '"kind": "slider"' in part.json[:30]:
+                self.sliders[part.id] = json.loads(part.json)
+            elif '"kind": "share"' in part.json[:30]:
+                self.channel, self.reply = (part.id, fragment), json.loads(part.json)

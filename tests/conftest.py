@@ -3,6 +3,11 @@ import os
 import pytest
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("long") and not os.environ.get("RISKSCOPE_ALL_TESTS"):
+        pytest.skip("a long test; set RISKSCOPE_ALL_TESTS=1 to run it")
+
+
 @pytest.fixture(scope="session")
 def need():
     """Skips a test whose tool is missing, unless RISKSCOPE_ALL_TESTS makes that a failure."""

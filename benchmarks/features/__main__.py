@@ -1,6 +1,6 @@
 """Time the whole product: `python -m benchmarks.features [part or page ...]`.
 
-The parts are `start` (import and first paint), `reruns`, `drags` and `features`.
+The parts are `start` (import and first paint), `reruns` and `features`.
 """
 
 import asyncio
@@ -56,19 +56,6 @@ def reruns(stems: Sequence[str]) -> Iterator[Row]:
             yield asyncio.run(visit(url, stem))
 
 
-def drags(stems: Sequence[str]) -> Iterator[Row]:
-    with driver.server() as (url, _), driver.chromium() as browser:
-        for stem in stems:
-            tab = driver.open_tab(browser, f"{url}/{stem}")
-            for index, name in enumerate(
-                tab.locator(".st-key-sliders label span").all_inner_texts()
-            ):
-                tab.goto(f"{url}/{stem}")
-                driver.settle(tab)
-                yield [stem, name, f"{driver.drag(tab, index):.1f}"]
-            tab.close()
-
-
 def every_feature(stems: Sequence[str]) -> Iterator[Row]:
     rng = np.random.default_rng()
     for path in sorted(Path(__file__).parents[1].glob("*/features.py")):
@@ -84,7 +71,6 @@ def every_feature(stems: Sequence[str]) -> Iterator[Row]:
 PARTS = {
     "start": (start, ["", "server ready, ms", "then first figure, ms"]),
     "reruns": (reruns, ["page", "rerun, ms", "with a new value, ms"]),
-    "drags": (drags, ["page", "slider", "redraws a second"]),
     "features": (
         every_feature,
         ["page", "feature", "page ms", "core ms", "×10 page", "×10 core", "×10 without progress"],

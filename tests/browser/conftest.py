@@ -3,8 +3,8 @@ import pytest
 from tests.browser import driver
 
 
-@pytest.fixture(scope="module")
-def url(browser):
+@pytest.fixture(scope="session")
+def url():
     with driver.server() as (address, _):
         yield address
 

@@ -46,11 +46,11 @@ def wait_for(url, seconds=60):
 
 
 @contextlib.contextmanager
-def server(prefix="", command=None, cwd=ROOT, port=None):
+def server(prefix="", command=None, cwd=ROOT, port=None, options=()):
     """A cold server. Yields its address, and the process."""
     port = port or free_port()
     command = command or [sys.executable, "-m", "streamlit", "run", "app.py"]
-    options = ["--server.address", "127.0.0.1", "--server.port", str(port)]
+    options = [*options, "--server.address", "127.0.0.1", "--server.port", str(port)]
     options += ["--server.headless", "true", "--server.baseUrlPath", prefix]
     with subprocess.Popen([*command, *options], cwd=cwd, stdout=subprocess.DEVNULL) as process:
         try:
@@ -59,6 +59,11 @@ def server(prefix="", command=None, cwd=ROOT, port=None):
             yield url, process
         finally:
             process.terminate()
+
+
+def megabytes(process):
+    """Resident memory. Linux only."""
+    return int(Path(f"/proc/{process.pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
 
 
 @contextlib.contextmanager

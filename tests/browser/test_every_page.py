@@ -1,9 +1,19 @@
-"""Each page, by deep link on a cold server: move a control and upload a CSV if it takes one."""
+"""Each page, by deep link: move a control, and upload a CSV if it takes one."""
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import LAPTOP, PHONE, answer, drag, open_tab, server, settle, upload
+from tests.browser.driver import (
+    LAPTOP,
+    PHONE,
+    answer,
+    arrive,
+    drag,
+    open_tab,
+    server,
+    settle,
+    upload,
+)
 from ui.shell.menu import TOPICS
 
 TRACES = "JSON.stringify(document.querySelector('.js-plotly-plot').data)"
@@ -35,47 +45,53 @@ UPLOADS = {
 
 
 @pytest.mark.parametrize("entry", TOPICS, ids=lambda entry: entry.stem)
-def test_page(browser, entry):
+def test_page(browser, url, entry):
+    tab = open_tab(browser, f"{url}/{entry.stem}")
+    expect(tab.locator("h1")).to_have_text(entry.question)
+    expect(tab.get_by_test_id("stTopNavSection").first).to_be_attached()
+    figure = tab.locator(".js-plotly-plot").first.bounding_box()
+    assert figure["y"] + figure["height"] <= LAPTOP["height"]
+
+    before = answer(tab)
+    if tab.locator(".st-key-sliders .rs-slider").count():
+        drawn = tab.evaluate(TRACES)
+        drag(tab, seconds=0.3, release=False)
+        tab.wait_for_function(f"(drawn) => {TRACES} != drawn", arg=drawn)
+        tab.mouse.up()
+        settle(tab)
+    else:
+        tab.get_by_role("combobox", name="Example").click()
+        tab.get_by_role("option").nth(1).click()
+        settle(tab)
+        assert answer(tab) != before
+    assert not tab.get_by_test_id("stAlert").count()
+
+    tab.set_viewport_size(PHONE)
+    main = "document.querySelector('[data-testid=stMain]')"
+    tab.wait_for_function(f"{main}.scrollWidth <= {main}.clientWidth")
+
+    if entry.stem in UPLOADS:
+        query, table, expected = UPLOADS[entry.stem]
+        tab = open_tab(browser, f"{url}/{entry.stem}?{query}")
+        if (fold := tab.get_by_test_id("stAlert").locator("strong")).count():
+            tab.locator("summary").filter(has_text=fold.inner_text()).click()
+        upload(tab, "mine.csv", table.encode())
+        assert expected in answer(tab) and answer(tab) != before
+
+
+def test_a_deep_link_opens_on_a_server_that_has_had_no_visitor(browser):
     with server() as (url, _):
-        tab = open_tab(browser, f"{url}/{entry.stem}")
-        expect(tab.locator("h1")).to_have_text(entry.question)
+        tab = open_tab(browser, f"{url}/minimax?n=100")
+        assert "0.002066" in answer(tab)
         expect(tab.get_by_test_id("stTopNavSection").first).to_be_attached()
-        figure = tab.locator(".js-plotly-plot").first.bounding_box()
-        assert figure["y"] + figure["height"] <= LAPTOP["height"]
-
-        before = answer(tab)
-        if tab.locator(".st-key-sliders .rs-slider").count():
-            drawn = tab.evaluate(TRACES)
-            drag(tab, seconds=0.3, release=False)
-            tab.wait_for_function(f"(drawn) => {TRACES} != drawn", arg=drawn)
-            tab.mouse.up()
-            settle(tab)
-        else:
-            tab.get_by_role("combobox", name="Example").click()
-            tab.get_by_role("option").nth(1).click()
-            settle(tab)
-            assert answer(tab) != before
-        assert not tab.get_by_test_id("stAlert").count()
-
-        tab.set_viewport_size(PHONE)
-        main = "document.querySelector('[data-testid=stMain]')"
-        tab.wait_for_function(f"{main}.scrollWidth <= {main}.clientWidth")
-
-        if entry.stem in UPLOADS:
-            query, table, expected = UPLOADS[entry.stem]
-            tab = open_tab(browser, f"{url}/{entry.stem}?{query}")
-            if (fold := tab.get_by_test_id("stAlert").locator("strong")).count():
-                tab.locator("summary").filter(has_text=fold.inner_text()).click()
-            upload(tab, "mine.csv", table.encode())
-            assert expected in answer(tab) and answer(tab) != before
 
 
 @pytest.mark.parametrize("address", ["", "home"])
-def test_home_leads_into_an_example(browser, address):
-    with server() as (url, _):
-        tab = open_tab(browser, f"{url}/{address}")
-        tab.get_by_role("link", name=TOPICS[0].example).click()
-        expect(tab.locator(".st-key-answer")).to_contain_text("0.36", timeout=30_000)
+def test_home_leads_into_an_example(browser, url, address):
+    tab = open_tab(browser, f"{url}/{address}")
+    tab.get_by_role("link", name=TOPICS[0].example).click()
+    arrive(tab, TOPICS[0].stem)
+    assert answer(tab) == answer(open_tab(browser, f"{url}/{TOPICS[0].stem}"))
 
 
 def test_an_empty_upload_gets_a_message_beside_the_field(browser, url):

@@ -7,7 +7,6 @@ A walk takes a minute, so there is one of each kind for every four of RISKSCOPE_
 import copy
 import os
 import random
-import sys
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -143,13 +142,13 @@ class Visitor:
 @pytest.fixture(scope="module")
 def forgetful_server(browser):
     """A server that ends a session as soon as its connection breaks."""
-    command = [sys.executable, "-m", "streamlit", "run", "app.py"]
-    with driver.server(command=[*command, "--server.disconnectedSessionTTL", "0"]) as (url, _):
+    with driver.server(options=["--server.disconnectedSessionTTL", "0"]) as (url, _):
         yield url
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("slow", [False, True], ids=["quick", "slow"])
-@pytest.mark.parametrize("seed", range(int(os.environ.get("RISKSCOPE_WALKS", 0)) // 4))
+@pytest.mark.parametrize("seed", range(max(int(os.environ.get("RISKSCOPE_WALKS", 0)) // 4, 1)))
 def test_nothing_entered_is_lost(browser, forgetful_server, seed, slow):
     rng = random.Random(f"{seed} {slow}")
     with Line(forgetful_server, round_trip=0.15 if slow else 0) as line:

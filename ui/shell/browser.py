@@ -1,6 +1,8 @@
 """Mounts the parts that assets/scripts draws, and serves their files."""
 
 import hashlib
+from collections.abc import Callable
+from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -19,14 +21,18 @@ STYLE = "".join(path.read_text(encoding="utf-8") for path in sorted(ASSETS.glob(
 _SCRIPTS_DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(SCRIPTS.glob("*.js")))))
 _SCRIPTS_NAME = f"scripts-{_SCRIPTS_DIGEST.hexdigest()[:10]}"
 _SCRIPT_URL = f"component/{__name__}.{_SCRIPTS_NAME}/index.js"
-_PLOTLY_URL = f"component/{__name__}.plotly/plotly.min.js?v={version('plotly')}"
+PLOTLY_URL = f"component/{__name__}.plotly/plotly.min.js?v={version('plotly')}"
 
-_part = streamlit.components.v2.component(
-    "riskscope",
-    js=f"const live = await import(new URL('{_SCRIPT_URL}', document.baseURI));\n"
-    "export default live.mount;",
-    isolate_styles=False,
-)
+
+@cache
+def _part() -> Callable[..., Any]:
+    """Declared on first use, as the server that must know of it starts after this import."""
+    return streamlit.components.v2.component(
+        "riskscope",
+        js=f"const live = await import(new URL('{_SCRIPT_URL}', document.baseURI));\n"
+        "export default live.mount;",
+        isolate_styles=False,
+    )
 
 
 @st.cache_resource(show_spinner=False, max_entries=1)
@@ -38,7 +44,7 @@ def serve_files() -> None:
 
 
 def mount(kind: str, key: str, data: dict[str, Any], **options: Any) -> Any:
-    return _part(key=key, data={"kind": kind, "id": key, "plotly": _PLOTLY_URL, **data}, **options)
+    return _part()(key=key, data={"kind": kind, "id": key, "plotly": PLOTLY_URL, **data}, **options)
 
 
 def script(name: str) -> str:

@@ -294,14 +294,16 @@ class Controls(Entries):
         reach = [float(low), float(high), value, *(mark.value for mark in marks)]
         ends = min(reach), max(reach)
         stops = log_stops(*ends, integer) if log else even_stops(*ends, step, integer)
+        if live:
+            self.live_sliders[name] = LiveSlider(label, value, stops, sets or {}, self.in_section)
+        if not on_screen(slot):
+            return value
         data = {
             "name": name, "label": label, "help": help, "value": value, "text": text, "live": live,
             "stops": stops, "marks": [(mark.label, mark.value) for mark in marks],
             "sets": dict(sets or {}), "stamp": _last_event(key, "move").get("stamp"),
         }  # fmt: skip
         self._mount(slot, "slider", key, data, on_move_change=moved)
-        if live:
-            self.live_sliders[name] = LiveSlider(label, value, stops, sets or {}, self.in_section)
         return value
 
     def _number_box(

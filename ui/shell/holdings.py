@@ -9,6 +9,7 @@ import time
 import weakref
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 import streamlit as st
 from streamlit import runtime
@@ -92,8 +93,10 @@ def _any_expired() -> bool:
 
 
 def _release() -> None:
-    # Streamlit drops expired sessions only when it looks at them, and they lie in cycles.
-    runtime.get_instance()._session_mgr.list_sessions()
+    # Streamlit drops expired sessions only when another one ends, and they lie in cycles.
+    manager: Any = runtime.get_instance()._session_mgr
+    with manager._storage_lock:
+        manager._session_storage._cache.expire()
     gc.collect()
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)  # or the freed memory stays with the process

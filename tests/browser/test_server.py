@@ -1,0 +1,36 @@
+"""What a host can rely on: compressed scripts, no tracebacks, and memory that comes back."""
+
+import sys
+import time
+
+import numpy as np
+import pytest
+
+from tests.browser import driver
+
+
+def test_the_large_scripts_come_compressed(browser, url):
+    tab = driver.open_tab(browser, f"{url}/shrinkage")
+    loaded = tab.evaluate("performance.getEntriesByType('resource').map(each => each.toJSON())")
+    large = [each for each in loaded if each["decodedBodySize"] > 10**6]
+    assert len(large) == 2
+    assert all(each["transferSize"] < each["decodedBodySize"] / 2 for each in large)
+
+
+@pytest.mark.long
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_an_ended_sessions_upload_is_freed(browser, tmp_path):
+    file = tmp_path / "large.csv"
+    np.savetxt(file, np.random.default_rng(0).normal(size=2_000_000), "%.12f")
+    with driver.server(options=["--server.disconnectedSessionTTL", "1"]) as (url, process):
+        tab = driver.open_tab(browser, f"{url}/bandwidth?data.source=upload")
+        before = driver.megabytes(process)
+        tab.locator('.st-key-side input[type="file"]').set_input_files(file)
+        tab.wait_for_selector(".st-key-answer", timeout=120_000)
+        driver.settle(tab)
+        held = driver.megabytes(process) - before
+        tab.context.close()
+        deadline = time.monotonic() + 60
+        while driver.megabytes(process) - before > 20 and time.monotonic() < deadline:
+            time.sleep(1)
+        assert held > 40 and driver.megabytes(process) - before <= 20
