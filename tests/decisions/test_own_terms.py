@@ -56,6 +56,10 @@ def test_pandas_labels_are_kept_and_matched():
             for heading in ("p", "prob", "P(state)", "Pr", "Prior probability", "chance", "π")
         ),
         "state,go,stay,Probability (%)\ndry,-70000,0,25\nwet,5,1,75",
+        "prior,go,state,stay\n0.25,-70000,dry,0\n0.75,5,wet,1",
+        ",ground,p,go,stay,spare\n0,dry,0.25,-70000,0,\n1,wet,0.75,5,1,",
+        "saved,ground,p,go,stay,ref\n2026-03-01,dry,0.25,-70000,0,K20417\n"
+        "2026-03-02,wet,0.75,5,1,K37705",
         "prior,state,go,stay\n0.25,dry,-70000,0\n0.75,wet,5,1",
         "state,dry,wet\nprior,0.25,0.75\ngo,-70000,5\nstay,0,1",
         ",dry,wet\ngo,-70000,5\nstay,0,1\nprobability,1/4,75%",
@@ -90,6 +94,7 @@ def test_tables_without_a_prior(text, actions):
         ("state, go, stay\ndry, 70,000, 0\nwet, 5, 0", "cells"),
         ("state,p,go,stay\ndry,0.2,7,0\nwet,0.7,5,1", "sums to 0.9"),
         ("state,go,stay,Why\ndry,7,0,sand\nwet,5,1,oil", "head it Remarks"),
+        ("state,go,stay\ndry,3 days,0\nwet,5 days,1", "'3 days' under 'go'"),
         ("state,go,stay\ndry,7,\nwet,5,1", "no number for 'dry' under 'stay'"),
     ],
 )

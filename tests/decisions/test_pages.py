@@ -163,6 +163,13 @@ def test_a_column_that_may_be_the_prior_is_asked_about():
     assert "loss is **2**" in shown(asking(app).set_value("weight").run()).sentence
 
 
+def test_an_id_and_a_doubtful_column_of_states_are_asked_about():
+    app = typed("go,ground,id,p,stay\n8,dry,1,0.25,3\n4,wet,2,0.75,3")
+    assert "names the states" in question(app)
+    assert "`id`" in question(asking(app).set_value("ground").run())
+    assert "choose `stay`" in shown(asking(app).set_value("ids").run()).sentence
+
+
 def test_an_empty_table_asks_to_be_filled_and_keeps_both_grids():
     for app in typed("state,prior,go,stay\ndry,,,\nwet,,,"), typed(""):
         assert "Fill in the table" in app.info[0].value and not errors(app)

@@ -64,6 +64,17 @@ def test_powers_and_cusps_stay_covered_as_the_nodes_grow(n, power):
     assert holds(fit_quadrature(x, np.abs(x - 0.703) ** power), cusp)
 
 
+def test_steps_and_cusps_on_random_nodes():
+    held = []
+    for seed in range(500, 540):
+        rng = np.random.default_rng(seed)
+        x, at = np.sort([0, 1, *rng.random(12)]), rng.random()
+        held.append(holds(fit_quadrature(x, x > at), 1 - at))
+        cusp = (at**1.5 + (1 - at) ** 1.5) / 1.5
+        held.append(holds(fit_quadrature(x, np.abs(x - at) ** 0.5), cusp))
+    assert np.mean(held) >= 0.9
+
+
 @pytest.mark.parametrize("interval", [(0.3, 0.4), (1, 10), (0, 24), (0, 48)])
 def test_part_of_the_range_and_beyond_it(interval):
     def drug(t):

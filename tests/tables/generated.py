@@ -102,10 +102,10 @@ CASES = {
         "decisions",
         {"state": ["dry", "wet", "rich"], "prior": [0.5, 0.3, 0.2], "drill": [70, -50, -200],
          "share": [35, -30, -100], "sell": [-10, -12, -11]},
-        {"prior": "prior", "state": "state"},
+        {"prior": "prior", "states": "state", "id": "ids"},
         {"experiments.source": "none", "kind": "losses"}, "losses", ("losses.source", "text"),
-        ("id", "row", "ref", "exported"),  # any other numbers would be an action
-        fixed=("state", "id", "row"),
+        ("id", "row", "ref", "exported", "spare"),  # any other numbers would be an action
+        fixed=("id", "row"),
     ),
 }  # fmt: skip
 

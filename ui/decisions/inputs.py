@@ -4,11 +4,10 @@ import csv
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from core import DecisionTable, LikelihoodTable, decision_table_from, experiments_from
-from core.decisions.sheets.cells import bookkeeping_in, remarks_in
-from core.decisions.sheets.consequences import Sheet, read_sheet
+from core.decisions.sheets.consequences import Sheet, id_columns, name_columns, read_sheet
 from ui.decisions.examples import EXPERIMENTS, LOSSES, STATES
 from ui.decisions.terms import Terms, quoted, some
 from ui.parts.tables.options import read_with_options
@@ -51,12 +50,12 @@ _TESTS = _Entry(
 
 
 def from_format_1(values: dict[str, str]) -> dict[str, str]:
-    """Tables held losses, and states without a prior were equally likely."""
+    """Tables held losses, every column was an action, and no prior meant equal chances."""
     meant = {}
     if "losses.text" in values or values.get("losses.source") == UPLOAD:
         meant["kind"] = "losses"
     if "prior.from" in values:
-        meant["no_prior"] = "equal"
+        meant |= {"no_prior": "equal", "losses.column.prior": "", "losses.column.id": ""}
     return meant | values
 
 
@@ -72,7 +71,8 @@ def decision_input(page: Page) -> tuple[Terms, tuple[LikelihoodTable, ...]]:
     states = STATES
     try:
         reading = _table(page, first, _CONSEQUENCES, f"{kind.capitalize()} and prior", LOSSES)
-        sheet = None if reading is None else read_sheet(reading)
+        names = None if reading is None else _names_column(page, reading)
+        sheet = None if reading is None else read_sheet(reading, names)
         states = sheet.states if sheet else []
     finally:
         # The second grid stays on the page while the first holds a mistake.
@@ -83,13 +83,16 @@ def decision_input(page: Page) -> tuple[Terms, tuple[LikelihoodTable, ...]]:
 
     if sheet.may_be_payoffs and not kind_is_given:
         ask(page, reading, "kind", "Are these numbers losses or payoffs?", _KINDS)
-    if remarks := remarks_in(reading):
-        page.hint(f"Left out {some(map(quoted, remarks), ', ')}, as remarks.")
-    if bookkeeping := bookkeeping_in(reading):
-        page.hint(f"Left out {some(map(quoted, bookkeeping), ', ')}, as ids or dates.")
-    prior = _prior_column(page, reading, sheet)
+    if sheet.left_out:
+        page.hint(f"Left out {some(map(quoted, sheet.left_out), ', ')}: no action's numbers.")
+    columns = {
+        "names": names,
+        "prior": _prior_column(page, reading, sheet),
+        "leave_out": _id_columns(page, reading, sheet),
+    }
+    settled_columns: dict[str, Any] = {role: found for role, found in columns.items() if found}
     table = page.run(
-        "problem", decision_table_from, reading, payoffs=kind == "payoffs", prior=prior
+        "problem", decision_table_from, reading, payoffs=kind == "payoffs", **settled_columns
     )
     experiments = () if tests is None else page.run("experiments", experiments_from, tests, table)
     return Terms(table, " ".join(unit.split())[:_LONGEST_UNIT]), experiments
@@ -123,9 +126,28 @@ def _tests_to_fill(states: Sequence[str]) -> str:
     return text.getvalue()
 
 
+def _names_column(page: Page, reading: "Reading") -> str | None:
+    """The visitor's choice, if the table does not settle it."""
+    answers = {name: name for name in name_columns(reading)}
+    if len(answers) == 1:
+        return None
+    question = "Which column names the states?"
+    return settled(page, reading, "losses.column.states", "States", question, answers)
+
+
+def _id_columns(page: Page, reading: "Reading", sheet: Sheet) -> list[str]:
+    if not (ids := id_columns(reading, sheet)):
+        return []
+    question = f"What is in {some(map(quoted, ids), ' and ')}?"
+    answers = {"ids": "Ids or row numbers, to be left out", "": "An action's numbers"}
+    return (
+        ids if settled(page, reading, "losses.column.id", "Id columns", question, answers) else []
+    )
+
+
 def _prior_column(page: Page, reading: "Reading", sheet: Sheet) -> str | None:
     """A column that adds up to 1, but has no usual heading, may be a prior or an action."""
-    if not sheet.possible_priors or page.entered("no_prior") == "equal":
+    if not sheet.possible_priors:
         return None
     answers = {name: name for name in sheet.possible_priors} | {"": "None: they are all actions"}
     question = "Which column holds the prior probabilities?"

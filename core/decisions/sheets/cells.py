@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from ...tables import Reading
 
 REMARKS = re.compile(r"(remark|note|comment|description|explanation|source)s?", re.IGNORECASE)
-_ID = re.compile(r"(\b|_)id$|^unnamed", re.IGNORECASE)
-_ROW = re.compile(r"row|index|no\.?|nr\.?|#", re.IGNORECASE)
 
 
 def check_shape(field: str, reading: "Reading", rows: int, columns: int) -> None:
@@ -60,24 +58,6 @@ def remarks_in(reading: "Reading") -> list[str]:
     return [name for name in names if holds_names(reading, name)]
 
 
-def bookkeeping_in(reading: "Reading") -> list[str]:
-    """Ids, row numbers and dates, if another column is left to name the rows."""
-    spare, remarks = [], remarks_in(reading)
-    for name, profile in reading.profiles.items():
-        is_index = reading.has_header and not profile.heading and profile.is_run
-        # "Order" and "Run" may be actions, whatever they mean elsewhere.
-        is_id = profile.is_identifier and (name not in reading.numeric_names or _ID.search(name))
-        if is_index or is_id or profile.is_dates or (profile.is_run and _ROW.fullmatch(name)):
-            spare.append(name)
-    rest = (name for name in reading.names if name not in (*spare, *remarks))
-    return spare if any(is_words(reading, name) for name in rest) else []
-
-
-def is_words(reading: "Reading", column: str) -> bool:
-    """Whether a column is filled, and holds no number."""
-    return not reading.profiles[column].is_empty and holds_names(reading, column)
-
-
 def numbers(field: str, reading: "Reading", column: str, rows: Sequence[str]) -> Floats:
     """A column with NaN for its empty cells. It may mix decimals, fractions and percentages."""
     with contextlib.suppress(InputError):
@@ -88,7 +68,7 @@ def numbers(field: str, reading: "Reading", column: str, rows: Sequence[str]) ->
         if number is None:
             cause = f"the row for {row!r} has {cell[:40]!r} under {column!r}, not a number"
             if holds_names(reading, column):
-                cause += ". If that column holds remarks, head it Remarks; if the states, State"
+                cause += ". If that column holds remarks, head it Remarks"
             raise InputError(field, cause)
         found.append(number)
     return np.array(found)

@@ -81,6 +81,16 @@ def trapezoid_widths(x: Floats) -> Floats:
     return (np.append(gaps, 0) + np.append(0, gaps)) / 2
 
 
+def _lopsidedness(x: Floats) -> Floats:
+    """A factor on each node's prediction error, up to 4, where one gap is over 3 times the other.
+
+    An exact value is easy to predict from a close neighbour, whatever the long gap beside it hides.
+    """
+    gaps = np.diff(x)
+    ratios = np.maximum(gaps[1:] / gaps[:-1], gaps[:-1] / gaps[1:])
+    return np.clip(np.pad(ratios, 1) / 3, 1, 4)
+
+
 def best_candidates(x: Floats, values: Floats, counts: Floats, noisy: bool) -> list[Candidate]:
     """Score every prior by leaving one out, and keep the most probable, best first."""
     scales = Scale(CURVATURES)
@@ -150,6 +160,8 @@ class PriorAverage:
         # goes with that weight is the one on the prior's scale.
         tangent = [each.scaled_errors * each.scale.slope(self.values) for each in self.candidates]
         squared_errors = np.minimum(squared_errors, np.square(tangent))
+        if noise_sd == 0:
+            squared_errors *= _lopsidedness(self.x) ** 2
         self.bridges = self._bridges(weights, np.maximum(squared_errors - self.noise, 0))
 
     def curves(self, x: Floats) -> tuple[Floats, Floats]:
