@@ -2,11 +2,13 @@
 
 from core import Beta, duels, minimax
 from core.estimation import minimax_against_mle, rule_graph
-from ui.estimation.inputs import THETA_CONTROLS, bounds_input, sample_size
+from ui.estimation import samples
+from ui.estimation.inputs import THETA_CONTROLS, bounds_input, loss_input, sample_size
 from ui.estimation.minimax import figures, working
+from ui.estimation.names import RULES
 from ui.estimation.risk_curves import working as risk_curves
-from ui.parts.loss import loss_input
-from ui.parts.model import model_input, model_name
+from ui.estimation.typed import typed_rules, with_letters
+from ui.parts.model import ADDITIVE, model_input, model_name
 from ui.shell import Example, open_page
 
 page = open_page("minimax")
@@ -23,24 +25,40 @@ page.examples(
         "bounded_counts": Example(
             "Counts with a mean up to 4", {"model": "poisson", "n": "5", "high": "4"}
         ),
+        "your_rule": Example(
+            "Your rule against the minimax one", {"n": "20", "formulas": "(X + c)/(n + 2c)"}
+        ),
+        "linex": Example("Overestimates cost more: LINEX", {"n": "20", "loss": "linex", "c": "4"}),
+        "variance": Example(
+            "A variance, on the log scale", {"model": "variance", "n": "6", "loss": "log"}
+        ),
     }
 )
-name = model_name(page, owns=THETA_CONTROLS)
-model = model_input(page, name, sample_size(page, 100))
-loss = loss_input(page, ["squared", "absolute"])
+name = model_name(page, [*ADDITIVE, "variance"], owns=THETA_CONTROLS)
+model = model_input(page, name, sample_size(page, 100, name))
+loss = loss_input(page)
 with page.row():
     bounds = bounds_input(page)
+typed = typed_rules(page, model, RULES.values())
 
 result = page.run(
     "result", minimax, model, loss, bounds, show=["lower", "upper", "gap"], busy="Closing the gap"
 )
 view = page.run("view", minimax_against_mle, result, show=["worst"], busy="Drawing the risks")
 pairs = page.run("pairs", duels, view, show=[""], busy="Finding the crossings")
-duel = pairs[0] if pairs else None
+duel = pairs[0] if result.rule else None
+tuned = with_letters(page, typed, model, loss, view.bounds)
+if typed:
+    view = page.run(
+        "with_your_rules", minimax_against_mle, result, rivals=tuned.rules,
+        show=["worst"], busy="Drawing the risks",
+    )  # fmt: skip
+page.model(working.model(result))
 page.answer(working.answer(result, view, duel))
 page.figure(figures.risks(view, duel))
-page.note(working.certificate(result))
+page.note(f"{working.certificate(result)} {tuned.remark()}".strip())
 page.working(lambda: working.steps(result, view, duel))
+page.section("samples", samples.TITLE)(lambda: samples.show_samples(page, view))
 
 if result.rule:
 
@@ -63,6 +81,9 @@ if result.rule:
 
 @page.section("values", "The curves in numbers")
 def _() -> None:
-    if pairs:
-        page.table(risk_curves.crossings(pairs))
+    if len(view.rules) > 1:
+        every = (
+            page.run("every_pair", duels, view, busy="Finding the crossings") if typed else pairs
+        )
+        page.table(risk_curves.crossings(every))
     page.table(risk_curves.values(view))

@@ -1,6 +1,6 @@
 """Which estimator does best, and where?"""
 
-from core import NormalModel, SquaredLoss, compare_rules, duels
+from core import SquaredLoss, compare_rules, duels
 from core.estimation import (
     bayes_limit,
     judge_rules,
@@ -8,10 +8,13 @@ from core.estimation import (
     risk_terms,
     variance_and_squared_bias,
 )
-from ui.estimation.inputs import RULES, THETA_CONTROLS, range_input, rules_input, sample_size
+from ui.estimation import samples
+from ui.estimation.inputs import THETA_CONTROLS, loss_input, range_input, rules_input, sample_size
+from ui.estimation.models import described
+from ui.estimation.names import RULES
 from ui.estimation.risk_curves import figures, working
-from ui.parts.loss import loss_input
-from ui.parts.model import model_input, model_name
+from ui.estimation.typed import typed_rules, with_letters
+from ui.parts.model import TITLES, model_input, model_name
 from ui.parts.prior import FORMS, conjugate_forms, convert_prior, prior_by_mean, prior_by_parameters
 from ui.shell import Example, open_page
 
@@ -22,6 +25,31 @@ page = open_page("risk_curves")
 page.examples(
     {
         "twenty_trials": Example("Four rules for 20 trials", {}),
+        "laplace": Example(
+            "Type your own: (X + 1)/(n + 2)",
+            {"n": "10", "rules": "mle,minimax", "formulas": "(X + 1)/(n + 2)"},
+        ),
+        "two_priors": Example("Bayes rules under two priors", {"rules": "mle,bayes,second"}),
+        "hodges": Example(
+            "Hodges' superefficient estimator",
+            ONE_NORMAL
+            | {"n": "100", "rules": "mle", "low": "-1", "high": "1"}
+            | {"formulas": "Hodges: X̄ if |X̄| ≥ n^(-1/4) else 0"},
+        ),
+        "uniform": Example(
+            "Uniform(0, θ): the best multiple of the maximum",
+            {"model": "uniform", "n": "5", "rules": "mle,unbiased", "formulas": "2X̄\ncX"}
+            | {"letter.c": "1.1667"},
+        ),
+        "variance": Example(
+            "A variance: divide by n − 1, n or n + 1?",
+            {"model": "variance", "n": "6", "rules": "mle,unbiased", "formulas": "X/(n + c)"},
+        ),
+        "steins_loss": Example(
+            "A typed loss: Stein's, for a variance",
+            {"model": "variance", "n": "6", "rules": "mle,unbiased,bayes", "loss": "formula"}
+            | {"loss_formula": "a/θ - log(a/θ) - 1"},
+        ),
         "constant_seven": Example(
             "Always say 7: admissible, useless",
             ONE_NORMAL | {"rules": "mle,constant", "constant": "7", "low": "0", "high": "14"},
@@ -46,10 +74,12 @@ page.examples(
         ),
     }
 )
-model = model_input(page, model_name(page, owns=THETA_CONTROLS), sample_size(page, 20))
-loss = loss_input(page)
-chosen = page.choices("rules", "Rules", RULES, ["mle", "bayes", "minimax", "constant"])
+name = model_name(page, list(TITLES), owns=THETA_CONTROLS)
+model = model_input(page, name, sample_size(page, 20, name))
+loss = loss_input(page, typed=True)
+chosen = page.choices("rules", "Rules", RULES, described(model).rules)
 rule_place = page.place.container()
+typed = typed_rules(page, model, RULES.values())
 with page.more("Range of θ, prior and axis"):
     bounds = range_input(page, model, loss)
     log = page.toggle("log", "Logarithmic risk axis")
@@ -59,36 +89,58 @@ with page.more("Range of θ, prior and axis"):
 prior = typed_prior or prior_by_mean(page, model)
 with page.within(rule_place):
     rules = rules_input(page, chosen, model, loss, prior)
+tuned = with_letters(page, typed, model, loss, bounds, prior)
 
 result = page.run(
-    "result", compare_rules, model, rules, loss, bounds, prior,
+    "result", compare_rules, model, {**rules, **tuned.rules}, loss, bounds, prior,
     show=["worst", "averages"], busy="Adding up the risks",
 )  # fmt: skip
 verdicts = page.run("verdicts", judge_rules, result)
+page.model(working.model(result))
 page.answer(working.answer(result))
 page.figure(figures.risks(result, log))
-if remarks := working.remarks(result, verdicts):
+if remarks := f"{tuned.remark()} {working.remarks(result, verdicts)}".strip():
     page.note(remarks)
 page.working(lambda: working.steps(result, page.run("terms", risk_terms, result)))
+page.section("samples", samples.TITLE)(lambda: samples.show_samples(page, result))
 
 
-@page.section("summary", "Worst risk, Bayes risk, and what each principle picks")
+@page.section("summary", "Maximum risk, Bayes risk, and what each principle picks")
 def _() -> None:
-    page.table(working.summary(result))
+    second = None
+    if RULES["second"] in rules and (bayes := rules[RULES["second"]].bayes_for()):
+        second = page.run(
+            "under_second_prior", compare_rules, model, {**rules, **tuned.rules}, loss, bounds,
+            bayes[0], show=["averages"], busy="Adding up the risks",
+        )  # fmt: skip
+    page.table(working.summary(result, second))
     page.table(working.admissible(result, verdicts))
     page.note(
         "Not being dominated by the rules on screen does not make a rule admissible, so the last "
         "column says yes or no only where a theorem does."
     )
     page.table(working.principles(result))
-    if page.used["loss"] in ("squared", "absolute"):
-        problem = {key: page.used[key] for key in ("model", "n", "sd", "loss") if key in page.used}
-        page.link("minimax", "Solve for the minimax rule", **problem)
+    if loss.growth is not None and model.sampling.fixed_support:
+        shared = (
+            "model",
+            "n",
+            "sd",
+            "loss",
+            "epsilon",
+            "c",
+            "q",
+            "low",
+            "high",
+            "formulas",
+            "letter",
+        )
+        problem = {key: text for key, text in page.used.items() if key.split(".")[0] in shared}
+        page.link("minimax", f"Solve for the minimax rule for θ {working.span(bounds)}", **problem)
 
 
 @page.section("crossings", "Where the curves cross, and risk relative to the MLE")
 def _() -> None:
-    if len(rules) > 1:
+    if len(result.rules) > 1:
         pairs = page.run("pairs", duels, result, show=[""], busy="Finding the crossings")
         page.table(working.crossings(pairs))
     page.figure(figures.relative(result, page.run("ratios", risk_relative_to_mle, result)))
@@ -113,7 +165,7 @@ def show_limit() -> None:
 
 if loss == SquaredLoss():
     page.section("parts", "Variance and squared bias")(show_parts)
-if isinstance(model, NormalModel):
+if model.sampling.location and loss.translation_invariant:
     page.section("limit", "The sample mean as a limit of Bayes rules")(show_limit)
 
 

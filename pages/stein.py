@@ -1,7 +1,7 @@
 """Why shrink many means at once?"""
 
 from core import stein_risk
-from core.estimation import stein_by_dimension, stein_by_norm
+from core.estimation import stein_by_dimension, stein_by_norm, stein_sample
 from core.estimation.limits import DIMENSIONS
 from ui.estimation.stein import figures, working
 from ui.shell import Example, open_page
@@ -24,10 +24,16 @@ dimension = int(
 )
 norm = page.slider("norm", "Their length ‖θ‖", 3, 0, 20, limits=(0, DIMENSIONS))
 
+seed = page.integer("seed", "Sample number", 1, 1, 10**9)
+page.button("draw_again", "Draw another sample", {"seed": str(seed % 10**9 + 1)})
+
 here = page.run("here", stein_risk, dimension, norm, show=["mle", "james_stein", "positive_part"])
 curves = page.run("by_norm", stein_by_norm, dimension, norm)
 page.model(working.model(here))
 page.answer(working.answer(here))
+sample = page.run("sample", stein_sample, dimension, norm, seed)
+page.figure(figures.arrows(sample, dimension))
+page.note(working.one_sample(sample))
 page.figure(figures.by_norm(curves, here))
 page.working(lambda: working.steps(here))
 

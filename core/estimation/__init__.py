@@ -1,12 +1,14 @@
 """Rules and their risk: comparison, admissibility and minimax."""
 
 from .comparison import Duel, RuleComparison, compare_rules, duels
+from .draws import Draws, draw_samples
 from .games.solve import Minimax, closed_form_minimax, minimax
 from .priors import DensityPrior, DiscretePrior
 from .risks import bayes_risk, bias_and_variance, risk
 from .rules import (
     MLE,
     BayesRule,
+    BestMultiple,
     BestUnbiased,
     Constant,
     FormulaRule,
@@ -16,8 +18,16 @@ from .rules import (
     Rule,
     TableRule,
 )
-from .stein import SteinRisk, stein_by_dimension, stein_by_norm, stein_risk
+from .stein import (
+    SteinRisk,
+    SteinSample,
+    stein_by_dimension,
+    stein_by_norm,
+    stein_risk,
+    stein_sample,
+)
 from .theorems import Verdict, admissibility
+from .tuning import BestLetter, BestValue, best_letter
 from .typed_losses import FormulaLoss
 from .views import (
     BayesLimit,
@@ -36,10 +46,14 @@ __all__ = [
     "MLE",
     "BayesLimit",
     "BayesRule",
+    "BestLetter",
+    "BestMultiple",
     "BestUnbiased",
+    "BestValue",
     "Constant",
     "DensityPrior",
     "DiscretePrior",
+    "Draws",
     "Duel",
     "FormulaLoss",
     "FormulaRule",
@@ -52,14 +66,17 @@ __all__ = [
     "RuleComparison",
     "RuleGraph",
     "SteinRisk",
+    "SteinSample",
     "TableRule",
     "Verdict",
     "admissibility",
     "bayes_limit",
     "bayes_risk",
+    "best_letter",
     "bias_and_variance",
     "closed_form_minimax",
     "compare_rules",
+    "draw_samples",
     "duels",
     "judge_rules",
     "minimax",
@@ -71,5 +88,6 @@ __all__ = [
     "stein_by_dimension",
     "stein_by_norm",
     "stein_risk",
+    "stein_sample",
     "variance_and_squared_bias",
 ]

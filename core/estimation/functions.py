@@ -12,6 +12,12 @@ from ..expressions import Expression
 from ..types import Floats
 
 
+def refuse_equation(field: str, formula: Expression) -> None:
+    """An equation such as d = x/n would be read as a condition, whose value is 0 or 1."""
+    if formula.tree.kind == "=":
+        raise InputError(field, "must be the right-hand side alone, with no = sign")
+
+
 def letter_values(formula: Expression, given: Mapping[str, float]) -> dict[str, float]:
     """The values of the formula's free letters, as far as they are given."""
     return {name: checks.finite.one(name, given[name]) for name in formula.free if name in given}

@@ -6,3 +6,4 @@ DIMENSIONS = 10**9
 SUMMED_COUNTS = 10**8
 # Windows of width 2ε in the range of θ, for the minimax rule under zero-one loss.
 WINDOWS = 500
+DRAWS = 10**6

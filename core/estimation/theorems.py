@@ -9,7 +9,7 @@ from ..probability.losses import AbsoluteLoss, SquaredLoss
 from ..probability.models import Model
 from ..results import Result
 from .risks import RiskFunction, average_risk
-from .rules import Line, RuleLike
+from .rules import BestMultiple, Line, RuleLike
 from .typed_losses import LossLike
 
 
@@ -100,8 +100,7 @@ def _multiple(curve: RiskFunction, line: Line) -> Verdict:
         return _OPEN
     if not curve.model.sufficient:
         return Verdict(False, "its mean given the maximum has a lower risk (Rao-Blackwell)")
-    bias, variance = map(float, curve.sampling.mle_moments(1.0))
-    pull = (variance + bias * (1 + bias)) / (variance + (1 + bias) ** 2)
+    pull = BestMultiple().line(curve.model).pull
     if math.isclose(line.pull, pull, rel_tol=1e-6, abs_tol=1e-15):
         return _OPEN
     digits = 4 - math.floor(math.log10(min(abs(pull), 1)))

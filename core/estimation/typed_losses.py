@@ -16,7 +16,7 @@ from ..probability.corners import roughest, sign_changes
 from ..probability.distributions import Distribution
 from ..probability.losses import Loss
 from ..types import FloatOrArray, Floats, Ints
-from .functions import elementwise, letter_values, require_values
+from .functions import elementwise, letter_values, refuse_equation, require_values
 
 LossLike: TypeAlias = Loss | Callable[[Floats, Floats], ArrayLike]
 
@@ -63,6 +63,7 @@ class FormulaLoss(OwnLoss):
 
     def __post_init__(self) -> None:
         formula = self.expression
+        refuse_equation("loss", formula)
         if len(formula.variables) < 2:
             raise InputError("loss", "must use both the estimate a and the truth θ, as in (a − θ)²")
         if data := {"x", "X", "n"} & set(formula.free):

@@ -1,8 +1,11 @@
 """The pages on risk curves, minimax and Stein's effect."""
 
+from urllib.parse import parse_qsl
+
 import pytest
 
-from tests.app import assert_sound, errors, shown, visit, visit_opened
+from core import compare_rules
+from tests.app import assert_script_reproduces, assert_sound, errors, shown, visit, visit_opened
 from ui.parts.blocks import Table, steps_html
 
 
@@ -16,12 +19,14 @@ def prose(app):
 
 def test_risk_curves_open_on_four_rules():
     app = visit_opened("risk_curves")
-    assert "**Minimax** has the least worst risk (0.008349)" in shown(app).sentence
-    assert "**Bayes** has the least average under the prior (0.008)" in shown(app).sentence
+    assert "**Minimax** has the least maximum risk (0.008349)" in shown(app).sentence
+    assert "**Bayes** has the least Bayes risk (0.008)" in shown(app).sentence
     assert "0.21186, 0.78814" in tables(app)
 
 
-@pytest.mark.parametrize("model", ["binomial", "poisson", "normal", "exponential"])
+@pytest.mark.parametrize(
+    "model", ["binomial", "poisson", "normal", "exponential", "uniform", "variance"]
+)
 def test_every_model_takes_every_loss_that_has_a_meaning(model):
     app = visit_opened("risk_curves", model=model, n=6, rules="mle,unbiased,bayes,minimax,linear")
     for loss in ("absolute", "zero_one", "linex", "quantile", "log", "logit"):
@@ -47,7 +52,7 @@ def test_the_traps_are_stated():
 @pytest.mark.parametrize("table", ["0.25 0.75", "1/4, 3/4", "0,25; 0,75", "0.25,0.75"])
 def test_a_typed_rule_is_read_as_people_write_it(table):
     app = visit("risk_curves", n=1, rules="table", table=table)
-    assert "worst risk of **0.0625**" in shown(app).sentence
+    assert "maximum risk of **0.0625**" in shown(app).sentence
 
 
 @pytest.mark.parametrize(
@@ -68,7 +73,7 @@ def test_bad_input_is_reported_beside_its_field(stem, values, message):
 def test_minimax_opens_on_the_worked_example():
     page = shown(visit("minimax"))
     assert all(part in page.sentence for part in ("0.002066", "0.0025", "0.2917 to 0.7083"))
-    assert "(x + 5)/110" in steps_html(page.steps())
+    assert r"\frac{X + 5}{110}" in page.steps()[1].math[0]
 
 
 def test_minimax_gives_its_bounds_and_what_they_rest_on():
@@ -86,7 +91,7 @@ def test_minimax_gives_its_bounds_and_what_they_rest_on():
     ("values", "words"),
     [
         ({"model": "poisson"}, "**infinite**"),
-        ({"model": "normal", "n": 4}, "**MLE is minimax** here, with a worst risk of **1**"),
+        ({"model": "normal", "n": 4}, "**MLE is minimax** here, with a maximum risk of **1**"),
         ({"low": 0.3, "high": 0.3}, "risk is **0**"),
         ({"n": 10**9}, "0.49602 to 0.50398"),
     ],
@@ -110,3 +115,108 @@ def test_dominance_on_part_of_the_line_says_so():
 def test_rippling_curves_still_name_where_minimax_wins():
     app = visit("minimax", model="poisson", n=100, high=8, loss="absolute")
     assert "for θ from 5.78 to 8, and in some" in shown(app).sentence
+
+
+def result(app, function):
+    return next(c.result for c in shown(app).script.calls if c.function.__name__ == function)
+
+
+@pytest.mark.parametrize("stem", ["risk_curves", "minimax", "stein"])
+def test_every_example_with_its_working_and_its_script(stem):
+    for example in shown(visit(stem)).example_names:
+        app = visit_opened(stem, example=example)
+        assert not errors(app) and steps_html(shown(app).steps()), example
+        assert_sound(app)
+    assert_script_reproduces(app)
+
+
+@pytest.mark.parametrize(
+    "line", ["(X + 1)/(n + 2)", "d(X) = (x+1)/(n+2)", "Laplace: δ = (nX̄ + 1)/(n + 2)"]
+)
+def test_the_homework_can_be_typed(line):
+    app = visit("risk_curves", n=10, rules="", formulas=line, low=0.3, high=0.7)
+    assert "maximum risk of **0.01736**" in shown(app).sentence
+
+
+def test_a_free_letter_gets_a_slider_and_its_best_values():
+    app = visit("risk_curves", n=16, rules="mle", formulas="(X + c)/(n + 2c)", **{"letter.c": 2})
+    best = result(app, "best_letter")
+    assert best.for_maximum.value == pytest.approx(2, rel=1e-6)
+    assert "letter.c" in shown(app).live_sliders
+    assert "least (0.01) at $c = 2$" in prose(app)
+    assert "least maximum risk (0.01)" in shown(app).sentence
+    assert_script_reproduces(app)
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"formulas": "xbar\n(X + 1/(n + 2)"}, "in rule 2, this bracket is never closed"),
+        ({"formulas": "X/2n"}, "inside the divisor"),
+        ({"formulas": "a + b + c + d + f"}, "up to 4 free letters"),
+        ({"formulas": "X\n" * 7}, "up to 6 rules"),
+        ({"loss": "formula", "loss_formula": "(a - θ"}, "never closed"),
+        ({"model": "variance", "formulas": "xbar"}, "X is the sum of squares"),
+        ({"model": "variance", "n": 1}, "at least 2"),
+        ({"model": "uniform", "prior_strength": 1}, "above 1"),
+    ],
+)
+def test_a_mistake_in_a_formula_is_shown_beside_it(values, message):
+    assert message in errors(visit("risk_curves", values))
+
+
+def test_an_undefined_risk_is_said_to_be_so():
+    app = visit_opened("risk_curves", model="normal", rules="mle", formulas="sqrt(xbar)\n1/xbar")
+    assert "The risk of `sqrt(xbar)` is **undefined**" in shown(app).sentence
+    assert "The risk of `1/xbar` is **infinite**" in shown(app).sentence
+    assert_sound(app)
+
+
+def test_a_rules_name_stays_text():
+    app = visit_opened("risk_curves", rules="", formulas="<b>**x**$</b>: xbar\nMLE: xbar/2")
+    assert "`<b>**x**$</b>`" in shown(app).sentence and "<b>" not in tables(app)
+    assert list(result(app, "compare_rules").rules) == ["<b>**x**$</b>", "MLE′"]
+    assert_sound(app)
+
+
+def test_each_of_two_priors_prefers_its_own_bayes_rule():
+    app = visit("risk_curves", example="two_priors", open="summary")
+    first, second = (c.result for c in shown(app).script.calls if c.function is compare_rules)
+    assert (first.least_average, second.least_average) == (("Bayes",), ("Bayes, second prior",))
+
+
+def test_the_link_to_minimax_keeps_the_range():
+    app = visit("risk_curves", high=0.2, open="summary")
+    (link,) = (e for e in app.get("page_link") if "Solve for the minimax" in e.proto.label)
+    solved = visit("minimax", dict(parse_qsl(link.proto.query_string, True)))
+    assert result(solved, "minimax").bounds == (0, 0.2)
+
+
+def test_a_typed_rule_is_set_against_the_minimax_one():
+    app = visit("minimax", formulas="(X + 5)/110\nLaplace: (X + 1)/(n + 2)")
+    assert "so it is **minimax** too" in shown(app).sentence
+    assert "`Laplace` has a maximum risk of **0.002403**, 16.3% above" in shown(app).sentence
+
+
+@pytest.mark.parametrize("model", ["binomial", "poisson", "normal", "exponential", "variance"])
+@pytest.mark.parametrize("bounds", [{}, {"low": 0.2, "high": 0.9}])
+def test_minimax_answers_or_explains_under_every_loss(model, bounds):
+    app = visit("minimax", bounds, model=model, n=6, open="working,rule,prior,values")
+    answered = 0
+    for loss in ("zero_one", "linex", "quantile", "log", "logit"):
+        app.selectbox("minimax.loss").set_value(loss).run()
+        assert bool(errors(app)) != bool(shown(app).sentence)
+        answered += not errors(app)
+        assert_sound(app)
+    assert answered >= 3
+
+
+@pytest.mark.parametrize("stem", ["risk_curves", "minimax"])
+def test_samples_are_drawn_one_at_a_time_and_by_the_hundred(stem):
+    app = visit(stem, open="samples", at=0.3)
+    app.button(f"{stem}.draw_one").click().run()
+    app.button(f"{stem}.draw_hundred").click().run()
+    assert "**102 samples**" in prose(app)
+    draws = result(app, "draw_samples")
+    for name, risk in draws.risks.items():
+        assert draws.mean_losses[name][-1] == pytest.approx(risk, rel=0.07)

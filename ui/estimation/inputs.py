@@ -2,71 +2,68 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from core import (
+    LOSSES,
     MLE,
     BayesRule,
+    BestMultiple,
     BestUnbiased,
-    BinomialModel,
+    Beta,
     Constant,
     Distribution,
-    ExponentialModel,
     InputError,
     LinearRule,
-    LogitSquaredLoss,
-    LogSquaredLoss,
     Loss,
     Model,
-    NormalModel,
-    PoissonModel,
     Rule,
     SquaredLoss,
     TableRule,
 )
 from core.estimation import closed_form_minimax, limits
 from core.probability.limits import OBSERVATIONS
+from ui.estimation.models import described
+from ui.estimation.names import RULES
+from ui.estimation.typed import TYPED_CONTROLS, typed_loss
+from ui.parts.loss import loss_with_parameter
+from ui.parts.prior import prior_by_mean
 from ui.parts.text import num
 from ui.shell import Page
 
-RULES = {
-    "mle": "MLE",
-    "unbiased": "Best unbiased",
-    "bayes": "Bayes",
-    "mean": "Posterior mean",
-    "minimax": "Minimax",
-    "constant": "Constant",
-    "linear": "Linear shrinkage",
-    "table": "Your table",
-}
-# Controls whose values are values of θ, and so mean nothing in another model.
-THETA_CONTROLS = ("low", "high", "constant", "target")
-
-# The opening range of θ, and a value of θ to open the constant and the target with.
-_OPENING: Mapping[type, tuple[float, float, float]] = {
-    BinomialModel: (0, 1, 0.5),
-    PoissonModel: (0, 10, 2),
-    NormalModel: (-3, 5, 0),
-    ExponentialModel: (0.1, 5, 1),
-}
+# Controls whose values are values of θ or rules for it, and so mean nothing in another model.
+THETA_CONTROLS = ("low", "high", "constant", "target", "at", *TYPED_CONTROLS)
 
 
-def sample_size(page: Page, default: int) -> int:
+def sample_size(page: Page, default: int, model: str) -> int:
+    # One measurement has no spread about its mean.
+    least = 2 if model == "variance" else 1
     limit = (1, OBSERVATIONS)
     return int(
-        page.slider("n", "Sample size n", default, 1, 1000, log=True, integer=True, limits=limit)
+        page.slider(
+            "n", "Sample size n", default, least, 1000, log=True, integer=True, limits=limit
+        )
     )
 
 
+def loss_input(page: Page, typed: bool = False) -> Loss:
+    """A built-in loss or, if `typed`, also one of the visitor's own."""
+    options = {name: loss.title for name, loss in LOSSES.items()}
+    name = page.choice("loss", "Loss", options | ({"formula": "Your own formula"} if typed else {}))
+    return typed_loss(page) if name == "formula" else loss_with_parameter(page, name)
+
+
 def range_input(page: Page, model: Model[Any], loss: Loss) -> tuple[float, float]:
-    low, high, _ = _OPENING[type(model)]
-    if isinstance(loss, LogSquaredLoss | LogitSquaredLoss):
-        # The scale's own ends are infinitely far from every estimate.
-        low, high = max(low, high / 20), min(high, 0.95 * model.family.support[1])
+    low, high = described(model).range
+    if (loss.rescaled or loss.growth is None) and low >= 0:
+        # On a log or relative scale, the ends are infinitely far from every estimate.
+        low, high = max(low, high / 20), min(high, 0.95 * model.support[1])
     with page.row():
-        low = page.number("low", "Lowest θ", low, step=0.1)
-        return low, page.number("high", "Highest θ", high, step=0.1, fields=["bounds"])
+        low = page.number("low", "Lower θ", low, step=0.1)
+        return low, page.number("high", "Upper θ", high, step=0.1, fields=["bounds"])
 
 
 def bounds_input(page: Page) -> tuple[float | None, float | None]:
@@ -84,7 +81,7 @@ def rules_input(
     for key in sorted(keys, key=list(RULES).index):
         rule = _rule(page, key, model, loss, prior)
         if isinstance(rule, str):
-            page.place.caption(rule)
+            page.hint(rule)
         else:
             rules[RULES[key]] = rule
     return rules
@@ -92,7 +89,7 @@ def rules_input(
 
 def _rule(page: Page, key: str, model: Model[Any], loss: Loss, prior: Distribution) -> Rule | str:
     """The rule, or else why this model has none."""
-    middle = _OPENING[type(model)][2]
+    middle = described(model).middle
     if key == "constant":
         return Constant(page.number("constant", "The constant", middle, step=0.1))
     if key == "linear":
@@ -102,20 +99,27 @@ def _rule(page: Page, key: str, model: Model[Any], loss: Loss, prior: Distributi
     if key == "table":
         return _table_rule(page, model)
     if key == "minimax":
-        endless = "No minimax rule is drawn: this model has no closed form for one."
+        endless = "No minimax rule is drawn: there is no closed form for one here."
         return closed_form_minimax(model, loss) or endless
-    if key == "unbiased":
-        lacking = isinstance(model, ExponentialModel) and model.n == 1
-        return (
-            "One waiting time gives no unbiased estimate of a rate." if lacking else BestUnbiased()
-        )
+    if key in ("unbiased", "multiple"):
+        rule = BestUnbiased() if key == "unbiased" else BestMultiple()
+        try:
+            rule.check(model)
+        except InputError as error:
+            return f"{RULES[key]} is not drawn: {'n ' if error.field == 'n' else ''}{error.cause}."
+        return rule
+    if key == "second":
+        # It opens on the other side of the range from the first prior's usual mean.
+        opening = (float(np.dot(described(model).range, [0.25, 0.75])), 10)
+        with page.within(page.place):
+            return BayesRule(prior_by_mean(page, model, opening=opening, second=True), loss)
     if key == "mle":
         return MLE()
     return BayesRule(prior, loss if key == "bayes" else SquaredLoss())
 
 
 def _table_rule(page: Page, model: Model[Any]) -> Rule | str:
-    if not isinstance(model, BinomialModel):
+    if model.family is not Beta:
         return "A rule can be typed as a table for the binomial model only."
     if model.n > limits.TABLE_TRIALS:
         return f"A rule can be typed as a table for up to {num(limits.TABLE_TRIALS)} trials."
@@ -145,6 +149,6 @@ def _entry(text: str, successes: int) -> float:
     except (ValueError, ZeroDivisionError):
         value = math.nan
     if not abs(value) <= 1e15:
-        place = f"{successes} success{'es' * (successes != 1)}"
+        place = "1 success" if successes == 1 else f"{successes} successes"
         raise InputError("actions", f"{text[:40]!r}, for {place}, is not a usable number")
     return value

@@ -1,7 +1,5 @@
 """The widgets for a loss and its parameter."""
 
-from collections.abc import Sequence
-
 from core import LOSSES, LinexLoss, Loss, QuantileLoss, ZeroOneLoss
 from ui.shell import Page
 
@@ -15,8 +13,3 @@ def loss_with_parameter(page: Page, name: str) -> Loss:
     if name == "quantile":
         return QuantileLoss(page.number("q", "Quantile q", 0.75, 0, 1, step=0.05))
     return LOSSES[name]()
-
-
-def loss_input(page: Page, names: Sequence[str] = tuple(LOSSES)) -> Loss:
-    name = page.choice("loss", "Loss", {name: LOSSES[name].title for name in names})
-    return loss_with_parameter(page, name)

@@ -1,4 +1,4 @@
-"""The widgets for one of the four conjugate models."""
+"""The widgets for one of the conjugate models."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,10 +12,14 @@ TITLES = {
     "poisson": "Poisson: counts",
     "normal": "Normal: measurements",
     "exponential": "Exponential: waiting times",
+    "uniform": "Uniform(0, θ): an upper limit",
+    "variance": "Normal: the variance",
 }
+# The models whose statistic is the sum of the observations.
+ADDITIVE = tuple(name for name, model in MODELS.items() if model.additive)
 
 
-def model_name(page: Page, names: Sequence[str] = tuple(TITLES), owns: Sequence[str] = ()) -> str:
+def model_name(page: Page, names: Sequence[str] = ADDITIVE, owns: Sequence[str] = ()) -> str:
     """A key of MODELS. Each model keeps its own prior, and its own entries for `owns`."""
     options = {name: TITLES[name] for name in names}
     return page.choice("model", "Model", options, owns=["prior_*", "mix_*", *owns])

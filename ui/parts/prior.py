@@ -13,7 +13,10 @@ from core import (
     InputError,
     Model,
     NormalModel,
+    Pareto,
     PoissonModel,
+    UniformModel,
+    VarianceModel,
 )
 from ui.parts.distribution import parameters_of
 from ui.shell import Page
@@ -27,6 +30,8 @@ _OPENING: Mapping[type, tuple[float, float, tuple[float, float]]] = {
     PoissonModel: (2, 1, (0.1, 40)),
     NormalModel: (1, 16, (-5, 7)),
     ExponentialModel: (1.5, 3, (0.1, 20)),
+    UniformModel: (2, 4, (0.1, 20)),
+    VarianceModel: (2, 6, (0.1, 20)),
 }
 
 
@@ -37,14 +42,16 @@ def prior_by_mean(
     live: bool = True,
     track: tuple[float, float] | None = None,
     opening: tuple[float, float] | None = None,
+    second: bool = False,
 ) -> Distribution:
     """Sliders for the mean, which runs along `track`, and for the worth in observations."""
     mean, strength, usual = _OPENING[type(model)]
     mean, strength = opening or (mean, strength)
     low, high = model.support
+    name, title = ("prior_2", "Second prior") if second else ("prior", "Prior")
     mean = page.slider(
-        "prior_mean",
-        "Prior mean",
+        f"{name}_mean",
+        f"{title} mean",
         mean,
         *(track or usual),
         log=low == 0 and (high > 1 or track is not None),
@@ -53,10 +60,10 @@ def prior_by_mean(
     )
     unit = "trials" if high == 1 else "observations"
     strength = page.slider(
-        "prior_strength",
-        f"Prior strength ({unit})",
+        f"{name}_strength",
+        f"{title} strength ({unit})",
         strength,
-        0.5,
+        1.5 if model.family is Pareto else 0.5,
         500,
         log=True,
         limits=(1e-6, LARGEST),
@@ -66,7 +73,11 @@ def prior_by_mean(
     try:
         return model.prior_with(mean, strength)
     except InputError as error:
-        raise InputError("prior_mean", f"gives a prior whose {error.field} {error.cause}") from None
+        if error.field == "strength":
+            raise InputError(f"{name}_strength", error.cause) from None
+        raise InputError(
+            f"{name}_mean", f"gives a prior whose {error.field} {error.cause}"
+        ) from None
 
 
 def prior_by_parameters(page: Page, model: Model[Any]) -> Distribution:
@@ -111,7 +122,7 @@ def convert_prior(page: Page, forms: Mapping[str, Form]) -> None:
     """When the visitor leaves one of `forms`, the others take on the prior that it held."""
     left = forms.get(page.previous("prior_form") or "")
     prior = _held(page, left) if left else None
-    if prior is None:
+    if prior is None or not np.isfinite(prior.mean):
         return
     for form in forms.values():
         # A form that already holds this prior keeps the numbers that were typed in it.
@@ -130,5 +141,7 @@ def _held(page: Page, form: Form) -> Distribution | None:
 
 
 def _alike(first: Distribution, second: Distribution) -> bool:
+    if not np.isfinite(first.sd + second.sd):
+        return first == second
     gaps = np.abs([float(first.mean - second.mean), float(first.sd - second.sd)])
-    return first == second or bool(gaps.max() <= 1e-4 * second.sd)
+    return bool(gaps.max() <= 1e-4 * second.sd)

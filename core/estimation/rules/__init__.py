@@ -2,12 +2,21 @@
 
 from .base import Line, Rule
 from .bayes import BayesRule, PosteriorMeanRule
-from .standard import MLE, BestUnbiased, Constant, InterpolatedRule, LinearRule, TableRule
+from .standard import (
+    MLE,
+    BestMultiple,
+    BestUnbiased,
+    Constant,
+    InterpolatedRule,
+    LinearRule,
+    TableRule,
+)
 from .typed import FormulaRule, RuleLike, as_rule
 
 __all__ = [
     "MLE",
     "BayesRule",
+    "BestMultiple",
     "BestUnbiased",
     "Constant",
     "FormulaRule",

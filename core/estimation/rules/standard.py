@@ -39,6 +39,26 @@ class BestUnbiased(LinearInMLE):
 
 
 @dataclass(frozen=True)
+class BestMultiple(LinearInMLE):
+    """The multiple of the MLE with the least squared risk, which is the same one at every scale θ.
+
+    It is (n − 2)/S for the rate of waiting times, (n + 2)/(n + 1) times the maximum for a
+    uniform's limit, and S/(n + 1) for a variance.
+    """
+
+    def line(self, model: Model[Any]) -> Line:
+        bias, variance = map(float, model.sampling.mle_moments(1.0))
+        pull = (variance + bias * (1 + bias)) / (variance + (1 + bias) ** 2)
+        return Line(1 - pull, pull, 0.0)
+
+    def check(self, model: Model[Any]) -> None:
+        if not model.sampling.scale:
+            raise InputError("rule", "in this model the best multiple of the MLE depends on θ")
+        if model.sampling.moments_below <= 2:
+            raise InputError("n", "must be at least 3, or every multiple has an infinite risk")
+
+
+@dataclass(frozen=True)
 class Constant(LinearInMLE):
     """The same estimate whatever the data.
 

@@ -15,7 +15,7 @@ from ...expressions import Expression, read_expression
 from ...probability.corners import sign_changes
 from ...probability.models import Model
 from ...types import FloatOrArray, Floats, Ints
-from ..functions import elementwise, letter_values, require_values
+from ..functions import elementwise, letter_values, refuse_equation, require_values
 from .base import KnownLine, Line, Rule
 
 RuleLike: TypeAlias = Rule | Callable[..., ArrayLike]
@@ -72,6 +72,7 @@ class FormulaRule(OwnRule):
 
     def __post_init__(self) -> None:
         formula = self.expression
+        refuse_equation("rule", formula)
         if "theta" in formula.free:
             raise InputError("rule", "cannot use θ, which is unknown: write it in X, X̄ and n")
         if letters := _MISLEADING & set(formula.free):

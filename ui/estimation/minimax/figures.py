@@ -4,6 +4,7 @@ import numpy as np
 
 from core import Beta, DiscretePrior
 from core.estimation import Duel, Minimax, RuleComparison, RuleGraph
+from ui.estimation.names import styles
 from ui.estimation.risk_curves import figures as risk_curves
 from ui.parts import theme
 from ui.parts.figure import Figure
@@ -18,7 +19,7 @@ def risks(view: RuleComparison, duel: Duel | None) -> Figure:
     for low, high, better in duel.stretches if duel else ():
         if better:
             text = f"{better} wins" if high - low > width / 5 else ""
-            figure.shade(low, high, risk_curves.STYLES[better][0], text)
+            figure.shade(low, high, styles([better])[better][0], text)
     # Room above the curves for the regions' names.
     figure.layout["yaxis"]["range"][1] *= 1.1
     return figure
@@ -36,20 +37,24 @@ def rule(result: Minimax, graph: RuleGraph) -> Figure:
 
 
 def prior(result: Minimax, view: RuleComparison) -> Figure:
-    law, title = result.prior, "The least favourable prior"
-    discrete = isinstance(law, DiscretePrior)
+    least_favourable, title = result.prior, "The least favourable prior"
+    discrete = isinstance(least_favourable, DiscretePrior)
     figure = risk_curves.over_theta(view, title, "Probability" if discrete else "Density", 300)
     margin = (view.bounds[1] - view.bounds[0]) / 50
     figure.x_axis(range=[view.bounds[0] - margin, view.bounds[1] + margin])
     figure.y_axis(rangemode="tozero")
-    if isinstance(law, DiscretePrior):
-        stems = np.outer(law.weights, [0, 1, np.nan]).ravel()
-        figure.line(np.repeat(law.support, 3), stems, None, theme.PRIOR, width=1.4)
-        figure.points(law.support, law.weights, "Prior", theme.PRIOR, size=7)
-    elif isinstance(law, Beta):
-        theta = law.mean + law.sd * np.linspace(-6, 6, 601)
+    if isinstance(least_favourable, DiscretePrior):
+        stems = np.outer(least_favourable.weights, [0, 1, np.nan]).ravel()
+        figure.line(np.repeat(least_favourable.support, 3), stems, None, theme.PRIOR, width=1.4)
+        figure.points(
+            least_favourable.support, least_favourable.weights, "Prior", theme.PRIOR, size=7
+        )
+    elif isinstance(least_favourable, Beta):
+        theta = least_favourable.mean + least_favourable.sd * np.linspace(-6, 6, 601)
         theta = theta[(theta > 0.002) & (theta < 0.998)]
-        figure.line(theta, law.pdf(theta), "Prior", theme.PRIOR, fill=True)
-    elif law is not None:
-        figure.line(law.points, law.density, "Prior", theme.PRIOR, fill=True)
+        figure.line(theta, least_favourable.pdf(theta), "Prior", theme.PRIOR, fill=True)
+    elif least_favourable is not None:
+        figure.line(
+            least_favourable.points, least_favourable.density, "Prior", theme.PRIOR, fill=True
+        )
     return figure

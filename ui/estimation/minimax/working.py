@@ -2,29 +2,53 @@
 
 import math
 
-from core import Beta, DensityPrior, DiscretePrior, SquaredLoss
+from core import DensityPrior, DiscretePrior
 from core.estimation import Duel, Minimax, RuleComparison, RuleGraph
-from ui.estimation.risk_curves.working import law, span, stretches
+from ui.estimation.models import data_tex, loss_tex
+from ui.estimation.names import named
+from ui.estimation.risk_curves.working import span, stretches, undefined
 from ui.parts.blocks import Step, Table
+from ui.parts.distribution import distribution_text
 from ui.parts.text import near, num, percent, plural
+from ui.parts.typeset import frac
 
 _SANDWICH = Step(
     "Trap the answer between two bounds",
-    "No rule's average under a prior is below that prior's Bayes risk, and no worst case is below "
-    "an average. So every prior gives a lower bound, and every rule an upper bound.",
-    ["r(π, Bayes rule of π) ≤ minimax risk ≤ max R(θ, d)"],
+    "No rule's average risk under a prior is below that of the prior's own Bayes rule, and no "
+    "maximum is below an average. So every prior gives a lower bound, and every rule an upper "
+    "bound.",
+    math=[r"\min_d r(\pi, d) \le \text{minimax risk} \le \max_\theta R(\theta, d)"],
 )
+# Beyond this relative gap the answer gives both bounds, and calls no rule minimax.
+_LOOSE = 0.005
 BASES = {
     "constant risk": "a theorem: a Bayes rule with constant risk is minimax",
     "flat limit": "a theorem: a constant risk that Bayes risks approach is minimax",
-    "unbounded": "a theorem: the Bayes risks of ever larger θ grow without limit",
+    "unbounded": "a theorem: priors near an end of the range have Bayes risks without limit",
     "two points": "a theorem: data can hardly tell the two ends of so narrow a range apart",
-    "duality": "duality: the lower is a prior's Bayes risk, and the upper a rule's worst risk, "
+    "duality": "duality: the lower is a prior's Bayes risk, and the upper a rule's maximum risk, "
     "found on a grid of θ with its peaks refined (in floating point, not interval arithmetic)",
 }
 
 
+def model(result: Minimax) -> str:
+    low, high = result.bounds
+    known = [rf"{num(low)} \le " if math.isfinite(low) else "", r"\theta"]
+    known.append(rf" \le {num(high)}" if math.isfinite(high) else "")
+    within = "".join(known) if known[0] or known[2] else r"\theta \in \mathbb{R}"
+    return rf"${data_tex(result.model)}, \quad {within}, \quad {loss_tex(result.loss)}$"
+
+
 def answer(result: Minimax, view: RuleComparison, duel: Duel | None) -> str:
+    return " ".join([_solution(result, view, duel), *_rivals(result, view), *undefined(view)])
+
+
+def _solution(result: Minimax, view: RuleComparison, duel: Duel | None) -> str:
+    if duel is None and result.loss.rescaled:
+        return (
+            "The minimax risk is **infinite**: on this scale θ can be endlessly far from every "
+            "estimate. Bound θ away from the ends of its range, and there is a best rule."
+        )
     if duel is None:
         return (
             "The minimax risk is **infinite**: the data get noisier as θ grows, so every rule's "
@@ -34,7 +58,7 @@ def answer(result: Minimax, view: RuleComparison, duel: Duel | None) -> str:
         return f"θ is known to be {num(result.bounds[0])}. Say so, and the risk is **0**."
     mle = view.worst["MLE"]
     if not duel.won_by("Minimax"):
-        return f"The **MLE is minimax** here, with a worst risk of **{num(result.upper)}**."
+        return f"The **MLE is minimax** here, with a maximum risk of **{num(result.upper)}**."
     worst, against = (near(value, abs(mle - result.upper)) for value in (result.upper, mle))
     where = f"for θ from {stretches(duel, 'Minimax')}"
     if not duel.won_by("MLE"):
@@ -43,10 +67,34 @@ def answer(result: Minimax, view: RuleComparison, duel: Duel | None) -> str:
         low, high, _ = max(duel.won_by("Minimax"), key=lambda stretch: stretch.high - stretch.low)
         ends = " to ".join(near(end, high - low, 3) for end in (low, high))
         where = f"for θ from {ends}, and in some shorter stretches"
+    if result.gap > _LOOSE:
+        return (
+            f"The minimax risk lies **between {num(result.lower)} and {worst}**: the search did "
+            "not close the gap. The best rule found attains the upper value, against the MLE's "
+            f"{against}."
+        )
     return (
-        f"The minimax rule's worst risk is **{worst}**, against the MLE's {against}. "
+        f"The minimax rule's maximum risk is **{worst}**, against the MLE's {against}. "
         f"It beats the MLE {where}."
     )
+
+
+def _rivals(result: Minimax, view: RuleComparison) -> list[str]:
+    """Each typed rule's maximum risk, against the minimax risk if the whole range is drawn."""
+    said = []
+    for name, worst in list(view.worst.items())[2 if result.rule else 1 :]:
+        opening = f"{named(name)} has a maximum risk of **{num(worst)}**"
+        if not all(map(math.isfinite, result.bounds)):
+            said.append(f"{opening} for θ {span(view.bounds)}, the part that is drawn.")
+        elif not 0 < result.upper < math.inf or math.isinf(worst) or view.bounds != result.bounds:
+            said.append(f"{opening} for θ {span(view.bounds)}.")
+        elif worst <= result.lower * (1 + 1e-6):
+            said.append(f"{opening}, so it is **minimax** too.")
+        elif worst <= result.upper * (1 + 1e-6):
+            said.append(f"{opening}, which is within the bounds on the minimax risk.")
+        else:
+            said.append(f"{opening}, {percent(worst / result.upper - 1)} above the minimax risk.")
+    return said
 
 
 def certificate(result: Minimax) -> str:
@@ -69,25 +117,29 @@ def steps(result: Minimax, view: RuleComparison, duel: Duel | None) -> list[Step
     if result.basis == "flat limit":
         return [_SANDWICH, *_flat_limit(result)]
     low, high = _bounds(result)
-    action = f"the {result.loss.action_title}"
     return [
         _SANDWICH,
         Step(
-            "Nature's best prior",
-            f"A search over priors for θ {span(result.bounds)} ends with {describe(result)}. "
-            f"Against it the best estimate is {action}, which still loses on average:",
-            [f"lower bound = r(π) = {low}"],
+            "The least favourable prior",
+            f"A search over priors for θ {span(result.bounds)} ends with {describe(result)}. Even "
+            "its own Bayes rule loses this much on average:",
+            math=[rf"\text{{lower bound}} = r(\pi) = {low}"],
         ),
         Step(
-            "The statistician's best rule",
+            "The best rule",
             "The rule found has its highest risk, near enough, wherever that prior puts weight.",
-            [f"upper bound = max R(θ, d) = {high}", f"the MLE's = {num(view.worst['MLE'], 7)}"],
+            math=[
+                rf"\text{{upper bound}} = \max_\theta R(\theta, d) = {high}",
+                rf"\max_\theta R(\theta, \mathrm{{MLE}}) = {num(view.worst['MLE'], 7)}",
+            ],
         ),
         Step(
             "The gap",
-            f"No rule can improve on this one's worst risk by more than this share. The bounds "
+            f"No rule can improve on this one's maximum risk by more than this share. The bounds "
             f"rest on {BASES[result.basis]}.",
-            [f"({high} − {low})/{high} = {num(result.gap, 2)}"],
+            math=[f"{frac(f'{high} - {low}', high)} = {num(result.gap, 2)}"]
+            if result.upper
+            else [],
         ),
     ]
 
@@ -99,7 +151,7 @@ def describe(result: Minimax) -> str:
     if isinstance(prior, DensityPrior):
         low, high = (percent(weight) for weight in prior.end_weights.round(7))
         return f"a density, with {low} more at its lower end and {high} at its upper end"
-    return law(prior)
+    return distribution_text(prior) if prior else "no proper prior"
 
 
 def prior_table(prior: DiscretePrior | DensityPrior) -> Table:
@@ -121,21 +173,20 @@ def _bounds(result: Minimax) -> tuple[str, str]:
 
 
 def _constant_risk(result: Minimax, view: RuleComparison, duel: Duel) -> list[Step]:
-    assert isinstance(result.prior, Beta)
-    n, half, value = num(result.model.n), result.prior.a, num(result.upper)
-    a, size = num(half), near(result.model.n + 2 * half, half)
+    n, root, value = result.model.n, math.sqrt(result.model.n), num(result.upper)
+    rule = frac(f"X + {num(root / 2)}", near(n + root, root))
     return [
         Step(
             "Try the prior Beta(√n/2, √n/2)",
-            f"With n = {n} it is {law(result.prior)}. Its Bayes rule is the posterior mean.",
-            [f"d(x) = (x + √n/2)/(n + √n) = (x + {a})/{size}"],
+            f"With $n = {num(n)}$ it is {describe(result)}. Its Bayes rule is the posterior mean.",
+            math=[rf"d(X) = \frac{{X + \sqrt{{n}}/2}}{{n + \sqrt{{n}}}} = {rule}"],
         ),
         Step(
             "Its risk does not depend on θ",
             "The squared bias grows towards the ends exactly as fast as the variance falls.",
-            [
-                "R = variance + bias² = [nθ(1 − θ) + n(½ − θ)²]/(n + √n)²",
-                f"= 1/(4(1 + √n)²) = 1/(4 × {num(1 + 2 * half)}²) = {value}",
+            math=[
+                r"R = \frac{n\theta(1 - \theta) + n(\frac12 - \theta)^2}{(n + \sqrt{n})^2}"
+                rf" = \frac{{1}}{{4(1 + \sqrt{{n}})^2}} = {value}"
             ],
         ),
         Step(
@@ -145,36 +196,50 @@ def _constant_risk(result: Minimax, view: RuleComparison, duel: Duel) -> list[St
         ),
         Step(
             "Against the MLE",
-            f"The MLE's risk θ(1 − θ)/n peaks at {num(view.worst['MLE'])}. It is the higher of the "
-            "two only near ½, in a region that narrows as n grows.",
-            [f"|θ − ½| < √(1 + 2√n)/(2(1 + √n)): θ from {stretches(duel, 'Minimax')}"],
+            rf"The MLE's risk $\theta(1 - \theta)/n$ peaks at {num(view.worst['MLE'])}. It is the "
+            f"higher of the two only for θ from {stretches(duel, 'Minimax')}, a region that "
+            "narrows as $n$ grows:",
+            math=[r"\left|\theta - \frac12\right| < \frac{\sqrt{1 + 2\sqrt{n}}}{2(1 + \sqrt{n})}"],
         ),
     ]
 
 
 def _flat_limit(result: Minimax) -> list[Step]:
-    squared = result.loss == SquaredLoss()
+    line = result.rule.line(result.model) if result.rule else None
+    assert line
+    if result.model.sampling.scale:
+        rule, error = rf"{num(line.weight, 6)} \times \mathrm{{MLE}}", r"The ratio $d/\theta$"
+    else:
+        shift = f" {'-' if line.offset < 0 else '+'} {num(abs(line.offset))}" if line.offset else ""
+        rule, error = rf"\bar{{X}}{shift}", r"The error $d - \theta$"
     return [
         Step(
-            "The sample mean has constant risk",
-            "Its error has the same normal law at every θ.",
-            [f"upper bound = {'σ²/n' if squared else 'σ√(2/(πn))'} = {num(result.upper)}"],
+            "A rule with constant risk",
+            f"{error} has the same distribution at every θ, and the loss depends on nothing else.",
+            math=[f"d = {rule}", rf"\text{{upper bound}} = R = {num(result.upper)}"],
         ),
         Step(
             "Wider priors close the gap",
-            "The Bayes risk under a prior of sd τ rises to that constant as τ grows, also if θ is "
-            "bounded on one side. No proper prior attains it. Bound θ on both sides, and a better "
-            "rule exists.",
-            ["posterior variance = 1/(n/σ² + 1/τ²) → σ²/n"],
+            "As a prior widens, its Bayes rule tends to this one and its Bayes risk rises to that "
+            "constant, also if θ is bounded on one side. No proper prior attains it. Bound θ on "
+            "both sides, and a better rule exists.",
         ),
     ]
 
 
 def _unbounded(result: Minimax) -> Step:
-    error = "√(θ/n)" if result.model.title == "Poisson" else "θ/√n"
+    if result.loss.rescaled:
+        return Step(
+            "The lower bound has no limit",
+            "Near an end of the range almost every sample gives the same count, so the rule must "
+            "say one number. On this scale θ can still be as far from that number as you like.",
+        )
+    sampling = result.model.sampling
+    error = rf"{num(sampling.error(1.0))}\,\theta" if sampling.scale else r"\sqrt{\theta/n}"
     return Step(
         "The lower bound has no limit",
-        f"Near θ the data cannot tell apart values that lie within about {error} of each other. A "
-        "prior on two such values forces an error of that size, and θ can be as large as you like.",
-        [f"{error} → ∞, so the minimax risk is ∞"],
+        f"Near θ the data cannot tell apart values that lie within about ${error}$ of each other. "
+        "A prior on two such values forces an error of that size, and θ can be as large as you "
+        "like.",
+        math=[rf"{error} \to \infty"],
     )

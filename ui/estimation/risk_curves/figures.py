@@ -6,25 +6,16 @@ import numpy as np
 
 from core.estimation import BayesLimit, RuleComparison
 from core.types import Floats
+from ui.estimation.names import styles
 from ui.parts import theme
-from ui.parts.figure import Figure
+from ui.parts.figure import Figure, label
 
-STYLES = {
-    "MLE": (theme.MLE, "solid"),
-    "Best unbiased": (theme.UNBIASED, "dashdot"),
-    "Bayes": (theme.BAYES, "solid"),
-    "Posterior mean": (theme.SKY, "dash"),
-    "Minimax": (theme.MINIMAX, "dash"),
-    "Constant": (theme.BASELINE, "dot"),
-    "Linear shrinkage": (theme.OLIVE, "dashdot"),
-    "Your table": (theme.INK, "dash"),
-}
 # Plotly leaves a trace without points out of the legend.
 _NOTHING = np.array([None])
 
 
 def over_theta(result: RuleComparison, title: str, y_title: str, height: int = 360) -> Figure:
-    x_title, revision = f"θ, the {result.model.parameter}", f"{type(result.loss)}{result.bounds}"
+    x_title, revision = f"θ, the {result.model.parameter}", f"{result.loss.tex}{result.bounds}"
     figure = Figure(title, x_title, y_title, height=height, revision=revision)
     figure.x_axis(range=list(result.bounds))
     return figure
@@ -75,8 +66,8 @@ def _finite(values: Floats) -> Floats:
 
 
 def _draw(figure: Figure, theta: Floats, curves: Mapping[str, Floats]) -> None:
-    for name, curve in curves.items():
-        colour, dash = STYLES[name]
+    for name, (colour, dash) in styles(curves).items():
+        curve = curves[name]
         endless = np.isinf(curve)
         suffix = ": ∞" if endless.mean() > 0.5 else ""
         if np.isfinite(curve).any():
@@ -90,7 +81,7 @@ def _draw(figure: Figure, theta: Floats, curves: Mapping[str, Floats]) -> None:
 def _mark_infinite(figure: Figure, name: str, colour: str | None) -> None:
     marks = figure.layout["annotations"]
     marks.append(
-        {"text": f"↑ {name}: infinite", "showarrow": False, "xref": "paper", "yref": "paper"}
+        {"text": f"↑ {label(name)}: infinite", "showarrow": False, "xref": "paper", "yref": "paper"}
         | {"x": 0.02, "y": 1, "yshift": -20 * len(marks), "font": {"color": colour, "size": 14}}
     )
 
@@ -107,7 +98,7 @@ def _frame(figure: Figure, curves: Mapping[str, Floats]) -> None:
 
 def _frame_logarithmic(figure: Figure, curves: Mapping[str, Floats]) -> None:
     """Let a curve that touches zero run off the bottom."""
-    figure.y_axis(type="log", exponentformat="power")
+    figure.y_axis(type="log")
     values = np.concatenate(list(curves.values()))
     if (usable := values[np.isfinite(values) & (values > 0)]).size:
         low, high = np.quantile(np.log10(usable), [0.1, 1]).tolist()

@@ -4,73 +4,86 @@ import math
 from collections.abc import Mapping, Sequence
 
 from core import (
-    BayesRule,
-    BinomialModel,
+    Beta,
     Constant,
-    ExponentialModel,
-    LinearRule,
-    NormalModel,
-    PoissonModel,
+    FormulaRule,
     Rule,
     SquaredLoss,
     TableRule,
-    ZeroOneLoss,
 )
 from core.estimation import BayesLimit, Duel, RiskTerms, RuleComparison, Verdict
+from ui.estimation.models import data_tex, described, letter_tex, loss_tex
+from ui.estimation.names import joined, named, named_tex
+from ui.estimation.typed import rule_tex
 from ui.parts.blocks import Step, Table
+from ui.parts.distribution import distribution_tex
 from ui.parts.text import near, num
 
 _LISTED = 6
-_LAWS = {
-    BinomialModel: "The number of successes S is binomial(n, θ), and the MLE is S/n.",
-    PoissonModel: "The total count S is Poisson(nθ), and the MLE is S/n.",
-    NormalModel: "The total S is normal with mean nθ and variance nσ², and the MLE is S/n.",
-    ExponentialModel: "The total waiting time S is Gamma(n, rate θ), and the MLE is n/S.",
-}
+
+
+def model(result: RuleComparison) -> str:
+    prior = rf"\theta \sim {distribution_tex(result.prior)}, \quad " if result.prior else ""
+    return rf"${data_tex(result.model)}, \quad {prior}{loss_tex(result.loss)}$"
 
 
 def answer(result: RuleComparison) -> str:
+    if result.undefined:
+        return f"{_ranking(result)} The risk of {_joined(list(result.undefined))} is **undefined**."
+    return _ranking(result)
+
+
+def _ranking(result: RuleComparison) -> str:
     worst, averages = result.least_worst, result.least_average
     if len(result.rules) == 1:
         ((name, entry),) = result.rules.items()
         return (
-            f"**{name}** has a worst risk of **{num(entry.worst)}** for θ {span(result.bounds)}, "
-            f"and an average of **{num(entry.average)}** under the prior."
+            f"**{named(name)}** has a maximum risk of **{num(entry.worst)}** for θ "
+            f"{span(result.bounds)}, "
+            f"and a Bayes risk of **{num(entry.average)}**."
         )
-    first, second = "every rule's worst risk is **infinite**", ""
+    first, second = "every rule's maximum risk is **infinite**", ""
     if worst:
-        first = f"{_has(worst)} the least worst risk ({num(result.worst[worst[0]])})"
+        first = f"{_has(worst)} the least maximum risk ({num(result.worst[worst[0]])})"
     if averages:
         subject = " and" if averages == worst else f"; {_has(averages)}"
-        second = (
-            f"{subject} the least average under the prior ({num(result.averages[averages[0]])})"
-        )
+        second = f"{subject} the least Bayes risk ({num(result.averages[averages[0]])})"
     last = _dominance(result)
-    if result.bounds != result.model.family.support and "**" in last:
+    if result.bounds != result.model.support and "**" in last:
         last += " on this range"
     if endless := [name for name, e in result.rules.items() if math.isinf(e.risks.min())]:
         last = f"The risk of {_joined(endless)} is **infinite**"
     return f"For θ {span(result.bounds)}, {first}{second}. {last[0].upper()}{last[1:]}."
 
 
+def undefined(result: RuleComparison) -> list[str]:
+    return [
+        f"The risk of {named(n)} is **undefined**: {why}." for n, why in result.undefined.items()
+    ]
+
+
 def remarks(result: RuleComparison, verdicts: Mapping[str, Verdict]) -> str:
     """What the figure alone would leave a reader to get wrong."""
-    said = []
+    said = undefined(result)
     if endless := [name for name, worst in result.worst.items() if math.isinf(worst)]:
         said.append(
-            f"Infinite, not merely large, for {_joined(endless)}: some possible data, however "
-            "rare, cost without limit. (A risk past 10³⁰⁸ also shows as ∞.)"
+            f"The maximum risk of {_joined(endless)} is infinite, not merely large: some "
+            "possible data, however rare, cost without limit. (A risk past 10³⁰⁸ also shows as ∞.)"
         )
     if "Minimax" in result.rules and _borrowed_minimax(result):
         said.append("The rule drawn as Minimax is minimax under squared loss only.")
-    if isinstance(result.loss, ZeroOneLoss):
+    if result.loss.window:
         said.append(
             "An error of exactly ε is a miss. The Bayes action is the centre of the most probable "
             "window, which is the mode only as ε → 0."
         )
         if 0 in result.worst.values():
             said.append("A risk below 10⁻³⁰⁸ shows as 0, and such risks are not compared.")
-    if isinstance(result.model, NormalModel) and set(result.rules) == {"MLE", "Bayes"}:
+    if (
+        result.model.sampling.location
+        and result.loss.translation_invariant
+        and set(result.rules) == {"MLE", "Bayes"}
+    ):
         said.append("Weaken the prior, and the Bayes rule tends to the sample mean.")
     if "Constant" in verdicts and verdicts["Constant"].admissible:
         said.append(
@@ -79,18 +92,23 @@ def remarks(result: RuleComparison, verdicts: Mapping[str, Verdict]) -> str:
     return " ".join(said)
 
 
-def summary(result: RuleComparison) -> Table:
+def summary(result: RuleComparison, second: RuleComparison | None = None) -> Table:
+    """`second` is the same comparison under a second prior."""
+    other = (
+        {"Under the second prior": [second.averages.get(n) for n in result.rules]} if second else {}
+    )
     entries, width = result.rules.values(), result.bounds[1] - result.bounds[0]
     return Table(
-        f"Worst risk for θ {span(result.bounds)}, and Bayes risk under the prior",
+        f"Maximum risk for θ {span(result.bounds)}, and Bayes risk under the prior",
         {
             "Rule": list(result.rules),
-            "Worst risk": [entry.worst for entry in entries],
+            "Maximum risk": [entry.worst for entry in entries],
             "At θ": [
                 "any" if e.risks.min() >= e.worst * (1 - 1e-9) else near(e.worst_at, width / 10)
                 for e in entries
             ],
             "Bayes risk": [entry.average for entry in entries],
+            **other,
         },
     )
 
@@ -110,21 +128,19 @@ def admissible(result: RuleComparison, verdicts: Mapping[str, Verdict]) -> Table
 
 def principles(result: RuleComparison) -> Table:
     model, loss = result.model, result.loss
-    unbiased = "S/n, the MLE"
-    if isinstance(model, ExponentialModel):
-        unbiased = "(n − 1)/S" if model.n > 1 else "none exists for n = 1"
-    shown = ["Best unbiased"] + ["MLE"] * (not isinstance(model, ExponentialModel))
+    unbiased = described(model).unbiased
+    shown = ["Best unbiased"] if model.sampling.scale else ["Best unbiased", "MLE"]
     minimax = "depends on the range of θ: see the minimax page"
-    if isinstance(model, NormalModel):
-        minimax = "S/n plus the best shift for this loss, if θ is unbounded"
-    elif isinstance(model, BinomialModel) and not _borrowed_minimax(result):
-        minimax = "(S + √n/2)/(n + √n), for θ from 0 to 1"
+    if model.sampling.location and loss.translation_invariant:
+        minimax = "X/n plus the best shift for this loss, if θ is unbounded"
+    elif model.family is Beta and not _borrowed_minimax(result):
+        minimax = "(X + √n/2)/(n + √n), for θ from 0 to 1"
     picks = (result.least_worst, result.least_average, [n for n in shown if n in result.rules])
     return Table(
         "The rule that each principle picks",
         {
             "Principle": ["Minimax", "Bayes", "Best unbiased"],
-            "Asks for": ["least worst risk", "least average risk", "least variance without bias"],
+            "Asks for": ["least maximum risk", "least Bayes risk", "least variance without bias"],
             "Among the rules shown": [", ".join(names) or "none" for names in picks],
             "Among all rules": [minimax, loss.action_title, unbiased],
         },
@@ -168,34 +184,45 @@ def limit(rules: BayesLimit) -> Table:
 
 def steps(result: RuleComparison, terms: Mapping[str, RiskTerms]) -> list[Step]:
     model, loss, theta = result.model, result.loss, next(iter(terms.values())).theta
-    settings = "".join(f", with {_symbol(key)} = {num(v)}" for key, v in vars(loss).items())
-    tie = " An error of exactly ε is a miss." if isinstance(loss, ZeroOneLoss) else ""
+    tie = r" An error of exactly $\varepsilon$ is a miss." if loss.window else ""
+
+    def each_rule(lines: Mapping[str, str]) -> list[str]:
+        return [rf"{named_tex(name)}: \quad {line}" for name, line in lines.items()]
+
     return [
-        Step("The data", f"{_LAWS[type(model)]} Here n = {num(model.n)}."),
+        Step(
+            "The data",
+            f"The statistic $X$ is the {model.statistic}. It holds all that the $n = "
+            f"{num(model.n)}$ "
+            r"observations say about $\theta$.",
+            math=[data_tex(model), rf"\mathrm{{MLE}} = {described(model).mle}"],
+        ),
         Step(
             "The loss",
-            f"It prices the estimate a when the truth is θ.{tie}",
-            [f"L(θ, a) = {loss.formula}{settings}"],
+            rf"It is the price of the estimate $a$ when the truth is $\theta$.{tie}",
+            math=[loss_tex(loss)],
         ),
         Step(
             "The rules",
-            "Each turns S into an estimate d(S).",
-            [f"{name}: {_formula(result, entry.rule)}" for name, entry in result.rules.items()],
+            "Each turns $X$ into an estimate $d(X)$.",
+            math=each_rule({name: _formula(result, e.rule) for name, e in result.rules.items()}),
         ),
         Step(
             "The risk at one θ",
-            "Average the loss over every value of S, by a sum or an integral; nothing is "
-            f"simulated. At θ = {num(theta)}:",
-            [f"{name}: {_sum(result, parts)}" for name, parts in terms.items()],
+            r"The risk $R(\theta, d) = \E L(\theta, d(X))$ averages the loss over every value of "
+            rf"$X$, by a sum or an integral; nothing is simulated. At $\theta = {num(theta)}$:",
+            math=each_rule({name: _sum(result, parts) for name, parts in terms.items()}),
         ),
         Step(
             "One number for each curve",
-            f"The worst risk is the curve's top for θ {span(result.bounds)}. The Bayes risk is its "
-            f"average over all θ under the prior, {law(result.prior)}.",
-            [
-                f"{name}: max R = {num(entry.worst)}, ∫ R dπ = {num(entry.average)}"
-                for name, entry in result.rules.items()
-            ],
+            f"The maximum risk is the curve's top for θ {span(result.bounds)}. The Bayes risk is "
+            r"its average over all θ under the prior $\pi$.",
+            math=each_rule(
+                {
+                    name: rf"\max R = {num(e.worst)}, \quad \int R \, d\pi = {num(e.average)}"
+                    for name, e in result.rules.items()
+                }
+            ),
         ),
         Step(
             "Dominance",
@@ -211,43 +238,43 @@ def span(bounds: tuple[float, float]) -> str:
     return f"from {low} to {high}"
 
 
-def law(prior: object) -> str:
-    names = getattr(prior, "__dataclass_fields__", ())
-    return f"{type(prior).__name__}({', '.join(num(getattr(prior, name)) for name in names)})"
-
-
 def _borrowed_minimax(result: RuleComparison) -> bool:
-    return isinstance(result.model, BinomialModel) and result.loss != SquaredLoss()
-
-
-def _symbol(name: str) -> str:
-    return "ε" if name == "epsilon" else name
+    return result.model.family is Beta and result.loss != SquaredLoss()
 
 
 def _formula(result: RuleComparison, rule: Rule) -> str:
-    if isinstance(rule, TableRule):
-        return _listed([f"d({x}) = {num(action)}" for x, action in enumerate(rule.actions)])
-    if isinstance(rule, Constant):
-        return num(rule.value)
-    line, written = rule.line(result.model), []
-    if isinstance(rule, BayesRule):
-        written.append(f"{rule.loss.action_title}, prior {law(rule.prior)}")
-    if line and (line.pull or line.offset or isinstance(rule, LinearRule)):
-        offset = f" {'+−'[line.offset < 0]} {num(abs(line.offset))}" if line.offset else ""
-        written.append(f"{near(line.weight, abs(line.pull))} × MLE{offset}")
-    return " = ".join(written) or ("n/S" if isinstance(result.model, ExponentialModel) else "S/n")
+    match rule:
+        case TableRule(actions):
+            listed = [f"d({x}) = {num(action)}" for x, action in enumerate(actions[:_LISTED])]
+            return r", \quad ".join([*listed, r"\dots"] if len(actions) > _LISTED else listed)
+        case Constant(value):
+            return f"d = {num(value)}"
+        case FormulaRule(_, letters):
+            values = (f"{letter_tex(name)} = {num(value)}" for name, value in letters.items())
+            return r", \quad ".join([f"d = {rule_tex(rule)}", *values])
+    line, written = rule.line(result.model), ["d"]
+    if bayes := rule.bayes_for():
+        action = r"\E(\theta \mid X)" if bayes[1] == SquaredLoss() else r"\arg\min_a \E(L \mid X)"
+        written.append(rf"{action} \text{{ under }} {distribution_tex(bayes[0])}")
+    if line and (line.pull or line.offset):
+        offset = (
+            f" {'-' if line.offset < 0 else '+'} {num(abs(line.offset))}" if line.offset else ""
+        )
+        written.append(rf"{near(line.weight, abs(line.pull))} \times \mathrm{{MLE}}{offset}")
+    elif line:
+        written.append(described(result.model).mle)
+    return " = ".join(written)
 
 
 def _sum(result: RuleComparison, terms: RiskTerms) -> str:
     if result.loss == SquaredLoss():
-        split = f"{num(terms.variance)} + ({num(terms.bias)})²"
-        return f"R = variance + bias² = {split} = {num(terms.risk)}"
-    if not terms.totals:
-        return f"R = ∫ L(θ, d(s)) p(s | θ) ds = {num(terms.risk)}"
+        split = f"{num(terms.variance)} + ({num(terms.bias)})^2"
+        return rf"R = \text{{variance}} + \text{{bias}}^2 = {split} = {num(terms.risk)}"
+    if not terms.totals or not all(map(math.isfinite, terms.losses)):
+        return rf"R = \E L(\theta, d(X)) = {num(terms.risk)}"
     products = zip(terms.probabilities, terms.losses, strict=True)
-    shown = " + ".join(f"{num(mass, 3)} × {num(loss, 3)}" for mass, loss in products)
-    which = ", ".join(num(total) for total in terms.totals)
-    return f"R = Σ P(S) × L = {shown} (S = {which}) + the rest = {num(terms.risk)}"
+    shown = " + ".join(rf"{num(mass, 3)} \times {num(loss, 3)}" for mass, loss in products)
+    return rf"R = \sum_x P(X = x) \, L(\theta, d(x)) = \dots + {shown} + \dots = {num(terms.risk)}"
 
 
 def _dominance(result: RuleComparison) -> str:
@@ -256,16 +283,18 @@ def _dominance(result: RuleComparison) -> str:
         return "no rule shown dominates another"
     for winner in result.rules:
         if all(winner in winners for winners in beaten.values()):
-            return f"{winner} **dominates** {_joined(list(beaten))}"
+            return f"{named(winner)} **dominates** {_joined(list(beaten))}"
     return f"{_joined(list(beaten))} are **dominated**"
 
 
 def _has(names: Sequence[str]) -> str:
-    return _joined([f"**{name}**" for name in names]) + (" has" if len(names) == 1 else " share")
+    return joined([f"**{named(name)}**" for name in names]) + (
+        " has" if len(names) == 1 else " share"
+    )
 
 
 def _joined(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return joined([named(name) for name in names])
 
 
 def _listed(items: Sequence[str]) -> str:

@@ -1,6 +1,6 @@
 """The answer, the table and the working of the page on Stein's effect."""
 
-from core.estimation import SteinRisk
+from core.estimation import SteinRisk, SteinSample
 from ui.parts.blocks import Step, Table
 from ui.parts.text import near, num, percent, plural
 from ui.parts.typeset import frac
@@ -16,14 +16,26 @@ def model(here: SteinRisk) -> str:
 def answer(here: SteinRisk) -> str:
     if here.dimension < 3:
         return (
-            f"With {plural(here.dimension, 'mean')} there is **nothing to gain**: the MLE, with "
-            f"risk {num(here.mle)}, is admissible. The effect starts at three."
+            f"With {plural(float(here.dimension), 'mean')} there is **nothing to gain**: the MLE, "
+            f"with risk {num(here.mle)}, is admissible. The effect starts at three."
         )
     plain, positive = _risks(here)
     return (
         f"For {num(here.dimension)} means at ‖θ‖ = {num(here.norm)}, James-Stein's risk is "
-        f"**{plain}** against the MLE's {num(here.mle)}, a saving of {percent(here.savings[0])}. "
+        f"**{plain}** against the MLE's {num(here.mle)}, a saving of "
+        f"{percent(float(here.savings[0]))}. "
         f"Its positive part has **{positive}**."
+    )
+
+
+def one_sample(sample: SteinSample) -> str:
+    if sample.factor == 1:
+        return "Below three means, James-Stein leaves the measurements as they are."
+    return (
+        "In this sample the positive part multiplies every measurement by "
+        f"{num(sample.factor, 3)}. "
+        f"The total squared error goes from {num(sample.raw_error, 3)} to "
+        f"{num(sample.shrunken_error, 3)}. The risk below is its average over all samples."
     )
 
 

@@ -1,0 +1,164 @@
+"""The boxes for typed rules and a typed loss, and the sliders for their free letters."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from core import Distribution, FormulaLoss, FormulaRule, InputError, Loss, Model, best_letter
+from core.estimation import BestLetter
+from core.expressions.tokens import GREEK
+from ui.estimation.models import described, letter_tex
+from ui.parts.text import literal, num
+from ui.shell import Mark, Page
+
+# Entries that mean something in one model only.
+TYPED_CONTROLS = ("formulas", "letter.*")
+MOST_RULES, MOST_LETTERS = 6, 4
+
+_SYMBOLS = {"x": "X", "xbar": r"\bar{X}", "mle": r"\mathrm{MLE}"}
+# What may stand before a formula: "Hodges:", or the left side of an equation such as "d(X) =".
+_LEAD = re.compile(r"([^:?]{1,40}):|([^\W\d]\u0302?\d*(?:\([^()]*\))?)\s*=(?!=)")
+_LONGEST_NAME = 36
+_SYNTAX = (
+    "Use + − * / ^, products such as 2X, abs or bars, min, max, sqrt, log, exp, and conditions "
+    "such as `1 if … else 0`. Any other letter becomes a slider."
+)
+
+
+def rule_tex(rule: FormulaRule) -> str:
+    return rule.expression.tex(_SYMBOLS)
+
+
+def typed_loss(page: Page) -> Loss:
+    text = page.text(
+        "loss_formula", "Loss of the estimate a", "(a/θ - 1)^2", fields=["loss"],
+        help=f"A formula in a and θ (or theta). {_SYNTAX}",
+    )  # fmt: skip
+    loss = FormulaLoss(_without_lead(text)[1])
+    page.hint(rf"Read as $L(\theta, a) = {loss.tex}$")
+    letters = _limited(loss.expression.free, "loss_formula")
+    return FormulaLoss(loss.text, {letter: _slider(page, letter) for letter in letters})
+
+
+def typed_rules(page: Page, model: Model[Any], taken: Iterable[str]) -> dict[str, FormulaRule]:
+    """The typed rules by name, with no values yet for their letters. `taken` are other names."""
+    text = page.text(
+        "formulas", "Your own rules, one a line", height=68, fields=["rule"],
+        placeholder=described(model).example_rule,
+        help=f"X is the {model.statistic}, X̄ (or xbar) the sample mean, and n the sample size. "
+        f"{_SYNTAX} To name a rule, begin its line with the name and a colon.",
+    )  # fmt: skip
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if len(lines) > MOST_RULES:
+        raise InputError("formulas", f"takes up to {MOST_RULES} rules, got {len(lines)}")
+    rules, names = {}, {*taken, "θ"}
+    for number, line in enumerate(lines, 1):
+        name, formula = _without_lead(line)
+        try:
+            rule = FormulaRule(formula)
+        except InputError as error:
+            place = f"in rule {number}, " if len(lines) > 1 else ""
+            raise InputError("formulas", place + error.cause) from None
+        name = name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…"
+        while name in names or name in rules:
+            name += "′"
+        rules[name] = rule
+    read = (f"$d_{k} = {rule_tex(rule)}$" for k, rule in enumerate(rules.values(), 1))
+    if rules:
+        page.hint("Read as " + "\n\n".join(read))
+    return rules
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """Typed rules with their sliders' values, and each letter's best values by rule."""
+
+    rules: dict[str, FormulaRule]
+    best: list[tuple[str, BestLetter]]
+
+    def remark(self) -> str:
+        return " ".join(_best_values(name, best) for name, best in self.best)
+
+
+def with_letters(
+    page: Page,
+    rules: Mapping[str, FormulaRule],
+    model: Model[Any],
+    loss: Loss,
+    bounds: tuple[float, float],
+    prior: Distribution | None = None,
+) -> Tuned:
+    """A slider for each letter, with a mark at each of its best values."""
+    letters = _limited([x for rule in rules.values() for x in rule.expression.free], "formulas")
+    # A letter that the loss uses has its slider already.
+    values: dict[str, float] = dict(getattr(loss, "letters", {}))
+    unseen = page.offscreen()
+    values |= {letter: _slider(unseen, letter) for letter in letters if letter not in values}
+    best: list[tuple[str, BestLetter]] = []
+    for letter in letters:
+        if letter in getattr(loss, "letters", {}):
+            continue
+        # A drag redraws the curves and the answer, and the search waits for its end.
+        users = (
+            [] if page.dragging else [n for n, r in rules.items() if letter in r.expression.free]
+        )
+        others = {name: value for name, value in values.items() if name != letter}
+        found = [
+            page.run(
+                f"best_{letter}", best_letter, model, FormulaRule(rules[name].text, others), letter,
+                loss, bounds, prior, show=[""], busy="Finding the best values",
+            )
+            for name in users
+        ]  # fmt: skip
+        best += zip(users, found, strict=True)
+        _slider(page, letter, _marks(found[0]) if found else [])
+    return Tuned({name: FormulaRule(rule.text, values) for name, rule in rules.items()}, best)
+
+
+def _without_lead(line: str) -> tuple[str, str]:
+    """A line's name and its formula. Without a name of its own, the formula serves as one."""
+    lead = _LEAD.match(line.strip())
+    if not lead or (lead[2] and re.match(r"[xXn]\b", lead[2])):
+        return line.strip(), line.strip()
+    formula = (
+        _without_lead(line.strip()[lead.end() :])[1]
+        if lead[1]
+        else line.strip()[lead.end() :].strip()
+    )
+    return (lead[1] or "").strip() or formula, formula
+
+
+def _limited(letters: Sequence[str], field: str) -> list[str]:
+    distinct = list(dict.fromkeys(letters))
+    if len(distinct) > MOST_LETTERS:
+        cause = f"may have up to {MOST_LETTERS} free letters, got {', '.join(distinct)}"
+        raise InputError(field, cause)
+    return distinct
+
+
+def _slider(page: Page, letter: str, marks: Sequence[Mark] = ()) -> float:
+    best = [mark.value for mark in marks if abs(mark.value) > 1e-12] or [1.0]
+    low, high = (float(f"{2 * end:.1g}") for end in (min(0, *best), max(0, *best)))
+    label = f"Your letter {GREEK.get(letter, letter)}"
+    return page.slider(f"letter.{letter}", label, 1, low, high, limits=(-1e15, 1e15), marks=marks)
+
+
+def _marks(best: BestLetter) -> list[Mark]:
+    found = {"Least maximum": best.for_maximum, "Least Bayes risk": best.for_average}
+    marks = [Mark(label, float(f"{at.value:.6g}")) for label, at in found.items() if at]
+    if len(marks) == 2 and abs(marks[0].value - marks[1].value) <= 1e-4 * abs(marks[0].value):
+        return [Mark("Best", marks[0].value)]
+    return marks
+
+
+def _best_values(name: str, best: BestLetter) -> str:
+    letter = letter_tex(best.letter)
+    found = {"maximum risk": best.for_maximum, "Bayes risk": best.for_average}
+    parts = [
+        f"the {criterion} is least ({num(at.risk)}) at ${letter} = {num(at.value, 5)}$"
+        for criterion, at in found.items()
+        if at
+    ]
+    said = ", and ".join(parts) or f"no value of ${letter}$ gives a least, finite risk"
+    return f"For {literal(name)}, {said}."
