@@ -58,7 +58,8 @@ def bayes_risk(
 
 def average_risk(curve: RiskFunction, prior: Distribution) -> float:
     """The Bayes risk under a prior that has been checked."""
-    return float(sum(weight * _under_conjugate(curve, part) for weight, part in prior.parts))
+    with np.errstate(over="ignore"):
+        return float(sum(weight * _under_conjugate(curve, part) for weight, part in prior.parts))
 
 
 def _under_conjugate(curve: RiskFunction, prior: Distribution) -> float:
