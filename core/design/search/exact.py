@@ -7,7 +7,7 @@ best design that it meets:
 2. The optimal weights are found. They bound the criterion, their roundings join the starts, and
    their support shows where runs should go.
 3. Tabu chains run until the work is spent or the bound is met. Chains that have only reached
-   another's value start afresh. For E most of this work goes to a smooth barrier function.
+   another's value start afresh. For E much of this work goes to a smooth barrier function.
 4. The best design is polished by Fedorov's exchange, in which a run may move to any candidate.
 """
 
@@ -32,7 +32,8 @@ from .tabu import TabuChains
 # The near and far options of a run. Wide suits fine grids and narrow coarse ones, so both are used.
 WIDE, NARROW = (16, 5), (12, 1)
 NARROW_FROM = 0.35  # the share of the work after which the narrow neighbourhood takes over
-BARRIER_SHARE = 0.8  # of the work of an E search
+# Of the work of an E search. Small models have fine grids, on which E itself does better.
+BARRIER_SHARE, BARRIER_SHARE_IF_SMALL = 0.8, 0.25
 FIRST_CHAINS = 6
 RESTART_AFTER = 4  # steps for each run
 PROVED_OPTIMAL = 1 - 1e-6  # an efficiency at which the search stops
@@ -150,7 +151,8 @@ def search(
     # A handful of steps would find nothing that the polish does not.
     if state.budget >= 4 * budget.STEP_OVERHEAD or not state.can_polish():
         if state.barrier:
-            yield from state.run_chains(BarrierChains, 0, until=BARRIER_SHARE)
+            share = BARRIER_SHARE if problem.terms > 12 else BARRIER_SHARE_IF_SMALL
+            yield from state.run_chains(BarrierChains, 0, until=share)
         yield from state.run_chains(TabuChains, state.shortlist, until=1)
     if state.can_polish() and not state.proved():
         state.polish()
