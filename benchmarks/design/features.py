@@ -39,6 +39,8 @@ _PLANS: dict[str, Values] = {
     "prior": {"prior": "sd"},
     "blocks, no repeats": {"blocks": 2, "repeats": 0},
     "constraints": {"constraints": "x0 + x1 <= 1.8"},
+    "a condition": {"constraints": "not (x0 > 0.8 and x1 > 0.8)"},
+    "split plot": {"hard_to_change": "x0"},
     **{name: {"open": name} for name in ("runs", "terms", "prediction", "criteria", "loss")},
 }
 
@@ -65,6 +67,7 @@ FEATURES = [
     Feature("Plan: runs made", "experiment", partial(_table, "made", {})),
     Feature("Score a design", "design_score", partial(_table, "design", {})),
     Feature("Results", "design_results", partial(_table, "sheet", {})),
+    Feature("Results: tests", "design_results", partial(_table, "sheet", {"open": "tests"})),
     Feature("Results: next runs", "design_results", partial(_table, "sheet", {"open": "next"})),
     *(
         Feature(f"Losses: {loss}", "design_losses", partial(_one_factor, {"loss": loss, "runs": 9}))

@@ -77,7 +77,11 @@ def with_unknown_noise(
 
 def _triangle(regressors: Floats, responses: Floats, plots: Ints | None, ratio: float) -> Floats:
     """One rotation brings any number of runs down to a row for each term, and the residual."""
-    return condensed(whitened(np.column_stack([regressors, responses]), plots, ratio))
+    rows = whitened(np.column_stack([regressors, responses]), plots, ratio)
+    # Pieces that fit the processor's cache are rotated several times faster than one tall matrix.
+    piece = 1000 + 10 * rows.shape[1]
+    pieces = [condensed(rows[start : start + piece]) for start in range(0, len(rows), piece)]
+    return condensed(np.vstack(pieces))
 
 
 def _require_both_errors(regressors: Floats, plots: Ints) -> int:

@@ -328,8 +328,11 @@ def fit_responses(
     """
     mass, values = fraction.one("mass", mass), floats("responses", responses)
     labels_of(sheet=sheet, responses=responses)
-    from_codes = list(study.coded_columns(sheet, "sheet"))
-    sheet = study.in_real_units(sheet, "sheet")
+    wanted = [factor.name for factor in study.plain.factors] + ["block", "whole_plot"]
+    if all(factor.name in sheet for factor in study.plain.factors):
+        sheet = {name: np.asarray(sheet[name]) for name in wanted if name in sheet}
+    from_codes = study.coded_columns(sheet, "sheet")
+    sheet = {**sheet, **from_codes}
     points = study.code(sheet, "sheet")
     if values.shape != (len(points),):
         raise InputError("responses", f"must hold {len(points)} values, got shape {values.shape}")
@@ -339,9 +342,8 @@ def fit_responses(
         raise InputError("responses", "no run has a response yet")
     study = _with_evident_mixture(study, sheet)
     study.region.require_blends(points, "sheet")
-    wanted = [factor.name for factor in study.plain.factors] + ["block", "whole_plot"]
-    made = {name: np.asarray(sheet[name])[done].tolist() for name in wanted if name in sheet}
-    past = replace(study, made=made, blocks=0)
+    made, coded = {name: column[done] for name, column in sheet.items()}, points[done]
+    past = study.after(made, coded, blocks=0)
     regressors, observed = past.terms.regressors(past.made_points), values[done]
     if estimate_noise:
         found = with_unknown_noise(past, regressors, observed, mass)
@@ -353,7 +355,7 @@ def fit_responses(
     if past.made_plots is not None:
         ratio = min(inference.plot_variance / inference.noise_sd**2, limits.VARIANCE_RATIO)
     return ResponseFit(
-        replace(study, made=made, noise_sd=noise_sd, variance_ratio=ratio),
+        study.after(made, coded, noise_sd=noise_sd, variance_ratio=ratio),
         past,
         past.names,
         inference.mean,
@@ -369,7 +371,7 @@ def fit_responses(
         observed,
         regressors @ inference.mean,
         len(points) - len(observed),
-        from_codes,
+        list(from_codes),
         inference,
     )
 

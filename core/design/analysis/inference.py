@@ -93,6 +93,8 @@ def student_interval(
 
 def wald(estimates: Floats, root: Floats) -> float:
     """eᵀ(root rootᵀ)⁻¹e, without forming the covariance."""
+    if len(estimates) == 1:
+        return float(estimates[0] ** 2 / (root[0] @ root[0]))
     triangle = condensed(root.T)
     return float(squared_norms(np.linalg.solve(triangle.T, estimates)))
 

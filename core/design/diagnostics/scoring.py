@@ -82,7 +82,7 @@ def score_design(study: Study, design: RunPlan | Columns) -> ScoredDesign:
 
     Examples
     --------
-    >>> score_design(Study("x: 0 to 1"), {"x": [0, 0, 1, 1]}).standard_errors.tolist()
+    >>> score_design(Study("x: 0 to 1"), {"x": [0, 0, 1, 1]}).standard_errors.round(6).tolist()
     [0.5, 0.5]
     """
     if isinstance(design, RunPlan) and "whole_plot" not in design.sheet:

@@ -23,7 +23,7 @@ def group_labels(table: Columns, column: str, field: str) -> list[str]:
     noun, most = {"block": ("block", limits.BLOCKS), "whole_plot": ("whole plot", limits.RUNS)}[
         column
     ]
-    labels = [level_label(label) for label in table.get(column, ())]
+    labels = [level_label(label) for label in np.asarray(table.get(column, ()), object)]
     for row, label in enumerate(labels, 1):
         if label in ("", "nan"):
             raise InputError(field, f"row {row} has no {noun}")

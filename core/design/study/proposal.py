@@ -41,12 +41,13 @@ def evident_mixture(factors: Sequence[DesignFactor], sheet: Columns) -> tuple[li
     if len(numeric) < 2:
         return [], 0
     columns = np.column_stack([f.numbers(sheet[f.name], "sheet") for f in numeric])
-    if len(np.unique(columns, axis=0)) <= len(numeric):
-        return [], 0  # so few settings may add up by chance
-    weights = np.linalg.lstsq(columns, np.ones(len(columns)))[0]
+    some = columns[:: 1 + len(columns) // 2000]
+    weights = np.linalg.lstsq(some, np.ones(len(some)))[0]
     for total in (1, 100):
         parts = np.abs(weights * total - 1) < 0.1
         if parts.sum() > 1 and np.abs(columns @ parts / total - 1).max() <= ROUNDING:
+            if len(np.unique(columns, axis=0)) <= len(numeric):
+                break  # so few settings may add up by chance
             return [f.name for f, part in zip(numeric, parts, strict=True) if part], total
     return [], 0
 

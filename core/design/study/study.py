@@ -1,5 +1,6 @@
 """An experiment as its owner describes it: factors, model, region, prior and the runs so far."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
@@ -138,7 +139,10 @@ class Study:
         declared = bool(self.mixture)
         plain, kept = without(build_model(factors, self.model, mixture, declared), self.dropped)
         settle(self, plain=plain, terms=plain, kept=kept)
-        self._set_groups()
+        made = np.zeros((0, len(factors)))
+        if self.made is not None:
+            made = self.code(self.in_real_units(self.made, "made"), "made")
+        self._set_groups(made)
         self._set_prior()
         settle(self, region=self._region(constraints, mixture))
 
@@ -265,11 +269,23 @@ class Study:
             runs // blocks + (i < runs % blocks) if exact else runs / blocks for i in range(blocks)
         ]
 
-    def _set_groups(self) -> None:
+    def after(self, made: Columns, points: Floats, **changes: object) -> "Study":
+        """The study once these runs, whose coded settings are `points`, are made.
+
+        It shares the model and the region, which are slow to build. `changes` touch neither.
+        """
+        study = copy.copy(self)
+        for stale in ("known", "aims"):
+            vars(study).pop(stale, None)
+        settle(study, made=made, terms=self.plain, **changes)
+        study._set_groups(points)
+        study._set_prior()
+        return study
+
+    def _set_groups(self, made: Floats) -> None:
         factors, hard = list(self.plain.factors), self.hard
-        made, labels, plots = np.zeros((0, len(factors))), [], None
+        labels, plots = [], None
         if self.made is not None:
-            made = self.code(self.in_real_units(self.made, "made"), "made")
             labels = group_labels(self.made, "block", "made")
             plots = whole_plots_of(self.made, made[:, hard], "made")
         if np.ndim(self.blocks) and not np.all(whole("blocks", self.blocks)):
