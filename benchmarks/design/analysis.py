@@ -19,7 +19,8 @@ from core.examples import read_example
 
 TURNS = 3
 OATS = 'V: Victory, Golden.rain, Marvellous\nN: "0.0cwt", "0.2cwt", "0.4cwt", "0.6cwt"'
-R_TIMER = """library(nlme); d <- read.csv("{path}", stringsAsFactors = TRUE); work <- function() {call}
+R_TIMER = """library(nlme); d <- read.csv("{path}", stringsAsFactors = TRUE)
+work <- function() {call}
 invisible(work()); invisible(work())
 cat(sum(system.time(for (i in 1:{calls}) work())[1:2]) / {calls})"""
 

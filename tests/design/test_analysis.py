@@ -227,3 +227,27 @@ def test_what_cannot_be_estimated_is_refused():
     with pytest.raises(InputError, match=r"row 1 the mixture's components add up to 0\.9"):
         study = Study("a: 0 to 1\nb: 0 to 1", mixture=["a", "b"])
         fit_responses(study, {"a": [0.4, 1, 0], "b": [0.5, 0, 1]}, [1, 2, 3])
+
+
+def test_a_mixture_is_seen_at_any_total_but_not_in_a_narrow_factorial():
+    frame = read_example("yarn").frame
+    study = Study(BLEND.replace("to 1", "to 40"), SCHEFFE + ", -1")
+    fit = fit_responses(study, 40 * frame, frame["y"])
+    assert fit.mean[:3] == pytest.approx(np.array([11.7, 9.4, 16.4]) / 40)
+    assert sum(fit.best("max").values()) == pytest.approx(40)
+    runs = grid(a=[49.5, 50.5], b=[49.5, 50.5, 50.5])
+    fit = fit_responses(Study("a: 49.5 to 50.5\nb: 49.5 to 50.5"), runs, [1, 2, 2.1, 3, 4, 4.1])
+    assert fit.best("max") == {"a": 50.5, "b": 50.5}
+
+
+def test_blocks_and_whole_plots_under_other_headings_carry_on_to_the_next_runs():
+    frame = read_example("oats").frame.rename(columns={"block": "Blocks"})
+    fit = fit_responses(Study(OATS), frame.assign(**{"Whole Plot": frame["V"]}), frame["Y"])
+    sheet = plan_runs(fit.study, "D", 4, effort=0.1).sheet
+    assert fit.anova["V"].denominator_df == pytest.approx(10)
+    assert len(set(zip(sheet["whole_plot"], sheet["V"], strict=True))) == 2
+
+
+def test_runs_in_other_units_than_the_range_are_refused():
+    with pytest.raises(InputError, match="runs from 0 to 1, far from"):
+        fit_responses(Study("x: 150 to 200"), {"x": [0, 1, 0, 1]}, [1, 2, 1.1, 2.2])

@@ -177,3 +177,10 @@ def test_a_released_link_keeps_its_categories_and_is_not_asked_about_blocks():
 def test_too_few_responses_are_named_as_the_cause():
     text = "x,response\n0,1\n0,1.2\n1,\n1,"
     assert "2 rows still to be filled in" in errors(pasted(text, factors="x: 0 to 1", model="main"))
+
+
+def test_a_term_is_dropped_and_a_target_is_met():
+    app = visit("design_results", dropped="Time × Temp", goal="target", target=81, open="tests")
+    assert "Time × Temp" not in table(app, "Analysis of variance").columns["Source"]
+    assert "meets 81" in shown(app).sentence
+    assert "cannot reach 99" in shown(visit("design_results", goal="target", target=99)).sentence

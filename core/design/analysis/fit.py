@@ -1,7 +1,7 @@
 """The fitted model, once the responses are in: its effects, predictions and best settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,11 +12,9 @@ from ...checks import count, finite, floats, fraction, pick, require
 from ...errors import InputError
 from ...results import Result, Tabular, labels_of
 from ...types import FloatOrArray, Floats
-from .. import limits
 from ..diagnostics.aliases import full_aliases
 from ..matrices import squared_norms
 from ..study.groups import Columns
-from ..study.proposal import evident_mixture
 from ..study.study import Study
 from ..study.terms import omitted_terms
 from . import adequacy
@@ -26,6 +24,7 @@ from .estimation import noise_floor, with_known_noise, with_unknown_noise
 from .inference import FTest, Inference
 from .lenth import LenthAnalysis
 from .optimum import best_point, binding
+from .sheet import require_overlap, split_plot_options, used_columns, with_evident_mixture
 
 GOALS = {"max": "Maximum", "min": "Minimum", "target": "A target value"}
 
@@ -303,7 +302,7 @@ def fit_responses(
     study : Study
         The factors, the model and the region. The sheet replaces its runs made.
     sheet : table
-        A column for each factor, and perhaps "block" and "whole_plot".
+        A column for each factor, and perhaps "block" and "whole_plot", in any case.
     responses : array_like
         One for each row. Rows whose response is NaN are left out.
     estimate_noise : bool
@@ -328,9 +327,7 @@ def fit_responses(
     """
     mass, values = fraction.one("mass", mass), floats("responses", responses)
     labels_of(sheet=sheet, responses=responses)
-    wanted = [factor.name for factor in study.plain.factors] + ["block", "whole_plot"]
-    if all(factor.name in sheet for factor in study.plain.factors):
-        sheet = {name: np.asarray(sheet[name]) for name in wanted if name in sheet}
+    sheet = used_columns(study, sheet)
     from_codes = study.coded_columns(sheet, "sheet")
     sheet = {**sheet, **from_codes}
     points = study.code(sheet, "sheet")
@@ -340,7 +337,8 @@ def fit_responses(
     require("responses", values, ~done | (np.abs(values) < 1e50), "finite and below 1e50")
     if not done.any():
         raise InputError("responses", "no run has a response yet")
-    study = _with_evident_mixture(study, sheet)
+    require_overlap(study, points)
+    study = with_evident_mixture(study, sheet)
     study.region.require_blends(points, "sheet")
     made, coded = {name: column[done] for name, column in sheet.items()}, points[done]
     past = study.after(made, coded, blocks=0)
@@ -351,11 +349,8 @@ def fit_responses(
         found = with_known_noise(past, regressors, observed)
     inference, exact = found.inference, found.method == "exact"
     root, noise_sd = inference.root, study.noise_sd if exact else inference.noise_sd
-    ratio = study.variance_ratio
-    if past.made_plots is not None:
-        ratio = min(inference.plot_variance / inference.noise_sd**2, limits.VARIANCE_RATIO)
     return ResponseFit(
-        study.after(made, coded, noise_sd=noise_sd, variance_ratio=ratio),
+        study.after(made, coded, noise_sd=noise_sd, **split_plot_options(past, inference)),
         past,
         past.names,
         inference.mean,
@@ -374,19 +369,6 @@ def fit_responses(
         list(from_codes),
         inference,
     )
-
-
-def _with_evident_mixture(study: Study, sheet: Columns) -> Study:
-    """Factors that add up to 1 or 100 in every run are a mixture, though nobody said so.
-
-    Without this the best settings would put every component at its maximum.
-    """
-    if study.region.mixture:
-        return study
-    names, total = evident_mixture(study.plain.factors, sheet)
-    if not names:
-        return study
-    return replace(study, constraints=f"{study.constraints}\n{' + '.join(names)} = {total}".strip())
 
 
 def _checked_goal(goal: str | float, target: float | None) -> tuple[str, float | None]:

@@ -58,7 +58,9 @@ def whole_plot_sizes(study: Study, sizes: Sequence[float]) -> list[int]:
     runs = int(sum(sizes))
     easy = np.delete(study.plain.parts, study.hard, axis=1)
     fixed = int((~easy.any(axis=1)).sum()) + len(sizes) - 1
-    usual = max(min(max(fixed + 2, runs // 4), runs // 2), fixed, len(sizes))
+    if len(study.known):
+        fixed = 0  # the prior or the runs made already tell something of those terms
+    usual = min(max(min(max(fixed + 2, runs // 4), runs // 2), fixed, len(sizes)), runs)
     plots = usual if study.whole_plots is None else study.whole_plots
     plots = count("whole_plots", plots, len(sizes), runs)
     shares = np.ones(len(sizes), dtype=np.int64)

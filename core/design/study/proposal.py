@@ -35,19 +35,23 @@ def propose_factor(name: str, cells: Floats | Sequence[str]) -> DesignFactor:
     return CategoricalFactor(name, levels)
 
 
-def evident_mixture(factors: Sequence[DesignFactor], sheet: Columns) -> tuple[list[str], int]:
-    """The factors that add up to 1, or to 100, in every run, and that total. There may be none."""
+def evident_mixture(factors: Sequence[DesignFactor], sheet: Columns) -> tuple[list[str], float]:
+    """The factors that have the same sum in every run, and that sum. There may be none."""
     numeric = [f for f in factors if isinstance(f, NumericFactor) and f.low >= 0]
     if len(numeric) < 2:
         return [], 0
     columns = np.column_stack([f.numbers(sheet[f.name], "sheet") for f in numeric])
+    # Regressing 1 on the columns gives each component the weight 1/total, and the others none.
     some = columns[:: 1 + len(columns) // 2000]
     weights = np.linalg.lstsq(some, np.ones(len(some)))[0]
-    for total in (1, 100):
-        parts = np.abs(weights * total - 1) < 0.1
-        if parts.sum() > 1 and np.abs(columns @ parts / total - 1).max() <= ROUNDING:
-            if len(np.unique(columns, axis=0)) <= len(numeric):
-                break  # so few settings may add up by chance
+    parts = weights > weights.max() / 2
+    sums = columns @ parts
+    if parts.sum() < 2 or np.ptp(sums) > 0.1 * np.ptp(columns[:, parts], axis=0).min():
+        return [], 0
+    if len(np.unique(columns, axis=0)) <= len(numeric):
+        return [], 0  # so few settings may add up by chance
+    for total in (1, 100, float(f"{np.median(sums):.9g}")):
+        if np.abs(sums - total).max() <= ROUNDING * total:
             return [f.name for f, part in zip(numeric, parts, strict=True) if part], total
     return [], 0
 

@@ -32,6 +32,7 @@ TERMS_HELP = (
     "For example `a, b, a*b, a^2`. The intercept is included unless you add `-1`; the coefficients "
     "are then in real units."
 )
+UNITS_HELP = f"{CODED} Without an intercept they refer to real units, or a mixture's proportions."
 CONSTRAINTS_HELP = (
     "One a line, in real units: `heat/50 + time/20 <= 5`, `not (heat > 180 and time > 30)`, "
     "`catalyst = A or heat <= 170`."
@@ -105,7 +106,7 @@ class StudyForm:
     def criterion(self) -> str:
         criterion = criterion_input(self.page, self._default("criterion", "DAIGEc") or "D")
         if criterion == "c":
-            help = f"One number for each term, in the order of the model. {CODED}"
+            help = f"One number for each term, in the order of the model. {UNITS_HELP}"
             c = numbers_input(self.page, "c", "The vector c", default=self._default("c"), help=help)
             self.options |= given(c=c)
         return criterion
@@ -144,7 +145,7 @@ class StudyForm:
 
     def prior(self) -> None:
         kind = self.page.choice(
-            "prior", "Prior", PRIORS, self._default("prior", PRIORS), help=CODED
+            "prior", "Prior", PRIORS, self._default("prior", PRIORS), help=UNITS_HELP
         )
         self.options |= prior_values(self.page, kind, self._default(f"prior_{kind}"))
 

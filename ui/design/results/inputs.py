@@ -96,7 +96,8 @@ def _suggest_model(form: StudyForm, data: Data, with_mixture: bool) -> None:
             ]
             table = {n: [x for x, ok in zip(c, whole, strict=True) if ok] for n, c in table.items()}
             if any(whole):
-                mixture = ",".join(choice_keys(evident_mixture(factors, table)[0]))
+                components, total = evident_mixture(factors, table)
+                mixture = ",".join(choice_keys(components)) if total in (1, 100) else ""
                 return {"model": richest_model(factors, table), "mixture": mixture}
         return {}
 

@@ -1,0 +1,70 @@
+"""What a sheet of runs shows about its study, beyond what the study says."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError
+from ...types import Floats
+from .. import limits
+from ..study.factors import NumericFactor
+from ..study.groups import Columns, group_means
+from ..study.proposal import evident_mixture
+from ..study.study import Study
+from .inference import Inference
+
+
+def used_columns(study: Study, sheet: Columns) -> Columns:
+    """The factors and the groups as arrays. A heading such as "Blocks" counts as "block"."""
+    names = [factor.name for factor in study.plain.factors]
+    if not all(name in sheet for name in names):
+        return sheet  # `Study.code` says what it lacks, and what it has
+    headings = {
+        str(h).lower().replace(" ", "_").removesuffix("s"): h for h in sheet if h not in names
+    }
+    groups = {group: headings[group] for group in ("block", "whole_plot") if group in headings}
+    return {name: np.asarray(sheet[name]) for name in names} | {
+        group: np.asarray(sheet[heading]) for group, heading in groups.items()
+    }
+
+
+def require_overlap(study: Study, points: Floats) -> None:
+    """Runs that all lie far to one side of a range are in other units than it is."""
+    for factor, coded in zip(study.plain.factors, points.T, strict=True):
+        if isinstance(factor, NumericFactor) and (coded.min() > 2 or coded.max() < -2):
+            low, high = factor.real(np.array([coded.min(), coded.max()]))
+            cause = (
+                f"column {factor.name!r} runs from {low:g} to {high:g}, far from the factor's "
+                f"range, {factor.low:g} to {factor.high:g}. Give both in the same units"
+            )
+            raise InputError("sheet", cause)
+
+
+def split_plot_options(past: Study, inference: Inference) -> dict[str, Any]:
+    """For further runs: the estimated ratio, and as hard the factors that no whole plot varied."""
+    if (plots := past.made_plots) is None:
+        return {}
+    points, factors = past.made_points, past.plain.factors
+    steady = np.isclose(points, group_means(points, plots)[plots]).all(axis=0)
+    unvaried = [factor.name for factor, fixed in zip(factors, steady, strict=False) if fixed]
+    return {
+        "hard_to_change": past.hard_to_change or (unvaried if len(unvaried) < len(factors) else ()),
+        "whole_plots": None,
+        "variance_ratio": min(
+            inference.plot_variance / inference.noise_sd**2, limits.VARIANCE_RATIO
+        ),
+    }
+
+
+def with_evident_mixture(study: Study, sheet: Columns) -> Study:
+    """Factors that have the same sum in every run are a mixture, though nobody said so.
+
+    Without this the best settings would put every component at its maximum.
+    """
+    if study.region.mixture:
+        return study
+    names, total = evident_mixture(study.plain.factors, sheet)
+    if not names:
+        return study
+    return replace(study, constraints=f"{study.constraints}\n{' + '.join(names)} = {total}".strip())
