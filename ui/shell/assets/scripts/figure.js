@@ -57,6 +57,8 @@ export function figure(root) {
       drawn = look;
       const shown = adjusted(dressed(spec, style.color, paper, style.fontFamily));
       Object.assign(shown.layout, { width: root.clientWidth, height: plot.clientHeight });
+      // In full-size type a legend would take half of a phone's figure.
+      if (root.clientWidth < 500) shown.layout.template.layout.font.size = 11;
       // On a touch screen a swipe across the figure should scroll the page.
       if (matchMedia("(pointer: coarse)").matches) shown.layout.dragmode = false;
       await Plotly.react(plot, { ...shown, config: { displayModeBar: false, doubleClick: false, showTips: false } });
