@@ -100,6 +100,15 @@ def test_the_band_covers_an_exponential_at_its_bound():
     assert coverage(map(density_band, estimates), points, np.exp(-points)).min() >= 0.93
 
 
+def test_the_band_allows_for_an_adaptive_bandwidth():
+    rng, points = np.random.default_rng(2), np.array([0, 0.7, 1.4])
+    estimates = [kde(rng.normal(size=150), 0.35, adaptive=True) for _ in range(60)]
+    spread = np.std([estimate.at(points) for estimate in estimates], axis=0)
+    bands = [density_band(estimate) for estimate in estimates[:10]]
+    stated = np.mean([np.interp(points, band.x, band.standard_error) for band in bands], axis=0)
+    assert stated == pytest.approx(spread, rel=0.25)
+
+
 def test_the_uniform_kernels_band_is_clopper_and_pearsons():
     x = np.random.default_rng(2).normal(size=60)
     band = density_band(kde(x, 0.5, kernel="uniform"), 0.9)

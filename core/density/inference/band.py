@@ -22,6 +22,9 @@ from ..smoother import Smoother
 
 _POINTS = 300
 _MOST_VALUES = 20_000  # after merging
+# Where values happen to crowd, an adaptive estimate also narrows their bumps. By simulation, that
+# multiplies the variance by up to this much.
+_ADAPTIVE_VARIANCE = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +78,8 @@ def density_band(estimate: DensityEstimate, level: float = 0.95) -> DensityBand:
     corners = estimate.x[(estimate.x >= start) & (estimate.x <= end)]
     x = np.union1d(np.linspace(start, end, _POINTS // 3), corners[:: 1 + corners.size // _POINTS])
     tallest, mean, variance = _bump_moments(smoother, x)
+    if smoother.edges.size:
+        variance *= _ADAPTIVE_VARIANCE
     imagined, tail = smoother.sample.heavy_weight, (1 - level) / 2
     low = tallest * _limit(mean, variance, n, 0, imagined, tail)
     # The band reaches far out only in samples that have a stray value there, and such a value

@@ -57,14 +57,18 @@ def one_sample(settings: Settings, fit: Fit) -> str:
     else:
         modes = plural(evidence.x.size, "mode")
         claim = f"{subject} support **{modes}**, near {_modes_at(scale, fit)}."
-    return f"{claim} With **h = {num(fit.estimate.h)}** ({_how_chosen(fit)}), {_bumps(fit)}."
+    return (
+        f"{claim} With **h = {num(fit.estimate.h)}** ({_how_chosen(settings, fit)}), {_bumps(fit)}."
+    )
 
 
-def _how_chosen(fit: Fit) -> str:
+def _how_chosen(settings: Settings, fit: Fit) -> str:
     if fit.choice is None:
         return "set by hand"
     if fit.choice.floored:
         return "half the rounding step"
+    if settings.method == "auto" and fit.choice.notes:  # it is not plain Sheather-Jones
+        return "automatic"
     return SELECTORS[fit.choice.method].removesuffix(")").replace(" (", ", ")
 
 

@@ -79,11 +79,17 @@ def groups_table(scale: Scale, fits: Sequence[Fit]) -> Table:
 
 def bumps_table(scale: Scale, fits: Sequence[Fit]) -> Table:
     rows = [
-        (fit.name, x, height, share, "yes" if backed and not fit.evidence.flat else "no")
+        (
+            fit.name,
+            scale.text(x) if scale.dates else float(scale.values(x)),
+            height,
+            share,
+            "yes" if backed and not fit.evidence.flat else "no",
+        )
         for fit in fits
         if fit.estimate.drawn
         for x, height, share, backed in zip(
-            np.asarray(scale.shown(fit.estimate.modes.x)).tolist(),
+            fit.estimate.modes.x,
             fit.estimate.modes.density,
             fit.estimate.modes.share,
             fit.backed,
