@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow
 from numpy.typing import NDArray
 
 from ..errors import InputError
@@ -73,14 +74,18 @@ class _Tally:
     def plain_kind(self, cells: pd.Series) -> str:
         """What `parse_plain` may expect after these cells, or "" if this column needs care."""
         if self.keeps_text:
-            return "" if self.parts else "O"
+            return "O" if not self.parts else "" if self.numeric else "C"
         return str(cells.dtype.kind) if cells.dtype.kind in "if" else ""
 
     def add_plain(self, cells: Cells, mark: str) -> None:
         """Take numbers that were parsed with `mark`, or tidy text."""
         if cells.dtype.kind not in "if":
             self.text.append(cells)
-            return
+            if not self.parts:
+                return
+            cells = (
+                pyarrow.array(cells).cast(pyarrow.int64()).to_numpy()
+            )  # codes are kept both ways
         numbers = np.asarray(cells)
         could_rule_out = len(self.parts) > 1 and numbers.dtype.kind == "f"
         if could_rule_out and np.any((numbers != np.floor(numbers)) & ~np.isnan(numbers)):
@@ -200,6 +205,8 @@ def _fill(
         if cells is not None:
             for tally in tallies:
                 tally.add_plain(cells[tally.index], mark)
+            lines = line_ends(grid.data, start, end - 1) + 1
+            left_out["blank line"] += lines - len(cells[0])
         else:
             block = grid.block(start, end, left_out)
             cells = [column for _, column in grid.parse(start, block, as_text, mark).items()]

@@ -45,8 +45,7 @@ def as_lines(source: bytes | str) -> bytes:
     is_ascii = data.isascii()
     if isinstance(source, bytes):
         if not is_ascii:
-            data = _decoded(source).encode()
-            data = source if data == source else data  # an upload is kept anyway, so keep no copy
+            data = _in_utf_8(source)
         if _BINARY.search(data, 0, 2000):
             raise InputError("table", _NOT_TEXT)
     if b"\0" in data:
@@ -98,7 +97,7 @@ def only_lines(data: bytes, first: int | None, last: int | None, header: int | N
     return above + data[start_of(first) : start_of(last + 1) if last else len(data)]
 
 
-def _decoded(raw: bytes) -> str:
+def _in_utf_8(raw: bytes) -> bytes:
     # The library scores how much text looks like prose, and numbers with a − or ° score badly.
     # With no sample to score and no bar to pass, it takes the first encoding that fits.
     best = charset_normalizer.from_bytes(
@@ -106,7 +105,7 @@ def _decoded(raw: bytes) -> str:
     ).best()
     if best is None:
         raise InputError("table", _NOT_TEXT)
-    return str(best)
+    return raw if best.encoding == "utf_8" else str(best).encode()
 
 
 def _with_cells_joined(data: bytes) -> bytes:

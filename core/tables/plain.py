@@ -25,7 +25,10 @@ _MISSING = ["", "NA", "N/A", "NaN", "nan", "NULL", "null"]
 def parse_plain(
     block: bytes, separator: str, decimal: str, kinds: Sequence[str]
 ) -> list[Cells] | None:
-    """The columns of a block, or None if it needs care. `kinds` are "i", "f", or "O" for text."""
+    """The columns of a block, or None if it needs care. Blank lines are passed over.
+
+    Each of `kinds` is "i" or "f" for numbers, "O" for text, or "C" for codes of digits such as 007.
+    """
     if separator.startswith(" ") or _may_hide_asides(block, kinds):
         return None
     types = {str(j): _TYPES.get(kind, pa.string()) for j, kind in enumerate(kinds)}
@@ -42,39 +45,51 @@ def parse_plain(
         )
     except pa.ArrowInvalid:
         return None
-    if table.num_rows != line_ends(block) + (not block.endswith(b"\n")):
-        return None  # blank lines, or a quote that swallows some
-    only_spaces = (
-        "O" in kinds and block.isascii() and b"'" not in block and BREAK.encode() not in block
-    )
+    if b'"' in block and table.num_rows != line_ends(block) + (not block.endswith(b"\n")):
+        return None  # a quote may have swallowed some lines
+    if not all(_are_codes(table[j]) for j, kind in enumerate(kinds) if kind == "C"):
+        return None
+    only_spaces = "O" in kinds and block.isascii() and not _holds(block, b"'", BREAK.encode())
     columns = [
-        cells.to_numpy() if kind in _TYPES else _text(cells, only_spaces)
+        cells.to_numpy() if kind in _TYPES else _text(cells, only_spaces or kind == "C")
         for kind, cells in zip(kinds, table.columns, strict=True)
     ]
+    if len(kinds) == 1 and kinds[0] in _TYPES:
+        return None if b'"' in block else columns  # without quotes, an empty row is a blank line
     has_gaps = all(table[j].null_count for j, kind in enumerate(kinds) if kind in _TYPES)
-    return None if has_gaps and _has_empty_row(block, columns) else columns
+    return None if has_gaps and _has_empty_row(columns) else columns
+
+
+def _holds(block: bytes, *marks: bytes) -> bool:
+    # One byte is found many times faster than two.
+    return any(mark[-1:] in block and mark in block for mark in marks)
 
 
 def _may_hide_asides(block: bytes, kinds: Sequence[str]) -> bool:
-    """A comment fails as a number, but may pass for a label. Arrow takes ` "a"` literally."""
+    """A comment or a rule fails as a number, but may pass for text. Arrow misreads ` "a"`."""
     if "O" not in kinds:
         return False
-    marks = (b"\n#", b"\n//", b' "')
-    found = any(mark[-1:] in block and mark in block for mark in marks)
-    return found or block.startswith((b"#", b"//")) or not set(kinds) & set(_TYPES)
+    if block.startswith((b"#", b"//")) or _holds(block, b"\n#", b"\n//", b' "'):
+        return True
+    if len(kinds) == 1 and _holds(block, b",", b";", b"|"):
+        return True
+    return set(kinds) == {"O"} and _holds(block, b"---", b"===", b"___", b"```", b"~~~")
+
+
+def _are_codes(cells: pa.ChunkedArray) -> bool:
+    digits = pyarrow.compute.all(pyarrow.compute.ascii_is_decimal(cells)).as_py()
+    return bool(digits) and pyarrow.compute.max(pyarrow.compute.binary_length(cells)).as_py() < 16
 
 
 def _text(cells: pa.ChunkedArray, only_spaces: bool) -> pd.Series:
     if only_spaces:
-        return pd.Series(pyarrow.compute.ascii_trim_whitespace(cells), dtype="str")
+        return pyarrow.compute.ascii_trim_whitespace(cells).to_pandas()
     coded = cells.combine_chunks().dictionary_encode()
     distinct = pa.array(map(tidy, coded.dictionary.to_pylist()), pa.string())
-    return pd.Series(distinct.take(coded.indices), dtype="str")
+    return distinct.take(coded.indices).to_pandas()
 
 
-def _has_empty_row(block: bytes, columns: Sequence[Cells]) -> bool:
-    if len(columns) == 1:
-        return b'"' in block  # without quotes, an empty row is a blank line
+def _has_empty_row(columns: Sequence[Cells]) -> bool:
     empty = [
         np.asarray(cells == "") if cells.dtype.kind == "O" else np.isnan(cells) for cells in columns
     ]

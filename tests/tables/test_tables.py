@@ -321,9 +321,10 @@ ODD_LINES = [
 
 
 @pytest.mark.parametrize("odd", ODD_LINES)
-def test_the_quick_parser_agrees_with_the_careful_one(odd, monkeypatch):
+@pytest.mark.parametrize("form", ["g{0},{1},{2}", "{0:05d},{1},{2}", "g{0},yes,ü{1}"])
+def test_the_quick_parser_agrees_with_the_careful_one(form, odd, monkeypatch):
     monkeypatch.setattr(grid, "BLOCK_BYTES", 1)
-    half = "".join(f"g{row % 7},{row % 2},{row / 8}\n" for row in range(2500))
+    half = "".join(form.format(row % 7, row % 2, row / 8) + "\n" for row in range(2500))
     text, parse_plain, quick_blocks = f"k,n,x\n{half}{odd}\n{half}", columns.parse_plain, []
 
     def counted(*arguments):
@@ -405,7 +406,8 @@ def test_paths_and_open_files(tmp_path):
 @pytest.mark.parametrize("name", DATA_SETS)
 def test_examples_read_cleanly(name):
     reading = read_example(name)
-    assert reading.has_header and reading.numeric_names and not reading.notes
+    assert reading.has_header and reading.numeric_names
+    assert all(note.startswith("Found") and "missing" in note for note in reading.notes)
 
 
 @pytest.mark.parametrize(
