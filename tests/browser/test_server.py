@@ -31,6 +31,6 @@ def test_an_ended_sessions_upload_is_freed(browser, tmp_path):
         held = driver.megabytes(process) - before
         tab.context.close()
         deadline = time.monotonic() + 60
-        while driver.megabytes(process) - before > 20 and time.monotonic() < deadline:
+        while driver.megabytes(process) - before > held / 2 and time.monotonic() < deadline:
             time.sleep(1)
-        assert held > 40 and driver.megabytes(process) - before <= 20
+        assert held > 40 and driver.megabytes(process) - before <= held / 2

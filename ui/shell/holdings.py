@@ -9,11 +9,13 @@ import time
 import weakref
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
 import streamlit as st
 from streamlit import runtime
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.session_manager import SessionManager
+from streamlit.runtime.state import SessionState
 
 from ui.shell.cache import Cache
 from ui.shell.state import View
@@ -28,10 +30,8 @@ SWEEP_SECONDS = 20
 class Holdings:
     """One session's data: the bytes of each page's pastes and files, and what was computed."""
 
-    session_id: str
     results: Cache = field(default_factory=lambda: Cache(64, RESULT_BYTES))
     data: dict[str, int] = field(default_factory=dict)
-    seen: float = field(default_factory=time.monotonic)
 
     @property
     def bytes(self) -> int:
@@ -53,50 +53,50 @@ class Holdings:
 
 
 _TYPING = 1_000  # bytes by which a view may always grow: other entries are not data
-_sessions: weakref.WeakSet[Holdings] = weakref.WeakSet()
+_holdings: weakref.WeakSet[Holdings] = weakref.WeakSet()
+_sessions: dict[str, AppSession] = {}  # those with holdings, by Streamlit's id
 _lock = threading.Lock()
 
 
 def mine() -> Holdings:
     if "holdings" not in st.session_state:
-        run = get_script_run_ctx()
-        st.session_state.holdings = Holdings(run.session_id if run else "")
+        st.session_state.holdings = Holdings()
         with _lock:
-            _sessions.add(st.session_state.holdings)
-            _start_sweeping()
+            _holdings.add(st.session_state.holdings)
+            run, manager = get_script_run_ctx(), _session_manager()
+            if run and manager and (found := manager.get_session_info(run.session_id)):
+                _sessions[run.session_id] = found.session
+                _start_sweeping(manager)
     return st.session_state.holdings
 
 
 def _everybody() -> list[Holdings]:
     with _lock:
-        return list(_sessions)
+        return list(_holdings)
+
+
+def _session_manager() -> SessionManager | None:
+    """Streamlit tells nobody when a session expires, so we ask its manager. AppTest has none."""
+    return getattr(runtime.get_instance(), "_session_mgr", None) if runtime.exists() else None
 
 
 @cache
-def _start_sweeping() -> None:
+def _start_sweeping(manager: SessionManager) -> None:
     def sweep() -> None:
         while True:
             time.sleep(SWEEP_SECONDS)
-            if runtime.exists() and _any_expired():
-                _release()
+            _release([name for name in list(_sessions) if not manager.get_session_info(name)])
 
     threading.Thread(target=sweep, daemon=True).start()
 
 
-def _any_expired() -> bool:
-    now, sessions = time.monotonic(), _everybody()
-    for each in sessions:
-        if runtime.get_instance().is_active_session(each.session_id):
-            each.seen = now
-    lifetime = st.get_option("server.disconnectedSessionTTL")
-    return any(now - each.seen > lifetime for each in sessions)
-
-
-def _release() -> None:
-    # Streamlit drops expired sessions only when another one ends, and they lie in cycles.
-    manager: Any = runtime.get_instance()._session_mgr
-    with manager._storage_lock:
-        manager._session_storage._cache.expire()
-    gc.collect()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)  # or the freed memory stays with the process
+def _release(expired: list[str]) -> None:
+    """Empty these sessions, since Streamlit may refer to them for long after."""
+    for name in expired:
+        ended = _sessions.pop(name)
+        ended._session_state = SessionState()  # clear() would keep the widgets' callbacks
+        ended._fragment_storage.clear()
+    if expired:
+        gc.collect()
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)  # or the freed memory stays with the process
