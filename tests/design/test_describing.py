@@ -6,6 +6,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from scipy.optimize import linprog
 
 from core import (
     CategoricalFactor,
@@ -188,3 +189,19 @@ def test_full_aliases_are_named():
     half = {"a": [-1, 1, -1, 1], "b": [-1, -1, 1, 1], "c": [1, -1, -1, 1]}
     found = alias_map(score_design(Study("a: -1, 1\nb: -1, 1\nc: -1, 1"), half))
     assert found.full == {"a": ["b × c"], "b": ["a × c"], "c": ["a × b"]}
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_constrained_mixture_reaches_what_a_linear_programme_does(seed):
+    rng = np.random.default_rng(seed)
+    names = [f"m{index}" for index in range(rng.integers(3, 8))]
+    bounds = np.column_stack([rng.integers(0, 11, len(names)), rng.integers(40, 90, len(names))])
+    text = "\n".join(
+        f"{name}: {low} to {high}" for name, (low, high) in zip(names, bounds, strict=True)
+    )
+    rules, aim = np.zeros((2, len(names))), rng.normal(size=len(names))
+    rules[0, :2], rules[1, 1:3] = [-1, 2], [1, 1]
+    best = linprog(aim, rules, [0, 70], np.ones((1, len(names))), [100], bounds)
+    study = Study(text, mixture=names, constraints="m0 >= 2*m1\nm1 + m2 <= 70")
+    values = aim @ np.array(list(study.decode(study.region.points).values()))
+    assert best.fun - 1e-6 <= values.min() <= best.fun + 0.1 * np.abs(aim).sum()

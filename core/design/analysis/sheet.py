@@ -46,7 +46,7 @@ def split_plot_options(past: Study, inference: Inference) -> dict[str, Any]:
     if (plots := past.made_plots) is None:
         return {}
     points, factors = past.made_points, past.plain.factors
-    steady = np.isclose(points, group_means(points, plots)[plots]).all(axis=0)
+    steady = np.abs(points - group_means(points, plots)[plots]).max(axis=0) < 1e-9
     unvaried = [factor.name for factor, fixed in zip(factors, steady, strict=False) if fixed]
     return {
         "hard_to_change": past.hard_to_change or (unvaried if len(unvaried) < len(factors) else ()),
