@@ -41,7 +41,9 @@ if criterion == "c":
 runs = int(page.slider("runs", "Runs", 30, 3, 100, integer=True, limits=(1, 1e6)))
 guess = doses.guess_sliders(page, kind, high)
 help = f"How many times higher or lower the true {kind.unsure} could be. At 1 the guess is trusted."
-spread = page.slider("spread", "Could be off by ×", 1, 1, 20, log=True, limits=(1, 1000), help=help)
+spread = page.slider(
+    "spread", "Off by a factor of", 1, 1, 20, log=True, limits=(1, 1000), help=help
+)
 with page.more():
     guess |= doses.top_input(page, kind)
     curve = doses.guessed(page, kind, low, high, guess)

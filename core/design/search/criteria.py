@@ -292,7 +292,7 @@ DESIGN_CRITERIA = {
         "all coefficients jointly",
         "ln det(Λ^½ Σ Λ^½)",
         r"\ln \det(\Lambda^{1/2} \Sigma \Lambda^{1/2})",
-        "Zero-one loss on a Λ-ball whose radius shrinks to 0; also the log score",
+        "An estimate loses 1 unless it is very near the truth; the log score leads to D too",
         _determinant,
     ),
     "A": DesignCriterion(

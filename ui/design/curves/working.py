@@ -156,10 +156,15 @@ def bound_step(criterion: str, design: OptimalDesign, logarithmic: bool = False)
         ratio = rf"\exp({bound} − ({value}))"
     elif criterion == "D":
         ratio = rf"\exp\left({frac(f'{bound} − ({value})', len(design.covariance))}\right)"
+    text = (
+        f"This design's criterion is {value}, and lower is better. No design, even with fractional "
+        f"runs, gets below {bound}."
+    )
+    if value != bound:
+        text += " Whole runs can seldom reach that, so the true efficiency may well be higher."
     return Step(
         "Bound the efficiency",
-        f"The design has the value {value}. No design, even with fractional runs, gets below "
-        f"{bound}. Whole runs can seldom reach that, so the true efficiency may well be higher.",
+        text,
         math=[rf"{ratio} \ge {at_least(design.efficiency_bound)}"],
     )
 

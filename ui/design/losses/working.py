@@ -2,7 +2,7 @@
 
 from core.design import LossCheck, SimulatedRisk, SmallBall
 from ui.parts.blocks import Step
-from ui.parts.text import near, num, percent
+from ui.parts.text import num, percent, rounded
 
 QUOTED_RADIUS = 10  # of the simulated ones: small, yet with enough hits to compare
 
@@ -112,5 +112,8 @@ def steps(check: LossCheck) -> list[Step]:
 
 
 def _simulated(risk: SimulatedRisk) -> str:
-    mean = f"{near(risk.mean, risk.error)} ± {num(risk.error, 2)}"
-    return f"The mean loss in {num(risk.draws[-1])} simulated experiments is {mean}."
+    mean = rounded(risk.mean, risk.mean - risk.error, risk.mean + risk.error).estimate
+    return (
+        f"The mean loss in {num(risk.draws[-1])} simulated experiments is {mean}, with a standard "
+        f"error of {num(risk.error, 2)}."
+    )
