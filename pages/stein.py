@@ -24,8 +24,8 @@ dimension = int(
 )
 norm = page.slider("norm", "Their length ‖θ‖", 3, 0, 20, limits=(0, DIMENSIONS))
 
-seed = page.integer("seed", "Sample number", 1, 1, 10**9)
-page.button("draw_again", "Draw another sample", {"seed": str(seed % 10**9 + 1)})
+seed = page.integer("seed", "Random seed", 4, 0, 10**9)
+page.button("draw_again", "Draw another sample", {"seed": str((seed + 1) % 10**9)})
 
 here = page.run("here", stein_risk, dimension, norm, show=["mle", "james_stein", "positive_part"])
 curves = page.run("by_norm", stein_by_norm, dimension, norm)

@@ -59,6 +59,9 @@ def best_action(
         for end in filter(math.isfinite, posterior.support):
             there = expected(np.full(best.shape, end))
             wins = (there >= 0) & (there < least)
+            if (close := (there >= 0) & (there < 1.01 * least) & ~wins).any():
+                # So near the end, a divergent integral is too faint to see. A step away shows it.
+                wins |= close & np.isinf(expected(best + (best - end)))
             best, least, found = (
                 np.where(wins, end, best),
                 np.where(wins, there, least),

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 from core import (
     MLE,
@@ -12,11 +12,17 @@ from core import (
     Beta,
     BinomialModel,
     ExponentialModel,
+    FormulaLoss,
     InputError,
     LinexLoss,
+    LogitSquaredLoss,
+    LogSquaredLoss,
     NormalModel,
     PoissonModel,
+    QuantileLoss,
     SquaredLoss,
+    UniformModel,
+    VarianceModel,
     ZeroOneLoss,
     minimax,
     risk,
@@ -194,9 +200,76 @@ def test_progress_is_reported():
         (SQUARED, (0, math.nan), "bounds"),
         (SQUARED, 0.5, "bounds"),
         (ZeroOneLoss(0.1), None, "loss"),
+        (FormulaLoss("(a - θ)^4"), None, "loss"),
+        (LinexLoss(400), None, "c"),
     ],
 )
 def test_bad_input_is_named(loss, bounds, field):
     with pytest.raises(InputError) as error:
         minimax(BinomialModel(5), loss, bounds)
     assert error.value.field == field
+
+
+@pytest.mark.parametrize(
+    ("model", "loss", "bounds"),
+    [
+        (BinomialModel(30), QuantileLoss(0.9), None),
+        (BinomialModel(30), LinexLoss(-4), None),
+        (BinomialModel(3000), LogitSquaredLoss(), (0.1, 0.8)),
+        (PoissonModel(1000), QuantileLoss(0.1), (0.5, 6)),
+        (STANDARD, QuantileLoss(0.8), (-0.01, 0.01)),
+        (STANDARD, QuantileLoss(0.8), (-1e-7, 1e-7)),
+        (NormalModel(30, 2), LinexLoss(3), (5, 7)),
+        (NormalModel(10**4, 2), LinexLoss(1), (-1, 3)),
+        (NormalModel(30, 2), ZeroOneLoss(0.3), (-1, 3)),
+        (ExponentialModel(10), ZeroOneLoss(0.3), (0, 3)),
+        (ExponentialModel(10), LogSquaredLoss(), (1, 4)),
+        (ExponentialModel(1000), SQUARED, (0, 3)),
+        (VarianceModel(10), SQUARED, (0, 3)),
+        (VarianceModel(100), QuantileLoss(0.05), (0, 3)),
+        (UniformModel(5), ZeroOneLoss(0.3), (1, 4)),
+    ],
+)
+def test_certificates_under_the_other_losses(model, loss, bounds):
+    assert_certified(minimax(model, loss, bounds))
+
+
+@pytest.mark.parametrize(
+    "loss", [QuantileLoss(0.85), LinexLoss(5), LogSquaredLoss(), LogitSquaredLoss()]
+)
+def test_the_other_losses_lower_bounds_by_brute_force(loss):
+    result = minimax(BinomialModel(8), loss, (0.1, 0.7))
+    theta, weights = result.prior.support, result.prior.weights
+    joint = stats.binom.pmf(np.arange(9)[:, None], 8, theta) * weights
+    actions = np.append(np.linspace(0.1, 0.7, 20_001), theta)
+    least = (joint @ loss(theta[:, None], actions)).min(axis=1).sum()
+    assert result.lower == pytest.approx(least, rel=1e-6)
+    assert_certified(result)
+
+
+def test_zero_one_loss_between_two_and_among_three_normal_means():
+    assert minimax(STANDARD, ZeroOneLoss(1), (0, 1.9)).upper == 0
+    assert minimax(STANDARD, ZeroOneLoss(1), (0, 3)).upper == pytest.approx(special.ndtr(-1), 1e-5)
+    # With cuts at ±t, the ends miss with probability Φ(t − 2) and the middle with 2Φ(−t).
+    t = optimize.brentq(lambda t: special.ndtr(t - 2) - 2 * special.ndtr(-t), 0, 2)
+    result = minimax(STANDARD, ZeroOneLoss(1), (-2, 2))
+    assert result.lower <= special.ndtr(t - 2) <= result.upper < result.lower * (1 + 1e-5)
+
+
+@pytest.mark.parametrize(
+    ("model", "value"),
+    [
+        (ExponentialModel(5), special.zeta(2, 5)),
+        (VarianceModel(5), special.zeta(2, 2)),
+        (UniformModel(5), 1 / 25),
+    ],
+)
+def test_a_scale_on_the_log_scale_has_constant_risk(model, value):
+    result = minimax(model, LogSquaredLoss(), (2, None))
+    assert result.lower == result.upper == pytest.approx(value)
+    assert risk(model, result.rule, result.loss, [0.1, 50]) == pytest.approx([value] * 2)
+
+
+def test_a_log_scale_that_reaches_zero_has_infinite_value():
+    assert minimax(PoissonModel(5), LogSquaredLoss(), (0, 3)).upper == math.inf
+    assert minimax(BinomialModel(5), LogitSquaredLoss(), (0.2, 1)).upper == math.inf

@@ -5,6 +5,7 @@ import pytest
 from scipy import integrate, stats
 
 from core import InputError, stein_by_dimension, stein_by_norm, stein_risk
+from core.estimation import stein_sample
 from tests.estimation.cases import REFERENCE
 
 
@@ -42,3 +43,13 @@ def test_bad_input_is_named(d, norm, field):
     with pytest.raises(InputError) as error:
         stein_risk(d, norm)
     assert error.value.field == field
+
+
+@pytest.mark.parametrize("dimension", [2, 10, 31, 10**6])
+def test_samples_average_to_the_exact_risk(dimension):
+    norm = dimension**0.5
+    samples = [stein_sample(dimension, norm, seed) for seed in range(1500)]
+    errors = np.array([(sample.raw_error, sample.shrunken_error) for sample in samples])
+    exact = stein_risk(dimension, norm)
+    misses = errors.mean(axis=0) - [exact.mle, exact.positive_part]
+    assert (np.abs(misses) < 4 * errors.std(axis=0) / len(errors) ** 0.5).all()

@@ -10,6 +10,7 @@ from core import (
     MLE,
     AbsoluteLoss,
     BayesRule,
+    BestMultiple,
     Beta,
     BinomialModel,
     ExponentialModel,
@@ -25,6 +26,7 @@ from core import (
     ZeroOneLoss,
     admissibility,
     bayes_risk,
+    best_letter,
     bias_and_variance,
     compare_rules,
     duels,
@@ -267,3 +269,38 @@ def test_dominance_crossings_and_admissibility_of_typed_rules():
     rules = {"MLE": MLE(), "Hodges": FormulaRule(HODGES)}
     (duel,) = duels(compare_rules(NormalModel(100, 1), rules, SQUARED, (0, 0.5)))
     assert hodges(100, duel.crossings[0]) == close(0.01, 1e-6)
+
+
+def test_an_action_that_alone_has_a_finite_expected_loss():
+    """After no successes E(1/θ²) is infinite, so the Bayes action is 0 and its loss is 1."""
+    model, prior, loss = BinomialModel(1000), Beta(2, 3), FormulaLoss("(a/θ - 1)^2")
+    counts, rule = np.arange(1001.0), BayesRule(prior, loss)
+    assert rule(model, 0) == 0
+    least = 1 - counts / 1003 / ((counts + 1) / 1004)
+    expected = stats.betabinom.pmf(counts, 1000, 2, 3) @ least
+    assert bayes_risk(model, rule, loss, prior) == close(expected, 1e-6)
+    assert bayes_risk(model, FormulaRule("0.5"), loss, prior) == math.inf
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "best"),
+    [
+        (UniformModel(7), "cX", 9 / 8),
+        (VarianceModel(7), "cX", 1 / 8),
+        (VarianceModel(10**4), "X/c", 10**4 + 1),
+        (ExponentialModel(7), "(n + c)/X", -2),
+    ],
+)
+def test_the_best_multiple_is_found(model, text, best):
+    prior = model.prior_with(2, 9)
+    found = best_letter(model, FormulaRule(text), "c", SQUARED, (1, 2), prior)
+    assert [found.for_maximum.value, found.for_average.value] == close([best] * 2, 1e-5)
+    assert found.for_maximum.risk == close(risk(model, BestMultiple(), SQUARED, 2))
+
+
+def test_the_best_letter_gives_the_minimax_and_the_bayes_rule():
+    rule = FormulaRule("(x + c)/(n + 2c)")
+    found = best_letter(BinomialModel(20), rule, "c", SQUARED, (0, 1), Beta(3, 3))
+    assert [found.for_maximum.value, found.for_average.value] == close([5**0.5, 3], 1e-6)
+    idle = best_letter(BinomialModel(20), FormulaRule("xbar + 0c"), "c", SQUARED, (0, 1))
+    assert idle.for_maximum is idle.for_average is None

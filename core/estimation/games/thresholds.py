@@ -74,17 +74,20 @@ def solve(game: Game) -> Certificate:
 def _one_test(game: Game) -> Certificate:
     """A narrow range under a cornered loss is all but a test between its two ends."""
     sampling, ends = game.sampling, np.array([game.low, game.high])
-    theta, level = np.array([ends.mean(), *ends]), game.loss.quantile
+    level = game.loss.quantile
+    theta = np.array([ends @ [1 - level, level], *ends])
     costs = game.loss(ends, ends[::-1])
-    medians = first_true(
+    quantiles = first_true(
         lambda y: sampling.tail(y, theta[:, None], False) >= 1 - level, *sampling.window(theta, 6)
     )
-    median, boundary = medians[0], medians[0] + sampling.discrete / 2
-    # Thresholds that move twice as fast as the median level the risk, to first order.
-    rule = InterpolatedRule(sampling.estimate(boundary + 2 * (medians[1:] - median)), ends)
+    cut, boundary = quantiles[0], quantiles[0] + sampling.discrete / 2
+    # Thresholds that move twice as fast as the quantile level the risk, to first order.
+    rule = InterpolatedRule(
+        sampling.estimate(boundary + 2 * (quantiles[1:] - quantiles[1:].mean())), ends
+    )
     odds = np.exp(sampling.log_density(boundary, ends[::-1])) / costs
     prior = DiscretePrior(ends, odds / odds.sum())
-    errs = np.append(sampling.tail(median, game.low, True), sampling.tail(median, game.high, False))
+    errs = np.append(sampling.tail(cut, game.low, True), sampling.tail(cut, game.high, False))
     curve, grid = (
         RiskFunction(sampling.model, rule, game.loss),
         np.linspace(game.low, game.high, 33),

@@ -14,7 +14,7 @@ from ...probability.losses import SquaredLoss
 from ...probability.models import Model
 from ...types import Floats, Ints
 from ..priors import DiscretePrior
-from ..rules import RuleLike
+from ..rules import Line, RuleLike
 from ..rules.bayes import posterior_after
 from ..typed_losses import LossLike
 from .function import RiskFunction
@@ -72,22 +72,23 @@ def _under_conjugate(curve: RiskFunction, prior: Distribution) -> float:
         sd = math.hypot(line.weight * sampling.error(0.0), line.pull * prior.sd)
         return float(loss.expected(Normal(line.pull * prior.mean - line.offset, sd), 0.0))
     if line and loss == SquaredLoss():
-        return _quadratic_average(curve, prior)
+        return _quadratic_average(curve, line, prior)
     if not curve.model.sufficient:
         return float(prior.expect(lambda theta: curve(np.clip(theta, 1e-100, 1e100))))
     return _predictive_average(curve, prior)
 
 
-def _quadratic_average(curve: RiskFunction, prior: Distribution) -> float:
+def _quadratic_average(curve: RiskFunction, line: Line, prior: Distribution) -> float:
     """A line's squared risk is quadratic in θ, so its average needs only two moments."""
     if math.isinf(prior.variance):
         return math.inf
     # Any distribution with those two moments gives the same average, even outside θ's range.
-    bias, variance = curve.moments(prior.mean + prior.sd * np.array([-1.0, 1.0]))
-    if curve.model.discrete and curve.line:
+    theta = prior.mean + prior.sd * np.array([-1.0, 1.0])
+    if curve.model.discrete:
         # One observation's variance, averaged over a conjugate prior, is worth × its variance.
         noise = curve.model.prior_worth(prior) * prior.variance / curve.sampling.n
-        return float(curve.line.weight**2 * noise + np.mean(bias * bias))
+        return float(line.weight**2 * noise + np.mean((line.offset - line.pull * theta) ** 2))
+    bias, variance = curve.moments(theta)
     return float(np.mean(variance + bias * bias))
 
 

@@ -212,7 +212,9 @@ class RiskFunction:
             return value
         inward = (1 if theta == self.model.support[0] else -1) / self.sampling.n**0.5
         near, nearer = self._inside(theta + inward * np.array([1e-6, 1e-9]))
-        return math.inf if nearer > 1.2 * near else nearer + (nearer - near) / 999
+        if math.isinf(nearer) or nearer > 1.2 * near:
+            return math.inf
+        return max(nearer + (nearer - near) / 999, 0.0)
 
     def _inside(self, theta: Floats) -> Floats:
         if self.regular:

@@ -86,7 +86,9 @@ class Average:
             endless |= infinite
             kept = ~endless[rows]
             rows, low, high = rows[kept], low[kept], high[kept]
-            if self.sampling.discrete:
+            if not len(rows):
+                parts = np.zeros(0)
+            elif self.sampling.discrete:
                 parts = self._sums(rows, low, high)
             else:
                 parts = integrate_rough(self._terms, rows, low, high)
@@ -229,7 +231,7 @@ class Average:
             cause = "is too large for a rule or loss given as a Python function: type a formula"
             raise InputError("n", cause)
         short = np.flatnonzero(~long)
-        for block in np.array_split(short, 1 + lengths[short].sum() // _BLOCK):
+        for block in filter(len, np.array_split(short, 1 + lengths[short].sum() // _BLOCK)):
             sizes = lengths[block].astype(int)
             cell = np.repeat(np.arange(len(block)), sizes)
             counts = low[block][cell] + np.arange(len(cell)) - (np.cumsum(sizes) - sizes)[cell]

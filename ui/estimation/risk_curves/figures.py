@@ -6,7 +6,7 @@ import numpy as np
 
 from core.estimation import BayesLimit, RuleComparison
 from core.types import Floats
-from ui.estimation.names import styles
+from ui.estimation.names import RULES, styles
 from ui.parts import theme
 from ui.parts.figure import Figure, label
 
@@ -88,9 +88,12 @@ def _mark_infinite(figure: Figure, name: str, colour: str | None) -> None:
 
 def _frame(figure: Figure, curves: Mapping[str, Floats]) -> None:
     """Let a hopeless rule run off the top, so that the contenders can be told apart."""
-    shown = [finite for curve in curves.values() if (finite := curve[np.isfinite(curve)]).any()]
-    if shown:
-        top = min(max(c.max() for c in shown), 2.5 * min(c.max() for c in shown))
+    tops = {name: curve[np.isfinite(curve)].max(initial=0) for name, curve in curves.items()}
+    if least := min(filter(None, tops.values()), default=0):
+        # A typed rule is what the visitor came to see, so it gets more room.
+        top = max(
+            min(top, least * (2.5 if name in RULES.values() else 8)) for name, top in tops.items()
+        )
         figure.y_axis(range=[0, 1.08 * min(float(top), 1e300)])
     else:
         figure.y_axis(range=[0, 1])
