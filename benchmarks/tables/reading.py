@@ -152,7 +152,7 @@ def refusals() -> None:
     print_table(["file", "outcome", "ms", "peak MB"], rows())
 
 
-def questions(count: int = 100) -> None:
+def questions(count: int = 50) -> None:
     """How often a disguised table gets a question, and how often another answer than the clean."""
     from tests.app import visit
     from tests.tables.generated import CASES, trials
