@@ -1,15 +1,16 @@
-"""Risk curves and minimax: `python -m benchmarks.estimation [curves] [sizes] [minimax]`.
+"""Risk curves and minimax: `python -m benchmarks.estimation [curves] [sizes] [typed] [minimax]`.
 
 The peer is a loop over `scipy.stats`, so there is nothing to install. No peer solves for minimax.
 """
 
+import math
 import sys
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy import integrate, stats
 
 from benchmarks.timing import median_seconds, ms, print_table
 from core import (
@@ -19,11 +20,13 @@ from core import (
     Beta,
     BinomialModel,
     ExponentialModel,
+    FormulaRule,
     LinexLoss,
     Loss,
     Model,
     NormalModel,
     PoissonModel,
+    QuantileLoss,
     Rule,
     SquaredLoss,
     ZeroOneLoss,
@@ -63,12 +66,41 @@ def sizes() -> Rows:
             yield [kind.title, loss.title, *map(ms, times)]
 
 
+def typed() -> Rows:
+    """Hodges' estimator, against adaptive quadrature that is told where its jumps are."""
+    rule = FormulaRule("xbar if |xbar| >= n^(-1/4) else 0")
+
+    def by_quadrature(n: int) -> list[float]:
+        sd, cut = n**-0.5, n**-0.25
+
+        def term(mean: float, theta: float) -> float:
+            density = math.exp(-(((mean - theta) / sd) ** 2) / 2) / (sd * math.sqrt(2 * math.pi))
+            return ((mean if abs(mean) >= cut else 0) - theta) ** 2 * density
+
+        spans = [(theta - 9 * sd, theta + 9 * sd, (theta,)) for theta in THETA.tolist()]
+        return [integrate.quad(term, *span, points=[-cut, cut], epsabs=0)[0] for span in spans]
+
+    for n in (10, 100):
+        ours = partial(risk, NormalModel(n, 1), rule, SQUARED, THETA)
+        peer = partial(by_quadrature, n)
+        np.testing.assert_allclose(ours(), peer(), rtol=1e-6)
+        mine, theirs = median_seconds(ours, 0.2), median_seconds(peer, 0.2)
+        yield [f"{n:,}", ms(mine), ms(theirs), f"{theirs / mine:,.1f}×"]
+
+
 def solves() -> Rows:
     cases: list[tuple[Model[Any], Loss, tuple[float, float]]] = [
         *((BinomialModel(n), ABSOLUTE, (0.0, 1.0)) for n in (20, 100, 1000, 10**6, 10**9)),
         *((BinomialModel(n), SQUARED, (0.0, 0.4)) for n in (100, 10**4, 10**9)),
         *((PoissonModel(n), loss, (0.0, 8.0)) for n in (10, 100) for loss in (SQUARED, ABSOLUTE)),
         *((NormalModel(1, 1), loss, (-m, m)) for m in (2, 10, 100) for loss in (SQUARED, ABSOLUTE)),
+        *(
+            (ExponentialModel(n), loss, (0.0, 3.0))
+            for n in (1, 20, 1000, 10**6)
+            for loss in (SQUARED, ABSOLUTE)
+        ),
+        *((BinomialModel(100), loss, (0.0, 1.0)) for loss in (QuantileLoss(0.8), LinexLoss(3))),
+        (NormalModel(30, 2), ZeroOneLoss(0.3), (-1.0, 3.0)),
     ]
     for case in cases:
         model, loss, bounds = case
@@ -79,6 +111,7 @@ def solves() -> Rows:
 SECTIONS = {
     "curves": (["n", "loss", "rule", "500 points, ms", "scipy.stats, ms", "ratio"], curves),
     "sizes": (["model", "loss (Bayes rule)", "n = 10, ms", "10³", "10⁶", "10⁹"], sizes),
+    "typed": (["n", "500 points, ms", "scipy quad, ms", "ratio"], typed),
     "minimax": (["model", "n", "loss", "θ", "ms", "relative gap"], solves),
 }
 

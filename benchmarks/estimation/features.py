@@ -7,6 +7,7 @@ import numpy as np
 from benchmarks.features import Feature
 
 Values = dict[str, object]
+_HODGES = "xbar if |xbar| >= n^(-1/4) else 0"
 
 
 def _sized(usual: int, **fixed: object) -> Callable[[np.random.Generator, int], Values]:
@@ -35,7 +36,11 @@ FEATURES = [
     ),
     Feature("risk, logit scale", "risk_curves", _sized(30, loss="logit")),
     Feature("risk, huge n", "risk_curves", _sized(10**8, loss="quantile")),
-    Feature("risk, typed rule", "risk_curves", _table),
+    Feature("risk, rule as a table", "risk_curves", _table),
+    Feature("risk, typed rule", "risk_curves", _sized(30, model="normal", formulas=_HODGES)),
+    Feature("risk, free letter", "risk_curves", _sized(30, formulas="(X + c)/(n + 2c)")),
+    Feature("risk, typed loss", "risk_curves", _sized(30, model="variance", loss="formula")),
+    Feature("risk, drawn samples", "risk_curves", _sized(30, open="samples", samples=500)),
     Feature("risk, working and tables", "risk_curves", _sized(30, open="working,summary,values")),
     Feature("risk, crossings", "risk_curves", _sized(30, loss="absolute", open="crossings")),
     Feature("risk, variance and bias", "risk_curves", _sized(30, open="parts")),
@@ -46,5 +51,7 @@ FEATURES = [
     Feature("minimax, bounded Poisson", "minimax", _sized(10, model="poisson", high=4)),
     Feature("minimax, bounded normal, squared", "minimax", _bounded_normal("squared")),
     Feature("minimax, bounded normal, absolute", "minimax", _bounded_normal("absolute")),
+    Feature("minimax, bounded exponential", "minimax", _sized(10, model="exponential", high=4)),
+    Feature("minimax, LINEX loss", "minimax", _sized(50, loss="linex")),
     Feature("Stein's effect", "stein", _means),
 ]

@@ -115,3 +115,15 @@ def test_a_mixture_or_a_scipy_distribution_is_a_prior():
     each = [bayes_risk(model, rule, loss, stats.beta(part.a, part.b)) for part in parts]
     assert bayes_risk(model, rule, loss, mixture) == pytest.approx(np.mean(each))
     assert np.mean(each) < bayes_risk(model, core.MLE(), loss, mixture)
+
+
+@pytest.mark.parametrize("key", ["absolute", "quantile", "linex_p1", "log"])
+def test_the_bayes_rule_of_two_points_by_hand(key):
+    model, loss, theta = core.ExponentialModel(3), LOSSES[key], np.array([1.0, 2.0])
+    prior = core.DiscretePrior(theta, [0.4, 0.6])
+    totals, step = np.linspace(0, 40, 4001, retstep=True)
+    joint = stats.gamma.pdf(totals[:, None], 3, scale=1 / theta) * prior.weights
+    least = (joint @ loss(theta[:, None], np.linspace(1, 2, 501))).min(axis=1).sum() * step
+    assert bayes_risk(model, BayesRule(prior, loss), loss, prior) == pytest.approx(least, rel=2e-5)
+    with pytest.raises(InputError):
+        BayesRule(prior, LOSSES["zero_one"])

@@ -217,7 +217,7 @@ def test_bad_input_is_named(loss, bounds, field):
         (BinomialModel(30), LinexLoss(-4), None),
         (BinomialModel(3000), LogitSquaredLoss(), (0.1, 0.8)),
         (PoissonModel(1000), QuantileLoss(0.1), (0.5, 6)),
-        (STANDARD, QuantileLoss(0.8), (-0.01, 0.01)),
+        (STANDARD, QuantileLoss(0.8), (-0.005, 0.005)),
         (STANDARD, QuantileLoss(0.8), (-1e-7, 1e-7)),
         (NormalModel(30, 2), LinexLoss(3), (5, 7)),
         (NormalModel(10**4, 2), LinexLoss(1), (-1, 3)),

@@ -23,6 +23,12 @@ class Certificate:
     prior: DiscretePrior | DensityPrior
     lower: float
 
+    def joined(self, other: "Certificate") -> "Certificate":
+        """The better rule of the two, with the better prior."""
+        above = min(self, other, key=lambda each: each.upper)
+        below = max(self, other, key=lambda each: each.lower)
+        return Certificate(above.rule, above.upper, below.prior, below.lower)
+
 
 @dataclass(frozen=True)
 class Game:

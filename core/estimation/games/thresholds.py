@@ -28,8 +28,15 @@ _MISSED = 1e-5
 
 
 def solve(game: Game) -> Certificate:
-    if game.width < _NARROW and game.loss.cornered:
-        return _one_test(game)
+    if not game.loss.cornered or game.width > 1:
+        return _many_tests(game)
+    found = _one_test(game)
+    if game.width < _NARROW and found.lower > found.upper * (1 - 1e-4):
+        return found
+    return found.joined(_many_tests(game))
+
+
+def _many_tests(game: Game) -> Certificate:
     z = _knots(game)
     knots = game.theta(z)
     tests = _Tests(game, knots)
