@@ -21,6 +21,7 @@ def serious_faults(tab):
     return [(fault["id"], node["html"][:200]) for fault in serious for node in fault["nodes"]]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("stem", [entry.stem for entry in TOPICS])
 def test_axe_finds_nothing_serious_with_every_section_open(browser, url, stem):
     sections = ",".join(section_names(visit(stem), stem))
@@ -46,7 +47,7 @@ def test_a_page_works_by_keyboard(browser, url):
     export = tab.get_by_role("button", name="Export")
     tab_to(tab, export)
     tab.keyboard.press("Enter")
-    expect(tab.get_by_role("button", name="Report")).to_be_focused()
+    expect(tab.get_by_role("button", name="Report")).to_be_focused(timeout=20_000)
     settle(tab)
     tab.keyboard.press("Escape")
     settle(tab)

@@ -13,13 +13,14 @@ addEventListener("click", ({ target }) => {
   }
 });
 
-// Export's panel opens empty, and Python then fills it. Its first button takes the focus.
-let entered;
+// Export's buttons arrive one by one, and in any order. The focus goes to whichever is first so
+// far, until the visitor moves it.
+let entered, placed;
 function enterExport() {
   const panel = find("stPopoverBody");
   const first = panel?.querySelector("button:enabled");
-  if (first && panel !== entered) {
-    entered = panel;
+  if (first && (panel !== entered || (first !== placed && document.activeElement === placed))) {
+    [entered, placed] = [panel, first];
     first.focus();
   }
 }
