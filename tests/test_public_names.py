@@ -18,6 +18,7 @@ COMPLETE = [
     "decisions",
     "quadrature",
     "density",
+    "design",
     "examples",
 ]
 
