@@ -178,7 +178,7 @@ def score_steps(design: ScoredDesign, found: Efficiencies) -> list[Step]:
         criterion_step(name),
         Step(
             "Compare with the best design of the same size",
-            f"For yours the criterion is {num(design.values[name], 6)}. {region_words(design.study)}",
+            f"Your criterion is {num(design.values[name], 6)}. {region_words(design.study)}",
             math=[f"{ratio} = {percent(found.relative[0, 0])}"],
         ),
     ]
