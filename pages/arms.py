@@ -1,10 +1,10 @@
 """Which arm should I choose?"""
 
 import core
-from ui.parts.model import model_name
-from ui.priors.arms import figures, working
+from ui.priors import old_links
+from ui.priors.arms import figures, sections, setup, working
 from ui.priors.arms.inputs import arms_input
-from ui.priors.prior_forms import any_prior
+from ui.priors.wording import numbers_in
 from ui.shell import Example, open_page
 
 DIRECTIONS = {"higher": "Higher", "lower": "Lower"}
@@ -14,52 +14,79 @@ FOUR = (
 BILLION = {"arm.A.totals": "100000000", "arm.B.totals": "100020000"}
 BILLION |= {"arm.A.n": "1000000000", "arm.B.n": "1000000000"}
 
-page = open_page("arms")
+WINNER = {"arm.A.totals": "400", "arm.B.totals": "480", "arm.A.n": "4000", "arm.B.n": "4000"}
+PAGES = {"data.source": "paste", "data.text": FOUR, "split": "8, 8, 1, 8"}
+
+page = open_page("arms", from_format_1=old_links.arms)
 page.examples(
     {
         "ten_and_sixteen": Example("10 of 100 against 16 of 100", {}),
-        "four": Example("Four web pages (made up)", {"data.source": "paste", "data.text": FOUR}),
+        "winner": Example("A clear winner (made up)", WINNER),
+        "four": Example("Four web pages (made up)", PAGES),
         "billion": Example("A billion trials each", BILLION),
+        "revenue": Example("Fewer buyers who spend more (made up)", {"model": "revenue"}),
         "faults": Example("Fewer faults (made up)", {"model": "poisson", "better": "lower"}),
         "measurements": Example("Two mean scores (made up)", {"model": "normal"}),
-        "lifetimes": Example("Lifetimes (made up)", {"model": "exponential", "better": "lower"}),
+        "lifetimes": Example("Lifetimes (made up)", {"model": "exponential"}),
     }
 )
-name = model_name(page, owns=["arm.*", "margin"])
-arms = arms_input(page, name)
-kind = core.probability.MODELS[name]
-better = page.choice("better", f"Which {kind.parameter} is better?", DIRECTIONS, buttons=True)
-unit = arms.unit_model(name)
-# Every model opens on its flat prior, which for a probability the sliders can give.
-prior = (
-    any_prior(page, unit, opening=(0.5, 2))
-    if name == "binomial"
-    else any_prior(page, unit, form="flat")
-)
+model = setup.model_input(page)
+arms = arms_input(page, model)
+names, estimated_sd = arms.names, setup.sd_is_estimated(page, model, arms)
+metric = setup.metric_input(page, model)
+better = page.choice("better", f"Which {metric.quantity} is better?", DIRECTIONS, buttons=True)
+prior = setup.shared_prior_input(page, metric, arms)
 with page.more():
+    control = setup.control_input(page, arms)
+    priors = setup.own_priors_input(page, arms, prior)
+    needed = page.number(
+        "probability", "Chance of being best, to be chosen", 0.95, 0.5, 0.999999, step=0.01
+    )
+    planned = None
+    if metric.units not in ("events", "units of exposure"):
+        planned = page.text("split", "Planned split", placeholder="Equal", fields=["planned"])
     mass = page.number("mass", "Probability in the intervals", 0.95, 0.01, 0.9999, step=0.01)
 
-laws = page.run("posteriors", core.priors.arm_posteriors, name, prior, **arms.columns, show=[""])
-shown = ["prob_best", "expected_loss"]
-result = page.run("result", core.compare_arms, laws, better == "higher", show=shown)
-page.answer(working.answer(result, arms.names) + arms.phrase)
-page.figure(figures.posteriors(result, arms.names, kind, arms.identity))
-page.table(working.table(result, arms.names, mass))
-page.working(lambda: working.steps(result, arms.names, unit, prior))
+fitted = setup.fit_arms(page, metric, arms, priors, estimated_sd)
+posteriors, tolerance = fitted.posteriors, setup.tolerance_input(page, fitted)
+result = page.run(
+    "result", core.compare_arms, posteriors, better == "higher", names, show=["to_frame()"]
+)
+verdict = page.run("verdict", core.arm_verdict, result, tolerance, needed, show=["outcome"])
+lifts = {
+    arm: page.run("arm_lift", core.lift, posteriors[arm], posteriors[control], mass, show=[""])
+    for arm in range(len(names))
+    if arm != control
+}
+more = split = None
+if verdict.outcome == "too early":
+    arguments = result, fitted.sizes, tolerance, sections.usual_horizon(fitted)
+    more = page.run("more", core.priors.further_testing, *arguments, show=["enough_n"])
+if planned is not None:
+    shares = numbers_in("split", planned) or None
+    split = page.run("split", core.priors.split_check, fitted.n, shares, show=["p_value"])
+
+page.model(working.model_line(fitted))
+lift = working.lift_sentence(fitted, result.ranking, control, lifts)
+page.answer(working.answer(fitted, result, verdict, more) + lift + arms.phrase)
+if split and split.mismatch:
+    page.say(working.mismatch(split, is_stated=bool(planned)))
+page.figure(figures.posteriors(result, names, metric.quantity, arms.identity))
+page.table(working.table(fitted, result, mass))
+page.table(working.lift_table(names, control, lifts, mass))
+page.working(lambda: working.steps(fitted, result, verdict))
 
 
 @page.section("difference", "How large is the difference?")
 def _() -> None:
-    options = {str(arm + 1): title for arm, title in enumerate(arms.names)}
-    with page.row():
-        first, second = result.ranking[:2]
-        if len(laws) > 2:
-            first = int(page.choice("first", "Arm", options, str(first + 1))) - 1
-            second = int(page.choice("second", "less arm", options, str(second + 1))) - 1
-        margin = page.number("margin", "Smallest difference that matters", 0, 0, step=0.01)
-    if first == second:
-        raise core.InputError("second", "must be another arm")
-    pair, shown = (laws[first], laws[second]), ["mean", "interval", "above_margin"]
-    gap = page.run("gap", core.arm_difference, *pair, mass, margin, show=shown)
-    page.say(working.difference(gap, arms.names[first], arms.names[second]))
-    page.figure(figures.difference(gap, arms.names[first], arms.names[second]))
+    sections.difference(page, fitted, result, mass)
+
+
+@page.section("further", "How many more observations are worth taking?")
+def _() -> None:
+    sections.further(page, fitted, result, verdict)
+
+
+@page.section("planning", "Plan a test: sample size, power and wrong calls")
+def _() -> None:
+    sections.planning(page, fitted, verdict, control, better == "higher")

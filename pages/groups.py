@@ -1,79 +1,131 @@
 """What is each group's true level?"""
 
 import core
-from core.priors.group_views import PICKS
+from ui.priors import old_links
+from ui.priors.densities import one_density
 from ui.priors.groups import figures, working
-from ui.priors.groups.inputs import groups_input
+from ui.priors.groups.carry import use_as_prior
+from ui.priors.groups.inputs import groups_input, tau_input, tau_prior_input
+from ui.priors.groups.view import GroupsView
+from ui.priors.wording import with_interval
 from ui.shell import Example, open_page
 
-DRAWN = 24
-METHODS = {"likelihood": "Marginal likelihood", "james_stein": "James-Stein"}
+METHODS = {
+    "hierarchical": "Hierarchical Bayes",
+    "fixed": "Hierarchical, with τ held fixed",
+    "likelihood": "Empirical Bayes",
+    "james_stein": "James-Stein",
+}
+PICKS = {"top": "The highest", "across": "Spread across the ranks", "bottom": "The lowest"}
+# A pick draws so many groups, and up to the second number can all be drawn.
+PICKED, MOST_DRAWN = 24, 100
+NO_SPREAD = {"data.source": "paste", "method": "likelihood"}
 
-page = open_page("groups")
+page = open_page("groups", from_format_1=old_links.groups)
 page.examples(
     {
         "batting": Example("Eighteen batters after 45 at-bats", {}),
+        "eight_schools": Example("Eight schools: a meta-analysis", {"kind": "means"}),
+        "rat_tumours": Example("Tumours in 71 groups of rats", {"data.source": "rat_tumours"}),
         "james_stein": Example("The batters, by James-Stein", {"method": "james_stein"}),
-        "no_spread": Example("No spread beyond chance", {"data.source": "paste"}),
+        "no_spread": Example("Empirical Bayes finds no spread", NO_SPREAD),
         "faults": Example("Faults at eight sites (made up)", {"kind": "counts"}),
-        "studies": Example("Seven studies (made up)", {"kind": "means"}),
+        "studies": Example("Seven studies (made up)", {"kind": "means", "data.source": "paste"}),
     }
 )
-groups = groups_input(page)
-kind, truth, rows = groups.kind, groups.truth, groups.rows
+table = groups_input(page)
+kind, columns, count = table.kind, (table.first, table.second), len(table.first)
+page.context("groups", table.rows.identity, ["tau"])
 method = page.choice("method", "Shrink by", METHODS)
-pick = page.choice("show", "Draw", PICKS) if len(groups.first) > DRAWN else "across"
-mass = (
-    page.slider("interval", "Probability in the intervals (%)", 95, 50, 99, limits=(1, 99.99)) / 100
-)
+picks = {"all": "All", **PICKS} if count <= MOST_DRAWN else PICKS
+pick = page.choice("show", "Draw", picks) if count > PICKED else "all"
 
-pooled = page.run("pooled", kind.pool, groups.first, groups.second, show=["prior", "estimates"])
-obstacle = core.priors.james_stein_obstacle(pooled)
-stein = None
-if method == "james_stein" or not obstacle:
-    stein = page.run("stein", core.james_stein_groups, pooled, show=["factor"])
-score = None
-if truth is not None:
-    score = page.run("score", core.priors.score_groups, pooled, truth, stein, show=[""])
-chosen = stein if stein and method == "james_stein" else pooled
-ranks = page.run("ranks", core.rank_groups, pooled.groups.raw, chosen.estimates)
-drawn = page.run("drawn", core.priors.GroupRanks.pick, ranks, pick, DRAWN)
-doubt = page.run("doubt", core.priors.prior_doubt, pooled)
-intervals = page.run(
-    "intervals", core.group_intervals, pooled, mass, drawn, doubt=doubt, show=["low", "high"]
+fit: core.priors.HierarchicalFit | core.priors.Pooling
+doubt = highest = None
+if method in ("hierarchical", "fixed"):
+    scale = tau_prior_input(page, table)
+    shown = ["to_frame()", "overall.interval()", "tau.median", "new_group.interval()"]
+    fit = page.run(
+        "fit", kind.hierarchical, *columns, tau_scale=scale, labels=table.names, show=shown
+    )
+    tau = tau_input(page, fit, is_held=method == "fixed")
+    if method == "fixed":
+        fit = page.run("held", core.priors.HierarchicalFit.given, fit, tau, show=["to_frame()"])
+    if count <= 3 * MOST_DRAWN:
+        highest = page.run("highest", core.priors.HierarchicalFit.chance_highest, fit)
+else:
+    fit = page.run("fit", kind.pool, *columns, labels=table.names, show=["prior", "to_frame()"])
+    doubt = page.run("doubt", core.priors.prior_doubt, fit)
+percentage = page.slider(
+    "interval", "Probability in the intervals (%)", 95, 50, 99, limits=(1, 99.99)
 )
+mass = percentage / 100
 
-view = working.GroupsView(
-    kind.quantity,
-    kind.labels,
-    groups.first,
-    groups.second,
-    groups.names,
-    pooled,
-    chosen,
-    ranks,
-    truth,
-)
-page.answer(working.answer(view, score) + rows.phrase)
-page.figure(figures.forest(view, drawn, intervals, f"{rows.identity} {pick}"))
-page.working(lambda: working.steps(view, stein, obstacle, doubt))
+
+def intervals_of(
+    name: str, which: core.types.Ints | None, busy: str | None = None
+) -> core.priors.GroupIntervals:
+    shown = ["to_frame()"]
+    if isinstance(fit, core.priors.Pooling):
+        return page.run(
+            name, core.group_intervals, fit, mass, which, doubt=doubt, show=shown, busy=busy
+        )
+    return page.run(
+        name, core.priors.HierarchicalFit.intervals, fit, mass, which, show=shown, busy=busy
+    )
+
+
+stein = score = None
+if method == "james_stein" or not core.priors.james_stein_obstacle(fit):
+    shown = ["factor", "to_frame()"] if method == "james_stein" else ["factor"]
+    stein = page.run("stein", core.james_stein_groups, fit, show=shown)
+if table.truth is not None:
+    score = page.run("score", core.priors.score_groups, fit, table.truth, stein, show=[""])
+chosen = stein if stein and method == "james_stein" else fit
+ranks = page.run("ranks", core.rank_groups, fit.groups.raw, chosen.estimates)
+drawn = ranks.order
+if pick != "all":
+    drawn = page.run("drawn", core.priors.GroupRanks.pick, ranks, pick, PICKED)
+
+view = GroupsView(table, fit, chosen, ranks)
+page.model(working.model_line(view))
+page.answer(working.answer(view, mass, highest, score) + table.rows.phrase)
+revision = f"{table.rows.identity} {pick}"
+page.figure(figures.forest(view, drawn, intervals_of("intervals", drawn), revision))
+if isinstance(fit, core.priors.HierarchicalFit):
+    page.table(working.population(view, fit, mass))
+page.working(lambda: working.steps(view, stein, doubt))
 
 
 @page.section("table", "Every group, with intervals and ranks")
 def _() -> None:
-    every = page.run(
-        "every", core.group_intervals, pooled, mass, doubt=doubt, busy="Finding intervals"
-    )
-    page.table(working.table(view, every, stein))
+    every, chances = intervals_of("every", None, "Finding intervals"), highest
+    if chances is None and isinstance(fit, core.priors.HierarchicalFit):
+        find = core.priors.HierarchicalFit.chance_highest
+        chances = page.run("highest", find, fit, busy="Finding which is highest")
+    page.table(working.table(view, every, chances, stein))
 
 
 @page.section("spread", "All the groups, before and after")
 def _() -> None:
-    spread = page.run("spread", core.priors.group_spread, pooled.groups.raw, chosen.estimates)
+    spread = page.run("spread", core.priors.group_spread, fit.groups.raw, chosen.estimates)
     page.figure(figures.spread(spread, kind.quantity))
 
 
-@page.section("doubt", "How sure is the fitted prior?")
+@page.section("doubt", "How much do the groups really differ?")
 def _() -> None:
-    page.say(working.doubt(pooled, doubt))
-    page.figure(figures.doubt(pooled, doubt))
+    if isinstance(fit, core.priors.HierarchicalFit):
+        spread = with_interval(fit.tau.median, fit.tau.equal_tails(mass), mass)
+        page.say(f"The sd of the groups' true values, τ, has posterior median {spread}.")
+        page.figure(one_density("The posterior of τ", "τ, the sd between groups", fit.tau, mass))
+    elif doubt:
+        page.say(working.typical_weight(fit, doubt))
+        page.figure(figures.typical_weight(fit, doubt))
+
+
+@page.section("prior", "Use as my prior")
+def _() -> None:
+    if isinstance(fit, core.priors.HierarchicalFit):
+        use_as_prior(page, view, fit)
+    else:
+        page.say("Under **Shrink by**, choose Hierarchical Bayes, which predicts a new group.")

@@ -38,6 +38,8 @@ DATA_SETS = {
     "yarn": DataSet("Yarn from three polymers", "Cornell (2002)."),
     "oats": DataSet("Oats in split plots", "Yates (1935), from R's MASS."),
     "efron_morris_1970": DataSet("Batting in 1970", "Efron & Morris (1975), from R's pscl."),
+    "eight_schools": DataSet("Coaching in eight schools", "Rubin (1981), as in Gelman and others."),
+    "rat_tumours": DataSet("Tumours in rats", "Tarone (1982), as in Gelman and others."),
 }
 
 

@@ -1,97 +1,173 @@
 """Choosing, updating and testing priors; pooling groups; comparing arms."""
 
-from .arms import ArmComparison, ArmTotals, arm_posteriors, arm_totals, compare_arms
-from .choosing import preset_prior, prior_from_quantiles, robust_prior
-from .curves import DensityCurves, density_curves
-from .difference import ArmDifference, arm_difference, difference_cdf
-from .group_doubt import GroupIntervals, PriorDoubt, group_intervals, prior_doubt
-from .group_views import (
+from .arms.comparison import ArmComparison, compare_arms
+from .arms.difference import ArmDifference, Lift, arm_difference, difference_cdf, lift
+from .arms.planning import ArmsPlan, FurtherTesting, further_testing, plan_arms
+from .arms.posteriors import (
+    ArmTotals,
+    UserTotals,
+    arm_posteriors,
+    arm_totals,
+    mean_times,
+    pooled_prior,
+    totals_by_user,
+)
+from .arms.revenue import RevenueArms, RevenueTotals, revenue_posteriors, revenue_totals
+from .arms.verdict import ArmVerdict, SplitCheck, arm_verdict, split_check
+from .groups.empirical_bayes import Pooling, pool_counts, pool_means, pool_rates
+from .groups.empirical_intervals import StrengthPosterior, group_intervals, prior_doubt
+from .groups.hierarchical import (
+    HierarchicalFit,
+    hierarchical_counts,
+    hierarchical_means,
+    hierarchical_rates,
+)
+from .groups.james_stein import JamesSteinFit, james_stein_groups, james_stein_obstacle
+from .groups.kinds import Groups
+from .groups.raw_rows import GroupTotals, group_totals
+from .groups.summaries import (
     CompleteRows,
+    GroupIntervals,
     GroupRanks,
     GroupScore,
     GroupSpread,
-    JamesSteinFit,
     complete_rows,
     group_spread,
-    james_stein_groups,
-    james_stein_obstacle,
     rank_groups,
     score_groups,
 )
-from .planning import SamplePlan, information_gain, least_risk, plan_sample
-from .pooling import Pooling, pool_counts, pool_means, pool_rates
-from .predictive import Forecast, Predictive, Surprise, forecast, surprise
-from .sensitivity import PriorSensitivity, prior_sensitivity
-from .shrinkage import (
-    Observations,
-    PosteriorPath,
+from .updating.any_prior import NumericalUpdate, restricted_prior, update_prior
+from .updating.bayes_factors import (
+    BayesFactorCurve,
+    HypothesisTest,
+    bayes_factor,
+    bayes_factor_curve,
+    weigh_hypothesis,
+)
+from .updating.effective_size import effective_size, information_size
+from .updating.elicitation import (
+    conjugate_mixture,
+    preset_prior,
+    prior_from_quantiles,
+    robust_prior,
+)
+from .updating.observations import Observations, observations
+from .updating.planning import SamplePlan, information_gain, least_risk, plan_sample
+from .updating.predictive import Forecast, Predictive, Surprise, forecast, surprise
+from .updating.sensitivity import PriorSensitivity, normal_sensitivity, prior_sensitivity
+from .updating.sequence import PosteriorPath, normal_path, posterior_path
+from .updating.shrinkage import (
     PosteriorSummary,
     Shrinkage,
     WeightCurve,
     bayes_actions,
-    observations,
-    posterior_path,
     shrink,
     summarise,
     weight_curve,
 )
-from .worth import effective_size, information_size
+from .updating.typed_priors import formula_prior, read_prior
+from .updating.unknown_variance import (
+    NormalInverseGamma,
+    NormalPosterior,
+    normal_posterior,
+    normal_summary_posterior,
+)
 
 __all__ = [
     "ArmComparison",
     "ArmDifference",
     "ArmTotals",
+    "ArmVerdict",
+    "ArmsPlan",
+    "BayesFactorCurve",
     "CompleteRows",
-    "DensityCurves",
     "Forecast",
+    "FurtherTesting",
     "GroupIntervals",
     "GroupRanks",
     "GroupScore",
     "GroupSpread",
+    "GroupTotals",
+    "Groups",
+    "HierarchicalFit",
+    "HypothesisTest",
     "JamesSteinFit",
+    "Lift",
+    "NormalInverseGamma",
+    "NormalPosterior",
+    "NumericalUpdate",
     "Observations",
     "Pooling",
     "PosteriorPath",
     "PosteriorSummary",
     "Predictive",
-    "PriorDoubt",
     "PriorSensitivity",
+    "RevenueArms",
+    "RevenueTotals",
     "SamplePlan",
     "Shrinkage",
+    "SplitCheck",
+    "StrengthPosterior",
     "Surprise",
+    "UserTotals",
     "WeightCurve",
     "arm_difference",
     "arm_posteriors",
     "arm_totals",
+    "arm_verdict",
     "bayes_actions",
+    "bayes_factor",
+    "bayes_factor_curve",
     "compare_arms",
     "complete_rows",
-    "density_curves",
+    "conjugate_mixture",
     "difference_cdf",
     "effective_size",
     "forecast",
+    "formula_prior",
+    "further_testing",
     "group_intervals",
     "group_spread",
+    "group_totals",
+    "hierarchical_counts",
+    "hierarchical_means",
+    "hierarchical_rates",
     "information_gain",
     "information_size",
     "james_stein_groups",
     "james_stein_obstacle",
     "least_risk",
+    "lift",
+    "mean_times",
+    "normal_path",
+    "normal_posterior",
+    "normal_sensitivity",
+    "normal_summary_posterior",
     "observations",
+    "plan_arms",
     "plan_sample",
     "pool_counts",
     "pool_means",
     "pool_rates",
+    "pooled_prior",
     "posterior_path",
     "preset_prior",
     "prior_doubt",
     "prior_from_quantiles",
     "prior_sensitivity",
     "rank_groups",
+    "read_prior",
+    "restricted_prior",
+    "revenue_posteriors",
+    "revenue_totals",
     "robust_prior",
     "score_groups",
     "shrink",
+    "split_check",
     "summarise",
     "surprise",
+    "totals_by_user",
+    "update_prior",
+    "weigh_hypothesis",
     "weight_curve",
 ]

@@ -1,6 +1,15 @@
 """What the topics share: distributions, models, losses, tails, quadrature and roots."""
 
-from .distributions import Beta, Distribution, Gamma, InverseGamma, Normal, Pareto
+from .distributions import (
+    Beta,
+    Discrete,
+    Distribution,
+    Gamma,
+    InverseGamma,
+    Normal,
+    Pareto,
+    StudentT,
+)
 from .gaussian import LinearPosterior, linear_posterior
 from .losses import (
     LOSSES,
@@ -33,6 +42,7 @@ __all__ = [
     "AbsoluteLoss",
     "Beta",
     "BinomialModel",
+    "Discrete",
     "Distribution",
     "ExponentialModel",
     "Gamma",
@@ -51,6 +61,7 @@ __all__ = [
     "PoissonModel",
     "QuantileLoss",
     "SquaredLoss",
+    "StudentT",
     "UniformModel",
     "VarianceModel",
     "ZeroOneLoss",

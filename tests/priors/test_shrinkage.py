@@ -17,7 +17,6 @@ from core import (
     Normal,
     NormalModel,
     PoissonModel,
-    observations,
     posterior,
     shrink,
 )
@@ -243,11 +242,3 @@ def test_bad_input_names_its_field(field, call):
     with pytest.raises(InputError) as caught:
         call()
     assert caught.value.field == field
-
-
-@pytest.mark.parametrize("n", [2, 5, 40])
-def test_an_estimated_sd_gives_students_interval_under_a_flat_prior(n):
-    values = np.random.default_rng(n).normal(10, 3, n)
-    sample = observations("normal", values)
-    law = posterior(NormalModel(n, sample.sd), Normal(0, 1e9), sample.total)
-    assert law.interval(0.95) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())

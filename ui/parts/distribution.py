@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 
-from core import Beta, Distribution, Gamma, InverseGamma, Normal, Pareto
+from core import Beta, Distribution, Gamma, InverseGamma, Normal, Pareto, StudentT
 from ui.parts.text import near, num
 
 # A family's short name, and the word that goes before its last parameter.
@@ -13,6 +13,7 @@ _NAMES: Mapping[type, tuple[str, str]] = {
     InverseGamma: ("InvGamma", "scale "),
     Normal: ("N", "sd "),
     Pareto: ("Pareto", "scale "),
+    StudentT: ("t", "scale "),
 }
 
 
@@ -36,7 +37,9 @@ def _written(distribution: Distribution, pattern: str, times: str) -> str:
         name, word = _NAMES.get(type(part), (type(part).__name__, ""))
         *first, last = (
             # Thousands commas would read as more parameters.
-            (near(value, part.sd) if field == "mean" else num(value, 5)).replace(",", "")
+            (near(value, part.sd) if field in ("mean", "location") else num(value, 5)).replace(
+                ",", ""
+            )
             for field, value in parameters_of(part).items()
         )
         return pattern.format(name=name, first=", ".join(first), word=word, last=last)

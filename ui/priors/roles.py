@@ -1,12 +1,14 @@
 """The columns that the tables of Shrinkage, Groups and Arms hold, and their usual names."""
 
 from dataclasses import replace
+from typing import Any
 
 from core.tables import GROUP_NAMES, Role, add_failures
 from core.types import Floats
 from ui.parts.tables.questions import settled
 from ui.parts.tables.rows import Rows
 from ui.parts.tables.source import Data
+from ui.parts.tables.spreads import SPREAD_ROLES
 
 _GOOD_ENDS = (
     "success", "conversion", "converted", "convert", "click", "clicked", "purchase", "purchased",
@@ -19,13 +21,13 @@ _PEOPLE = ("patients", "subjects", "participants", "users", "visitors")
 SUCCESSES = Role(
     "successes", "Successes", "count",
     [*_GOOD_ENDS, *_MISHAPS, "orders", "sales", "sold", "transactions", "key events", "responders",
-     "yes", "positive", "x", "k"],
+     "tumour", "tumor", "yes", "positive", "x", "k"],
     at_most="trials",
 )  # fmt: skip
 TRIALS = Role(
     "trials", "Trials", "count",
     [*_PEOPLE, "trials", "n", "total", "size", "sample size", "attempts", "visits", "sessions",
-     "impressions", "views", "sent", "at bats", "tested", "population"],
+     "impressions", "views", "sent", "at bats", "tested", "population", "rats", "animals"],
 )  # fmt: skip
 _FAILURES = Role(
     "failures", "Failures", "count",
@@ -53,10 +55,12 @@ TOTAL_TIME = Role(
 )  # fmt: skip
 NAMES = Role(
     "name", "Names", "label",
-    [*GROUP_NAMES, "study", "site", "shop", "store", "school", "hospital", "county", "player"],
+    [*GROUP_NAMES, "study", "site", "shop", "store", "school", "hospital", "county", "player",
+     "experiment"],
     "expected",
 )  # fmt: skip
 
+SD_KINDS = {"estimated": "Estimated from the sample", "known": "Known exactly"}
 _VALUE = ("value", "y", "result", "outcome", "response")
 # One row an observation, by the model.
 OBSERVATIONS = {
@@ -67,6 +71,77 @@ OBSERVATIONS = {
         "values", "Times", "size", [*_VALUE, *TOTAL_TIME.names, "wait*"], dates=True
     ),
 }
+
+_ENDED = Role(
+    "ended", "Ended", "outcome",
+    ["ended", "event*", "status", "died", "dead", "death", "failed", "failure", "observed",
+     "relapse", "churned", "uncensored"],
+    "possible", question="Does a column say which waiting times ended?",
+)  # fmt: skip
+_CENSORED = Role(
+    "censored", "Censored", "outcome",
+    ["censored", "censor", "is censored", "ongoing", "alive", "survived", "still*", "suspended"],
+    "optional",
+)  # fmt: skip
+USER = Role(
+    "user", "User", "label",
+    ["user", "user id", "userid", "uid", "visitor", "visitor id", "customer", "customer id",
+     "client id", "user pseudo id"],
+    "optional", folded=True,
+)  # fmt: skip
+
+
+def censoring(data: Data, model: str) -> list[Role]:
+    """For waiting times, the role that says which ended, or else which did not."""
+    if model != "exponential":
+        return []
+    is_reversed = data.is_chosen(_CENSORED) or data.named([_ENDED, _CENSORED]) == {"censored"}
+    return [_CENSORED if is_reversed else _ENDED]
+
+
+def censoring_of(rows: Rows) -> dict[str, Any]:
+    """That role's column, as an argument of `observations`."""
+    return {key: rows[key] for key in ("ended", "censored") if key in rows.numbers}
+
+
+def holds_observations(data: Data, model: str, name: Role, first: Role, size: Role) -> bool | None:
+    """Whether a row is one observation, and not a group's `first` and `size`. None if in doubt."""
+    from core.tables import assign_columns
+
+    reading = data.reading
+    single = assign_columns(reading, [name, OBSERVATIONS[model]])
+    names = [single.columns["name"]] if "name" in single.columns else single.candidates
+    if not (single.is_possible and any(each and reading.profiles[each].repeats for each in names)):
+        return False
+    totals = assign_columns(reading, [replace(name, need="expected"), first, size])
+    if not totals.is_possible and model != "normal":
+        return True
+    if model == "normal":
+        named = data.named([first, size, *SPREAD_ROLES])
+        if len(named) > 1:
+            return False
+        return None if named and totals.is_possible else True
+    outcome = single.columns.get("values")
+    is_yes_no = model == "binomial" and outcome and reading.profiles[outcome].is_yes_no
+    if size.key in totals.named:
+        heading = totals.columns.get(size.key)
+        if model == "exponential" and heading and reading.profiles[heading].is_yes_no:
+            return True
+        return None if is_yes_no else False
+    if model == "binomial" and not any(each.is_yes_no for each in reading.profiles.values()):
+        return False
+    return True if is_yes_no and "values" in single.named else None
+
+
+def layout_input(data: Data, totals: tuple[str, str], observed: bool | None) -> bool:
+    """Whether a row is one observation. `totals` is the other answer's key and label."""
+    page, answers = data.page, dict([totals, ("observations", "One observation")])
+    page.context("headings", repr(data.reading.names), ["data.rows"])
+    usual = None if observed is None else list(answers)[observed]
+    question = "What does one row hold?"
+    return (
+        settled(page, data.reading, "data.rows", "A row is", question, answers, usual) != totals[0]
+    )
 
 
 def trials_or_failures(data: Data, successes: Role, trials: Role) -> list[Role]:

@@ -1,10 +1,13 @@
-"""Distributions and models in words."""
+"""Distributions, intervals and chances in words."""
 
+import math
+import re
 from typing import Any, SupportsFloat
 
-from core import Beta, Distribution, Gamma, Improper, Model, Normal
-from ui.parts.distribution import distribution_text
-from ui.parts.text import near, num, percent
+from core import Beta, Discrete, Distribution, Gamma, Improper, InputError, Model, Normal
+from core.probability.distributions import Tabulated
+from ui.parts.distribution import distribution_tex
+from ui.parts.text import num, percent, rounded
 
 # What one observation is called, and what their total is.
 NOUNS = {
@@ -13,18 +16,42 @@ NOUNS = {
     "Normal": ("measurement", "Sum of the measurements"),
     "Exponential": ("waiting time", "Total waiting time"),
 }
+_IMPROPER = {
+    Beta: r"\mathrm{{Beta}}({0}, {0})",
+    Gamma: r"\mathrm{{Gamma}}({0}, \text{{rate }}0)",
+    Normal: r"\text{{flat}}",
+}
 
 
-def prior_text(model: Model[Any], prior: Distribution | Improper) -> str:
-    if not isinstance(prior, Improper):
-        return distribution_text(prior)
-    limits = {Beta: "Beta({0}, {0})", Gamma: "Gamma({0}, rate 0)", Normal: "flat"}
-    return limits.get(model.family, "θ^({0} − 1)").format(num(prior.shape))
+def prior_tex(model: Model[Any], prior: Distribution | Improper, short: bool = False) -> str:
+    """With `short`, a mixture is only named."""
+    if isinstance(prior, Improper):
+        return _IMPROPER[model.family].format(num(prior.shape))
+    if isinstance(prior, Discrete):
+        return rf"\text{{one of {len(prior.values)} values}}"
+    if isinstance(prior, Tabulated):
+        return r"\text{your density}"
+    if short and len(prior.parts) > 1:
+        return rf"\text{{a mixture of {len(prior.parts)}}}"
+    return distribution_tex(prior)
+
+
+def with_interval(
+    estimate: SupportsFloat, ends: tuple[float, float], mass: float, as_percent: bool = False
+) -> str:
+    """Such as "**0.36** (95% credible interval 0.19 to 0.55)"."""
+    text = rounded(float(estimate), *ends, as_percent=as_percent)
+    return f"**{text.estimate}** ({percent(mass)} credible interval {text.interval})"
+
+
+def beside(value: SupportsFloat, ends: tuple[float, float]) -> str:
+    """A value to the places that an interval of this width supports."""
+    half = (ends[1] - ends[0]) / 2
+    return rounded(float(value), float(value) - half, float(value) + half).estimate
 
 
 def span_text(ends: tuple[float, float]) -> str:
-    low, high = (near(end, (ends[1] - ends[0]) / 4) for end in ends)
-    return f"{low} to {high}"
+    return rounded((ends[0] + ends[1]) / 2, *ends).interval
 
 
 def digits_for(value: SupportsFloat, spread: SupportsFloat, least: int = 4) -> int:
@@ -39,3 +66,24 @@ def chance(probability: float) -> str:
     if probability > 1 - 1e-6:
         return "over 99.9999%"
     return "under 0.0001%" if probability < 1e-6 else percent(probability)
+
+
+def round_figure(value: SupportsFloat, digits: int) -> float:
+    """`value` to a few significant digits, for a default that is shown."""
+    return float(f"{float(value):.{digits}g}")
+
+
+def numbers_in(field: str, text: str) -> list[float]:
+    """A short typed list, such as "1/3, 2/3" or "50% 50%"."""
+    numbers = []
+    for word in filter(None, re.split(r"[\s,;:]+", text.replace("−", "-").replace("%", ""))):
+        top, _, bottom = word.partition("/")
+        try:
+            numbers.append(float(top) / float(bottom or 1))
+        except (ValueError, ZeroDivisionError):
+            numbers.append(math.nan)
+        if not abs(numbers[-1]) <= 1e15:
+            raise InputError(field, f"must be numbers up to 1e15, got {word[:20]!r}")
+    if len(numbers) > 200:
+        raise InputError(field, f"must be at most 200 numbers, got {len(numbers):,}")
+    return numbers

@@ -251,6 +251,12 @@ class Distribution(ABC):
         points = np.union1d([part.quantile(levels) for _, part in self.parts], self.support)
         return points[np.isfinite(points)]
 
+    @property
+    def landmarks(self) -> Floats:
+        """A few points that bracket the density's peaks and jumps."""
+        levels = scipy.special.ndtr(np.array([-6, -3, -1, 0, 1, 3, 6.0]))
+        return np.concatenate([part.quantile(levels) for _, part in self.parts])
+
     @functools.cached_property
     def _panels(self) -> tuple[link_scale.Link, Floats, Floats]:
         """A link, and on its scale the edges of the quadrature's panels and of the bulk."""

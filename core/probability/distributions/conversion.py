@@ -14,6 +14,7 @@ from .gamma import Gamma
 from .inverse_gamma import InverseGamma
 from .normal import Normal
 from .pareto import Pareto
+from .student import StudentT
 
 
 @runtime_checkable
@@ -30,10 +31,12 @@ DistributionLike: TypeAlias = Distribution | FrozenDistribution
 # SciPy's name for a family: the arguments that must keep their defaults, and our equivalent.
 _FAMILIES: Mapping[str, tuple[tuple[str, ...], Callable[..., Distribution]]] = {
     "beta": (("loc", "scale"), Beta),
+    "cauchy": ((), lambda loc, scale: StudentT(1, loc, scale)),
     "gamma": (("loc",), lambda a, scale: Gamma(a, 1 / checks.positive("scale", scale))),
     "invgamma": (("loc",), lambda a, scale: InverseGamma(a, scale)),
     "norm": ((), lambda loc, scale: Normal(loc, scale)),
     "pareto": (("loc",), lambda b, scale: Pareto(b, scale)),
+    "t": ((), lambda df, loc, scale: StudentT(df, loc, scale)),
 }
 _DEFAULTS = {"loc": 0.0, "scale": 1.0}
 

@@ -4,27 +4,34 @@ from dataclasses import dataclass, replace
 from string import ascii_uppercase
 from typing import Any
 
-from core import Model, NormalModel
-from core.priors import arm_totals
+from core import InputError, Model, NormalModel
+from core.priors import arm_totals, revenue_totals, totals_by_user
 from core.priors.limits import MOST_ARMS
 from core.probability import MODELS
 from core.tables import GROUP_NAMES, Merged, Role
 from core.types import Floats
-from ui.parts.tables.questions import settled
 from ui.parts.tables.rows import Rows
 from ui.parts.tables.source import SOURCES, Data, data_from
-from ui.parts.tables.spreads import SPREAD_ROLES, spread_input
+from ui.parts.tables.spreads import spread_input
+from ui.parts.text import plural
 from ui.priors import roles
 from ui.shell import Page
 
-# The two or three numbers of an arm, and made-up values for the first two arms.
+# The numbers of an arm, and made-up values for the first two arms.
 _FORMS: dict[str, dict[str, tuple[str, float, float]]] = {
     "binomial": {"totals": ("Successes", 10, 16), "n": ("Trials", 100, 100)},
     "poisson": {"totals": ("Events", 31, 19), "n": ("Exposure", 12, 11.5)},
     "normal": {"means": ("Mean", 50.2, 52.1), "n": ("n", 30, 30), "sd": ("sd", 5, 6)},
     "exponential": {"totals": ("Total time", 84, 131), "n": ("Events", 20, 21)},
+    "revenue": {
+        "n": ("Visitors", 5000, 5000),
+        "buyers": ("Buyers", 210, 185),
+        "totals": ("Revenue", 8400, 10360),
+        "sd": ("sd of spend", 30, 42),
+    },
 }
-_LAYOUTS = {"arms": "An arm's totals", "observations": "One observation"}
+_REVENUE_NAMES = ["revenue*", "spend*", "sales", "amount", "order value", "value", "total", "price"]
+_SPEND = Role("values", "Revenue", "size", _REVENUE_NAMES, fields=["totals", "sd"])
 _ARM = Role(
     "name", "Arm", "label", GROUP_NAMES, most_levels=MOST_ARMS, fields=["arms"],
     question="Which column names the arms?",
@@ -45,22 +52,38 @@ _TOTALS = {
         roles.TOTAL_TIME,
         replace(roles.COUNTS, key="n", title="Events", names=[*roles.COUNTS.names, "n"]),
     ],
+    "revenue": [
+        replace(roles.TRIALS, key="n", title="Visitors"),
+        replace(
+            roles.SUCCESSES,
+            key="buyers",
+            title="Buyers",
+            at_most="n",
+            names=["buyer", *roles.SUCCESSES.names],
+        ),
+        Role("totals", "Revenue", "size", _REVENUE_NAMES),
+        Role("sd", "sd of spend", "spread", ["sd*", "std*", "standard deviation*"]),
+    ],
 }
 
 
 @dataclass(frozen=True)
 class Arms:
-    """`columns` are arguments of `arm_posteriors`, and `phrase` names a table's columns."""
+    """`columns` are arguments of `arm_posteriors`, and `phrase` names a table's columns.
+
+    For revenue they are those of `revenue_posteriors`.
+    """
 
     names: list[str]
     columns: dict[str, Any]
     identity: str
     phrase: str = ""
+    observed: bool = False
 
     def unit_model(self, model: str) -> Model[Any]:
         """The model of one observation, in which a prior's strength is counted."""
         if model != "normal":
-            return MODELS[model](1)
+            return MODELS["binomial" if model == "revenue" else model](1)
         first = float(self.columns["sd"][0])
         return NormalModel(1, first if first > 1e-15 else 1)
 
@@ -76,40 +99,41 @@ def arms_input(page: Page, model: str) -> Arms:
         ",".join(["AB"[arm], *(f"{spec[1 + arm]}" for spec in form.values())]) for arm in (0, 1)
     ]
     data = data_from(page, source, pasted="\n".join([header, *lines]), fields=["arms"])
-    page.context("headings", repr(data.reading.names), ["data.rows"])
-    question, usual = "What does one row hold?", _evident_layout(data, model)
-    if settled(page, data.reading, "data.rows", "A row is", question, _LAYOUTS, usual) == "arms":
-        return _from_totals(data, model)
-    rows = data.rows([_ARM, replace(roles.OBSERVATIONS[model], fields=["totals", "sd"])])
-    found = page.run("arms", arm_totals, model, rows.labels("name"), rows["values"])
+    if model == "revenue":
+        observed: bool | None = len(data.named(_TOTALS[model])) < 3
+    else:
+        observed = roles.holds_observations(data, model, _ARM, *_TOTALS[model])
+    if roles.layout_input(data, ("arms", "An arm's totals"), observed):
+        return _from_observations(data, model)
+    return _from_totals(data, model)
+
+
+def _from_observations(data: Data, model: str) -> Arms:
+    page, is_revenue = data.page, model == "revenue"
+    value = _SPEND if is_revenue else replace(roles.OBSERVATIONS[model], fields=["totals", "sd"])
+    others = roles.censoring(data, model) or [roles.USER]
+    # A visitor who bought nothing often has an empty cell, and must still be counted.
+    rows = data.columns([_ARM, value, *others]).read(keep_missing=is_revenue)
+    labels, values, users = rows.labels("name"), rows["values"], rows.labels("user")
+    if users and len(set(users)) < len(users):
+        summed = page.run("users", totals_by_user, model, labels, users, values)
+        labels, values = summed.labels, summed.values
+        note = f"Summed {plural(summed.rows, 'row')} into {plural(len(labels), 'user')}."
+        if summed.in_several_arms:
+            note += f" Left out {plural(summed.in_several_arms, 'user')} seen in several arms."
+        page.hint(note)
+        page.inputs.append(("Rows by user", note))
+    for key in _FORMS[model]:
+        page.alias(data.name, *(f"{key}[{arm}]" for arm in range(MOST_ARMS)))
+    if is_revenue:
+        page.hint("An empty revenue counts as no purchase.")
+        sums = page.run("arms", revenue_totals, labels, values, show=["to_frame()"])
+        columns = {"n": sums.n, "buyers": sums.buyers, "totals": sums.totals, "sd": sums.sd}
+        return Arms(list(sums.names), columns, rows.identity, rows.phrase, True)
+    flags = roles.censoring_of(rows)
+    found = page.run("arms", arm_totals, model, labels, values, **flags, show=["to_frame()"])
     columns = {"n": found.n, "totals": found.totals, "sd": found.sd}
-    return Arms(list(found.names), columns, rows.identity, rows.phrase)
-
-
-def _evident_layout(data: Data, model: str) -> str | None:
-    """Whether rows are totals or observations, if only one can be or the headings tell."""
-    from core.tables import assign_columns
-
-    reading, (first, size) = data.reading, _TOTALS[model]
-    single = assign_columns(reading, [_ARM, roles.OBSERVATIONS[model]])
-    arms = [single.columns["name"]] if "name" in single.columns else single.candidates
-    if not (single.is_possible and any(arm and reading.profiles[arm].repeats for arm in arms)):
-        return "arms"
-    totals = assign_columns(reading, [_ARM_IF_ANY, first, size])
-    if not totals.is_possible:
-        return "observations"
-    if model == "normal":
-        named = data.named([first, size, *SPREAD_ROLES])
-        if len(named) > 1:
-            return "arms"
-        return None if named or reading.rows <= MOST_ARMS else "observations"
-    outcome = single.columns.get("values")
-    is_yes_no = model == "binomial" and outcome and reading.profiles[outcome].is_yes_no
-    if size.key in totals.named:
-        return None if is_yes_no else "arms"
-    if model == "binomial" and not any(each.is_yes_no for each in reading.profiles.values()):
-        return "arms"
-    return "observations" if is_yes_no and "values" in single.named else None
+    return Arms(list(found.names), columns, rows.identity, rows.phrase, True)
 
 
 def _from_totals(data: Data, model: str) -> Arms:
@@ -118,6 +142,9 @@ def _from_totals(data: Data, model: str) -> Arms:
         spread = spread_input(data, [_ARM_IF_ANY, *wanted], roles.SIZES, "sd")
         rows = data.rows([_ARM_IF_ANY, *wanted, *spread.roles])
         columns = {"means": rows["means"], "n": rows["n"], "sd": spread.sds(rows, rows["means"])}
+    elif model == "revenue":
+        rows = data.rows([_ARM_IF_ANY, *wanted])
+        columns = {role.key: rows[role.key] for role in wanted}
     else:
         if model == "binomial":
             wanted = roles.trials_or_failures(data, *wanted)
@@ -135,6 +162,8 @@ def _from_totals(data: Data, model: str) -> Arms:
 
 def _summed(rows: Rows, merged: Merged, columns: dict[str, Floats]) -> dict[str, Floats]:
     run, n = rows.page.run, columns["n"]
+    if "buyers" in columns:
+        raise InputError("arms", "must have one row an arm, or else one row a visitor")
     if "totals" in columns:
         return {key: run(f"summed_{key}", Merged.sums, merged, columns[key]) for key in columns}
     return {

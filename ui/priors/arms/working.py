@@ -1,87 +1,192 @@
-"""The answer, the working and the table of the arms page."""
+"""The model line, the answer, the working and the tables of the arms page."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
-from core import Distribution, Improper, Model
-from core.priors import ArmComparison, ArmDifference
+from core.priors import ArmComparison, ArmDifference, ArmVerdict, FurtherTesting, Lift, SplitCheck
+from core.probability.distributions import Tabulated
 from ui.parts.blocks import Step, Table
-from ui.parts.distribution import distribution_text
-from ui.parts.text import literal, near, num, percent
-from ui.priors.wording import chance, digits_for, prior_text, span_text
+from ui.parts.distribution import distribution_tex
+from ui.parts.text import literal, near, num, percent, rounded
+from ui.priors.arms.setup import Fitted
+from ui.priors.wording import chance, digits_for, prior_tex, round_figure, with_interval
+
+_DATA = {
+    "binomial": r"X_i \sim \mathrm{Bin}(n_i, \theta_i)",
+    "poisson": r"X_i \sim \mathrm{Poisson}(e_i \theta_i)",
+    "normal": r"X_{ij} \sim \mathrm{N}(\theta_i, \sigma_i^2)",
+    "exponential": r"X_{ij} \sim \mathrm{Exp}(\text{rate } \theta_i)",
+    "times": r"X_{ij} \sim \mathrm{Exp}(\text{mean } \theta_i)",
+    "revenue": r"\theta_i = p_i \times \text{mean spend}_i",
+}
+_PRIOR_OF = {"times": r"1/\theta_i", "revenue": "p_i"}
 
 
-def answer(result: ArmComparison, names: Sequence[str]) -> str:
-    first, second = result.ranking[:2]
+def model_line(fitted: Fitted) -> str:
+    key, first = fitted.metric.key, fitted.priors[0]
+    shared = all(prior is first for prior in fitted.priors)
+    prior = prior_tex(fitted.unit, first, short=True) if shared else r"\text{its own prior}"
+    unknown = r", \quad \sigma_i \text{ unknown}" if fitted.estimated_sd else ""
+    subject = _PRIOR_OF.get(key, r"\theta_i")
+    return rf"${_DATA[key]}{unknown}, \quad {subject} \sim {prior}$"
+
+
+def answer(
+    fitted: Fitted, result: ArmComparison, verdict: ArmVerdict, more: FurtherTesting | None
+) -> str:
+    names, (first, second) = fitted.arms.names, result.ranking[:2]
     best, other = literal(names[first], 30), literal(names[second], 30)
-    loss, rival = (num(result.expected_loss[arm], 3) for arm in (first, second))
+    loss, tolerance = num(result.expected_loss[first], 3), num(verdict.tolerance, 3)
     probability = chance(result.prob_best[first])
-    if result.tied:
+    if verdict.outcome == "choose":
         return (
-            f"**There is nothing to choose** between {best} and {other}: either is expected to "
-            f"lose {loss} against the best arm. {best} is best with probability {probability}."
+            f"**Choose {best}.** It is best with probability **{probability}**, and its expected "
+            f"loss, {loss}, is within the {tolerance} that you tolerate."
         )
-    likeliest = int(result.prob_best.argmax())
-    aside = ""
-    if result.prob_best[likeliest] > result.prob_best[first] + 1e-3:
-        aside = f" {literal(names[likeliest], 30)} is likelier to be best, but riskier."
-    return (
-        f"Choose **{best}**: it is best with probability **{probability}**, and its expected loss "
-        f"is **{loss}**, against {rival} for {other}.{aside}"
+    if verdict.outcome == "no real difference":
+        return (
+            f"**No real difference** between {best} and {other}: either one's expected loss is "
+            f"within the {tolerance} that you tolerate. {best} is best with probability "
+            f"{probability}."
+        )
+    standing = f"{best} leads, and is best with probability **{probability}**"
+    if result.tied:
+        standing = f"There is nothing to choose between {best} and {other}"
+    reason = (
+        f"but choosing now has an expected loss of {loss}, above the {tolerance} that you tolerate"
+    )
+    if verdict.tolerable:
+        reason = f"which is short of the {percent(verdict.probability)} that you ask for"
+    text = f"**Too close to call: it is too early to say.** {standing}, {reason}."
+    if more and more.enough_n:
+        count = num(round_figure(more.enough_n, 2))
+        text += f" About {count} more {fitted.metric.units} an arm would on average bring it within that."
+    return text
+
+
+def lift_sentence(
+    fitted: Fitted, ranking: Sequence[int], control: int, lifts: Mapping[int, Lift]
+) -> str:
+    """Of the best arm that is not the control. A measurement's zero may be arbitrary."""
+    arm, names = next(arm for arm in ranking if arm != control), fitted.arms.names
+    found, ends = lifts[arm], lifts[arm].relative_interval
+    text = with_interval(found.absolute, found.absolute_interval, found.mass)
+    if found.relative is not None and ends and ends[1] < 1e3 and fitted.metric.model != "normal":
+        text = with_interval(found.relative, ends, found.mass, as_percent=True)
+    return f" The lift of {literal(names[arm], 30)} over {literal(names[control], 30)} is {text}."
+
+
+def mismatch(check: SplitCheck, is_stated: bool) -> str:
+    observed, planned = (
+        " : ".join(num(100 * x, 3) for x in shares) for shares in (check.observed, check.planned)
+    )
+    p_value = "below 0.000001" if check.p_value < 1e-6 else num(check.p_value, 2)
+    text = (
+        f"**Check the split.** The arms' sizes are as {observed}, not {planned} (p-value "
+        f"{p_value}). "
+    )
+    if is_stated:
+        return (
+            text + "Assignment or logging is probably at fault, which can bias every result here."
+        )
+    return text + (
+        "If you planned equal arms, assignment or logging is probably at fault, which can bias "
+        "every result here. If not, give the planned split under **More options**."
     )
 
 
-def table(result: ArmComparison, names: Sequence[str], mass: float) -> Table:
-    laws = result.posteriors
-    low, high = zip(*(law.interval(mass) for law in laws), strict=True)
-    columns = {"Arm": names, "P(best)": result.prob_best, "Expected loss": result.expected_loss}
-    columns |= {"Mean": [law.mean for law in laws], f"{percent(mass)} from": low, "To": high}
-    return Table("The arms", columns, max(digits_for(law.mean, law.sd) for law in laws))
+def table(fitted: Fitted, result: ArmComparison, mass: float) -> Table:
+    posteriors = result.posteriors
+    low, high = zip(*(each.equal_tails(mass) for each in posteriors), strict=True)
+    columns = {
+        "Arm": fitted.arms.names,
+        "P(best)": result.prob_best,
+        "Expected loss": result.expected_loss,
+        "Posterior mean": [each.mean for each in posteriors],
+        f"{percent(mass)} lower": low,
+        "Upper": high,
+    }
+    if fitted.revenue:
+        columns["Conversion"] = [each.mean for each in fitted.revenue.conversion]
+        columns["Mean spend"] = [each.mean for each in fitted.revenue.spend]
+    digits = max(digits_for(each.mean, each.sd) for each in posteriors)
+    return Table(f"Each arm's {fitted.metric.quantity}", columns, digits)
 
 
-def steps(
-    result: ArmComparison, names: Sequence[str], model: Model[Any], prior: Distribution | Improper
-) -> list[Step]:
-    tail, side, extreme = (
-        ("F", "below", "max") if result.higher_is_better else ("S", "above", "min")
-    )
-    shortfall = f"E[{extreme} θ − θᵢ]" if result.higher_is_better else f"E[θᵢ − {extreme} θ]"
+def lift_table(names: Sequence[str], control: int, lifts: Mapping[int, Lift], mass: float) -> Table:
+    rows = []
+    for arm, found in lifts.items():
+        gap = rounded(found.absolute, *found.absolute_interval)
+        relative: tuple[str | None, str | None] = None, None
+        if found.relative is not None and found.relative_interval:
+            share = rounded(found.relative, *found.relative_interval, as_percent=True)
+            relative = share.estimate, share.interval
+        rows.append((names[arm], gap.estimate, gap.interval, *relative, found.prob_higher))
+    share_of = f"{percent(mass)} interval"
+    titles = "Arm", "Absolute lift", share_of, "Relative lift", f"Its {share_of}", "P(higher)"
+    columns = dict(zip(titles, zip(*rows, strict=True), strict=True))
+    return Table(f"Against the control, {names[control][:30]}", columns)
+
+
+def steps(fitted: Fitted, result: ArmComparison, verdict: ArmVerdict) -> list[Step]:
+    tail, side = ("F", "below") if result.higher_is_better else ("S", "above")
+    shortfall = r"\max \theta - \theta_i" if result.higher_is_better else r"\theta_i - \min \theta"
 
     def each(values: Sequence[str]) -> list[str]:
-        return [f"{name}: {value}" for name, value in zip(names, values, strict=True)]
+        pairs = zip(fitted.arms.names, values, strict=True)
+        return [rf"{literal(name, 30)}: \quad {value}" for name, value in pairs]
 
+    text = "The arms are independent, and each one's prior is multiplied by its likelihood."
+    if fitted.estimated_sd:
+        text += " Each unknown variance is integrated out, which gives Student's t."
+    if fitted.metric.key == "times":
+        text += " The rate's posterior is Gamma, so the mean time's is inverse gamma."
+    updated = [
+        rf"\text{{mean }} {near(one.mean, one.sd)}, \text{{ sd }} {num(one.sd)}"
+        if isinstance(one, Tabulated)
+        else distribution_tex(one)
+        for one in result.posteriors
+    ]
+    if fitted.revenue:
+        text += " Revenue per visitor is the chance of a purchase times a buyer's mean spend."
+        factors = zip(fitted.revenue.conversion, fitted.revenue.spend, strict=True)
+        updated = [rf"{distribution_tex(p)} \times {distribution_tex(m)}" for p, m in factors]
     return [
-        Step(
-            "Update each arm",
-            f"The arms are independent, and each starts from the prior {prior_text(model, prior)}.",
-            each([distribution_text(law) for law in result.posteriors]),
-        ),
+        Step("Update each arm", text, math=each(updated)),
         Step(
             "Find the chance that each is best",
-            f"Arm i is best at θ if all the others lie {side} θ. With fᵢ its density and "
-            f"{tail}ⱼ(θ) the probability that arm j lies {side} θ, quadrature gives:",
-            [
-                f"P(i is best) = ∫ fᵢ ∏ {tail}ⱼ dθ, over j ≠ i",
+            rf"Arm $i$ is best at $\theta$ if all the others lie {side} it. With $f_i$ its density "
+            rf"and ${tail}_j(\theta)$ the probability that arm $j$ lies {side} $\theta$, "
+            rf"quadrature "
+            "gives:",
+            math=[
+                rf"P(i \text{{ is best}}) = \int f_i \prod_{{j \ne i}} {tail}_j \, d\theta",
                 *each([num(p, 6) for p in result.prob_best]),
             ],
         ),
         Step(
             "Price each choice",
-            "A choice loses its shortfall from the best arm, in the units of θ. The least expected "
-            "loss is the Bayes action; stop testing once it is too small to matter.",
-            [
-                f"loss of i = {shortfall} = ∫ {tail}ᵢ (1 − ∏ {tail}ⱼ) dθ",
+            "A choice loses its shortfall from the best arm. The least expected loss is the Bayes "
+            "action.",
+            math=[
+                rf"\E[{shortfall}] = \int {tail}_i \left(1 - \prod_{{j \ne i}} {tail}_j\right) "
+                rf"d\theta",
                 *each([num(loss, 6) for loss in result.expected_loss]),
             ],
+        ),
+        Step(
+            "Give the verdict",
+            f"If two arms both lose at most {num(verdict.tolerance)}, there is no real difference. "
+            f"If only one does, and it is best with probability {percent(verdict.probability)} or "
+            "more, it is chosen. Otherwise it is too early to say. Here "
+            f"{num(len(verdict.tolerable))} of the {len(updated)} are within that loss.",
         ),
     ]
 
 
 def difference(gap: ArmDifference, first: str, second: str) -> str:
-    margin = num(gap.margin)
     return (
-        f"{literal(first)} less {literal(second)} is **{near(gap.mean, gap.sd)}** "
-        f"({percent(gap.mass)} interval {span_text(gap.interval)}). It is above {margin} with "
+        f"{literal(first)} less {literal(second)} is "
+        f"{with_interval(gap.mean, gap.interval, gap.mass)}. It is above {num(gap.margin)} with "
         f"probability **{chance(gap.above_margin)}**, and below {num(-gap.margin)} with "
         f"probability {chance(gap.below_margin)}."
     )

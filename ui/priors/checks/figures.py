@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from core import Gamma, Loss, Model
-from core.priors import Forecast, PriorSensitivity, SamplePlan
+from core.priors import BayesFactorCurve, Forecast, HypothesisTest, PriorSensitivity, SamplePlan
 from ui.parts import theme
 from ui.parts.figure import Figure
 from ui.parts.text import num
@@ -29,7 +29,7 @@ def predictive(found: Forecast, seen: float | None = None) -> Figure:
 
 
 def sensitivity(found: PriorSensitivity, model: Model[Any]) -> Figure:
-    quantity = "Estimate" if found.level is None else f"P(θ > {num(found.threshold)})"
+    quantity = "Posterior mean" if found.level is None else f"P(θ > {num(found.threshold)})"
     y_title = f"Prior strength ({NOUNS[model.title][0]}s)"
     figure = Figure(f"{quantity} under each prior", "Prior mean", y_title, height=380)
     low, high = float(found.values.min()), float(found.values.max())
@@ -70,6 +70,18 @@ def sensitivity(found: PriorSensitivity, model: Model[Any]) -> Figure:
     if model.family is Gamma:
         figure.x_axis(type="log", tickformat="~g", nticks=8, minorloglabels="complete")
     figure.y_axis(type="log", dtick=1, showgrid=False)
+    return figure
+
+
+def bayes_factors(curve: BayesFactorCurve, own: HypothesisTest, model: Model[Any]) -> Figure:
+    title = f"The Bayes factor under conjugate priors with mean {num(curve.mean)}"
+    x_title = f"Prior strength ({NOUNS[model.title][0]}s)"
+    figure = Figure(title, x_title, "log₁₀ BF₀₁ (above 0 favours H₀)", height=300)
+    figure.line(curve.strengths, curve.log_bf01 / np.log(10), "Other priors", theme.POSTERIOR)
+    level = [own.log_bf01 / np.log(10)] * 2
+    figure.line(curve.strengths[[0, -1]], level, "Your prior", theme.PRIOR, dash="dash")
+    figure.hline(0)
+    figure.x_axis(type="log", dtick=1)
     return figure
 
 

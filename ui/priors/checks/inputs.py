@@ -14,10 +14,16 @@ from core import (
     ZeroOneLoss,
 )
 from core.priors import least_risk
+from core.priors.updating.bayes_factors import HYPOTHESES
+from ui.priors.old_links import COST_FROM_PRIOR
+from ui.priors.wording import round_figure
 from ui.shell import Page
 
-_CONCLUSIONS = {"estimate": "The estimate", "probability": "P(θ > threshold)"}
-_STARTS = {"prior": "The prior", "posterior": "The posterior"}
+_CONCLUSIONS = {"estimate": "The posterior mean", "probability": "P(θ > threshold)"}
+_STARTS = {"posterior": "What is now known", "prior": "The prior, before the data"}
+_TESTS = {
+    key: f"θ {null} value, against θ {other} value" for key, (null, other) in HYPOTHESES.items()
+}
 
 
 def suited_losses(model: Model[Any]) -> list[str]:
@@ -25,14 +31,15 @@ def suited_losses(model: Model[Any]) -> list[str]:
     return [key for key, loss in LOSSES.items() if loss.suits(model.support)]
 
 
-def conclusion_input(page: Page, law: Distribution) -> tuple[float, float | None]:
+def conclusion_input(page: Page, data: Distribution) -> tuple[float, float | None]:
     """A threshold for θ, and the probability needed above it; None to compare the estimate.
 
-    Unless given, the threshold is a round value a little below the middle of `law`.
+    Unless given, the threshold is a round value a little below the middle of `data`.
     """
-    low = float(law.quantile(0.2))
-    digits = next((d for d in range(1, 15) if abs(_rounded(low, d) - low) < law.sd / 4), 15)
-    usual = min(max(_rounded(low, digits), law.support[0] + 1e-15), law.support[1] - 1e-12)
+    low = float(data.quantile(0.2))
+    step = (float(data.median) - low) / 4
+    digits = next((d for d in range(1, 15) if abs(round_figure(low, d) - low) < step), 15)
+    usual = min(max(round_figure(low, digits), data.support[0] + 1e-15), data.support[1] - 1e-12)
     with page.row():
         about = page.choice("map", "Conclude from", _CONCLUSIONS)
         threshold = page.optional_number(
@@ -44,6 +51,15 @@ def conclusion_input(page: Page, law: Distribution) -> tuple[float, float | None
     return usual if threshold is None else threshold, level
 
 
+def hypothesis_input(page: Page, model: Model[Any], prior: Distribution) -> tuple[float, str]:
+    """The value of θ to test, and a key of HYPOTHESES."""
+    usual = 0.5 if model.support[1] == 1 else round_figure(prior.median, 10)
+    with page.row():
+        test = page.choice("test", "Hypotheses", _TESTS)
+        null = page.optional_number("null", "Value", step=0.05, placeholder=f"{usual:.10g}")
+    return usual if null is None else null, test
+
+
 def plan_input(
     page: Page, model: Model[Any], prior: Distribution | None, after: Distribution
 ) -> tuple[Distribution, Loss | None, float]:
@@ -53,22 +69,28 @@ def plan_input(
             prior is not None and page.choice("plan_from", "Start from", _STARTS) == "prior"
         )
         belief = prior if prior and from_prior else after
-        keys = ["squared"] if isinstance(belief, Mixture) else suited_losses(model)
+        keys = ["squared"] if isinstance(after, Mixture) else suited_losses(model)
         titles = {key: LOSSES[key].title for key in keys} | {"information": "Log score"}
         key = page.choice("plan_loss", "Loss", titles, owns=["cost"], fields=["loss"])
         loss = None if key == "information" else _plan_loss(page, key, belief)
         page.check()
-        at_stake = least_risk(replace(model, n=0), belief, loss) if loss else 1.0
-        usual = _rounded(min(max(at_stake, 1e-200), 1e200) / 400, 1)
+        if page.entered("cost") == COST_FROM_PRIOR:
+            page.enter({"cost": _usual_cost(model, belief, loss)})
+        usual = _usual_cost(model, after, loss)
         label = "Cost of one, in units of loss"
         cost = page.optional_number("cost", label, low=1e-250, step=usual, placeholder=f"{usual:g}")
     return belief, loss, cost or usual
 
 
+def _usual_cost(model: Model[Any], belief: Distribution, loss: Loss | None) -> float:
+    at_stake = least_risk(replace(model, n=0), belief, loss) if loss else 1.0
+    return round_figure(min(max(at_stake, 1e-200), 1e200) / 400, 1)
+
+
 def _plan_loss(page: Page, key: str, belief: Distribution) -> Loss:
     """Its parameter has a name of its own, since the table of actions can be open too."""
     if key == "zero_one":
-        usual = _rounded(float(belief.sd) / 2, 1)
+        usual = round_figure(float(belief.sd) / 2, 1)
         given = page.optional_number(
             "plan_epsilon", "ε", low=1e-15, step=usual, placeholder=f"{usual:g}"
         )
@@ -78,7 +100,3 @@ def _plan_loss(page: Page, key: str, belief: Distribution) -> Loss:
     if key == "quantile":
         return QuantileLoss(page.number("plan_q", "q", 0.75, 0, 1, step=0.05, fields=["q"]))
     return LOSSES[key]()
-
-
-def _rounded(value: float, digits: int) -> float:
-    return float(f"{value:.{digits}g}")

@@ -3,17 +3,33 @@
 import math
 
 from core import Loss
-from core.priors import Forecast, PriorSensitivity, SamplePlan, Surprise
+from core.priors import (
+    BayesFactorCurve,
+    Forecast,
+    HypothesisTest,
+    PriorSensitivity,
+    SamplePlan,
+    Surprise,
+)
+from core.priors.updating.bayes_factors import HYPOTHESES
 from ui.parts.blocks import Table
 from ui.parts.text import near, num, percent, plural
 from ui.priors.wording import NOUNS, chance, span_text
 
-_LAWS = {
+_FAMILIES = {
     "Binomial": "beta-binomial",
     "Poisson": "negative binomial",
     "Normal": "normal",
     "Exponential": "beta prime (Lomax for one waiting time)",
 }
+# The usual words for a Bayes factor of up to each size, after Jeffreys.
+_EVIDENCE = [(3, "weak"), (10, "moderate"), (30, "strong"), (math.inf, "very strong")]
+
+
+def _span(found: Forecast) -> str:
+    return (
+        " to ".join(map(num, found.interval)) if found.law.discrete else span_text(found.interval)
+    )
 
 
 def surprise(before: Forecast, found: Surprise, total: float) -> str:
@@ -23,7 +39,7 @@ def surprise(before: Forecast, found: Surprise, total: float) -> str:
         else "The data do not contradict the prior."
     )
     return (
-        f"The prior expected a total from {span_text(before.interval)} ({percent(before.mass)}). "
+        f"The prior expected a total from {_span(before)} ({percent(before.mass)}). "
         f"It gave one as {found.side} as your {num(total, 6)} a chance of "
         f"**{chance(found.tail)}**. {verdict}"
     )
@@ -32,12 +48,13 @@ def surprise(before: Forecast, found: Surprise, total: float) -> str:
 def outlook(ahead: Forecast) -> str:
     model = ahead.law.model
     spread = (ahead.interval[1] - ahead.interval[0]) / 4
+    least = "at least " if ahead.law.discrete else ""
     mean = "an infinite mean" if math.isinf(ahead.mean) else f"mean **{near(ahead.mean, spread)}**"
     return (
         f"Over the next {plural(model.n, NOUNS[model.title][0])} the total has {mean} and median "
-        f"{near(ahead.median, spread)}, and lies from **{span_text(ahead.interval)}** with "
-        f"probability {'at least ' * ahead.law.discrete}{percent(ahead.mass)}. Its law is "
-        f"{_LAWS[model.title]}."
+        f"{near(ahead.median, spread)}, and lies from **{_span(ahead)}** with "
+        f"probability {least}{percent(ahead.mass)}. Its distribution is "
+        f"{_FAMILIES[model.title]}."
     )
 
 
@@ -45,7 +62,7 @@ def sensitivity(found: PriorSensitivity) -> str:
     side, threshold = "above" if found.value > found.cut else "not above", num(found.threshold, 12)
     if found.level is None:
         estimate = near(found.value, abs(found.value - found.cut))
-        opening = f"The estimate, {estimate}, is **{side} {threshold}**."
+        opening = f"The posterior mean, {estimate}, is **{side} {threshold}**."
     else:
         opening = f"P(θ > {threshold}) is {chance(found.value)}, **{side} {percent(found.cut)}**."
     flips = []
@@ -61,15 +78,42 @@ def sensitivity(found: PriorSensitivity) -> str:
     return f"{opening} The conclusion flips along the line."
 
 
+def hypothesis(found: HypothesisTest) -> str:
+    null, other = (f"θ {sign} {num(found.null, 8)}" for sign in HYPOTHESES[found.test])
+    favoured, rival = (null, other) if found.log_bf01 >= 0 else (other, null)
+    size = abs(found.log_bf01)
+    times = num(math.exp(size), 3) if size < 230 else "over 1e100"
+    strength = next(word for most, word in _EVIDENCE if size <= math.log(most))
+    bf01 = num(found.bf01, 3) if size < 230 else rf"10^{{{num(found.log_bf01 / math.log(10), 3)}}}"
+    return (
+        f"The data are **{times} times** as probable under {favoured} as under {rival}: {strength} "
+        rf"evidence. The Bayes factor is $\mathrm{{BF}}_{{01}} = {bf01}$. If the two were equally "
+        f"probable before, {null} now has probability {chance(found.probability_null)}."
+    )
+
+
+def dependence(curve: BayesFactorCurve, test: str) -> str:
+    steady = curve.log_bf01.min() > 0 or curve.log_bf01.max() < 0
+    text = (
+        "These priors all point the same way." if steady else "Its direction depends on the prior."
+    )
+    if test == "sides":
+        return text
+    return f"{text} A very vague prior favours a point hypothesis whatever the data."
+
+
 def plan(found: SamplePlan, loss: Loss | None, *, further: bool) -> str:
     best, noun = found.best, "further observation" if further else "observation"
+    start = "what is now known" if further else "the prior alone, as if there were no data"
+    opening = f"Starting from {start}, at a cost of {num(found.cost)} each,"
     if not found.best_n:
-        return f"At {num(found.cost)} each, **no {noun}** is worth its cost."
+        return f"{opening} **no {noun}** is worth taking."
     risk = f"cut the Bayes risk from {num(found.risk[0])} to {num(found.risk[best])} and "
+    gap = f" No other n can lower the total by more than {num(found.gap, 2)}." if found.gap else ""
     return (
-        f"At {num(found.cost)} each, take **{'at least ' * found.capped}"
-        f"{plural(found.best_n, noun)}**. They {risk if loss else ''}are expected to give "
-        f"{num(found.gain[best])} nats of information."
+        f"{opening} take **{'at least ' if found.capped else ''}{plural(found.best_n, noun)}**. "
+        f"They {risk if loss else ''}are expected to give {num(found.gain[best])} nats of "
+        f"information.{gap}"
     )
 
 

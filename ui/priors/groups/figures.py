@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from core.priors import GroupIntervals, GroupSpread, Pooling, PriorDoubt
+from core.priors import GroupIntervals, GroupSpread, Pooling, StrengthPosterior
 from core.types import Floats, Ints
 from ui.parts import theme
 from ui.parts.figure import Figure, label
 from ui.parts.text import num, percent
-from ui.priors.groups.working import GroupsView
+from ui.priors.groups.view import GroupsView
 
 _LONGEST_NAME = 18
 
@@ -16,26 +16,28 @@ def forest(view: GroupsView, drawn: Ints, intervals: GroupIntervals, revision: s
     """A row a group, with its raw value joined to its shrunken one."""
     count = len(view.ranks.order)
     title = "Each group" if len(drawn) == count else f"{len(drawn)} of the {num(count)} groups"
+    summaries = view.population(intervals.mass)
+    height = len(drawn) + len(summaries)
     figure = Figure(
         f"{title}, before and after shrinking",
-        view.quantity,
+        view.table.kind.quantity,
         "Group, by rank",
-        height=min(420, 180 + 20 * len(drawn)),
+        height=max(min(420, 180 + 20 * height), 130 + 13 * height),
         revision=revision,
     )
     rows = np.arange(len(drawn), dtype=float)
-    raw, shrunken = view.pooled.groups.raw[drawn], view.chosen.estimates[drawn]
+    raw, shrunken = view.fit.groups.raw[drawn], view.chosen.estimates[drawn]
     x, y = _segments(intervals.low, intervals.high, rows)
-    name = f"{percent(intervals.mass)} interval"
-    figure.line(x, y, name, theme.faded(theme.POSTERIOR, 0.3), width=9, hoverinfo="x")
+    name = f"{percent(intervals.mass)} credible interval"
+    figure.line(x, y, name, theme.faded(theme.POSTERIOR, 0.3), width=8, hoverinfo="x")
     figure.line(*_segments(raw, shrunken, rows), None, theme.DATA, width=1.2, hoverinfo="skip")
     names = view.names(drawn)
     marks: list[tuple[Floats, str, str | None, str, int]] = [
         (raw, "Raw", theme.DATA, "square", 7),
         (shrunken, "Shrunken", theme.POSTERIOR, "circle", 9),
     ]
-    if view.truth is not None:
-        marks.append((view.truth[drawn], "Later value", theme.TRUTH, "x-thin-open", 6))
+    if view.table.truth is not None:
+        marks.append((view.table.truth[drawn], "Later value", theme.TRUTH, "x-thin-open", 6))
     for values, name, colour, symbol, size in marks:
         known = np.flatnonzero(~np.isnan(values))
         text = [label(names[row]) for row in known]
@@ -49,13 +51,21 @@ def forest(view: GroupsView, drawn: Ints, intervals: GroupIntervals, revision: s
             text=text,
             hoverinfo="x+text",
         )
-    ends = [-0.6, len(drawn) - 0.4]
-    figure.line([view.pooled.mean] * 2, ends, "Prior mean", theme.PRIOR, dash="dash", width=1.4)
+    for row, (median, low, high) in enumerate(summaries.values(), len(drawn)):
+        figure.line([low, high], [row] * 2, None, theme.faded(theme.PRIOR, 0.45), width=8)
+        figure.points([median], [row], None, theme.PRIOR, symbol="diamond", size=11, hoverinfo="x")
+    ends = [-0.6, height - 0.4]
+    figure.line([view.centre] * 2, ends, "Overall level", theme.PRIOR, dash="dash", width=1.4)
     ticks = [
         label(f"{num(rank)}. {name[:_LONGEST_NAME]}{'…' * (len(name) > _LONGEST_NAME)}")
         for rank, name in zip(view.ranks.shrunken[drawn], names, strict=True)
     ]
-    figure.y_axis(tickvals=rows.tolist(), ticktext=ticks, tickfont={"size": 11}, showgrid=False)
+    figure.y_axis(
+        tickvals=list(range(height)),
+        ticktext=[*ticks, *summaries],
+        tickfont={"size": 11},
+        showgrid=False,
+    )
     figure.y_axis(range=ends[::-1], zeroline=False)
     return figure
 
@@ -74,7 +84,7 @@ def spread(found: GroupSpread, quantity: str) -> Figure:
     return figure
 
 
-def doubt(pooled: Pooling, found: PriorDoubt) -> Figure:
+def typical_weight(pooled: Pooling, found: StrengthPosterior) -> Figure:
     x_title, y_title = "Weight that a typical group keeps", "Probability of less"
     figure = Figure("The posterior of the weight", x_title, y_title, height=260)
     figure.line(found.weight, found.weight_cdf, None, theme.POSTERIOR)

@@ -10,11 +10,13 @@ from core.probability import MODELS
 from ui.parts.model import model_input
 from ui.parts.tables.source import SOURCES, data_from
 from ui.parts.text import num, plural
-from ui.priors.roles import OBSERVATIONS
+from ui.priors.roles import OBSERVATIONS, SD_KINDS, censoring, censoring_of
 from ui.shell import Page
 
 # The controls whose values belong to one model.
-EVIDENCE_CONTROLS = ("n", "successes", "total", "mean", "sd")
+EVIDENCE_CONTROLS = ("n", "successes", "total", "mean", "sd", "sd_is")
+# The shape and scale of an unknown variance's prior.
+VariancePrior = tuple[float, float]
 
 # Made up, to show the form.
 _PASTED = {
@@ -33,13 +35,25 @@ _HELP = {
 
 @dataclass(frozen=True)
 class Evidence:
-    """`sample` is None for a summary. `identity` changes with the data; `phrase` names them."""
+    """`sample` is None for a summary. `identity` changes with the data; `phrase` names them.
+
+    If a normal sample's sd is only its own `estimated_sd`, the model holds that in its place.
+    """
 
     model: Model[Any]
     total: float
     sample: Observations | None
     identity: str
     phrase: str = ""
+    estimated_sd: float | None = None
+
+    @property
+    def censored(self) -> int:
+        return len(self.sample.values) - self.sample.n if self.sample else 0
+
+    @property
+    def all_censored(self) -> bool:
+        return bool(self.censored and not self.model.n and self.total)
 
     def track(self) -> tuple[float, float] | None:
         """Round ends for a slider of prior means, around the data's own estimate."""
@@ -64,35 +78,59 @@ def evidence_input(page: Page, name: str) -> Evidence:
     source = page.choice("data.source", "Data", sources, owns=["sd"])
     if source == "summary":
         n, total = _summary(page, name)
-        return Evidence(model_input(page, name, n), total, None, f"{name} {n} {total}")
+        identity = f"{name} {n} {total}"
+        if name == "normal" and page.choice("sd_is", "The sd is", SD_KINDS) == "estimated":
+            sd = page.number("sd", "Sample sd", 2, 1e-15, positive=True, step=0.1)
+            return Evidence(NormalModel(n, sd), total, None, identity, estimated_sd=sd)
+        return Evidence(model_input(page, name, n), total, None, identity)
     fields = ["values", "total"]
     pasted = _PASTED[name].replace(" ", "\n")
     data = data_from(page, source, pasted=pasted, fields=fields, help=_HELP[name])
-    rows = data.rows([replace(OBSERVATIONS[name], fields=["total"])])
-    sample = page.run("sample", observations, name, rows["values"], show=["n", "total"])
-    page.hint(f"{plural(sample.n, 'value')} with sum {num(sample.total, 6)}.")
-    model = _measured(page, sample) if name == "normal" else MODELS[name](sample.n)
-    return Evidence(model, sample.total, sample, name + rows.identity, rows.phrase)
-
-
-def _measured(page: Page, sample: Observations) -> NormalModel:
-    sd = page.optional_number(
+    rows = data.rows([replace(OBSERVATIONS[name], fields=["total"]), *censoring(data, name)])
+    flags, shown = censoring_of(rows), ["n", "total"]
+    sample = page.run("sample", observations, name, rows["values"], **flags, show=shown)
+    ended = f", of which {num(sample.n)} ended" if flags else ""
+    page.hint(f"{plural(len(sample.values), 'value')} with sum {num(sample.total, 6)}{ended}.")
+    identity = name + rows.identity
+    if name != "normal":
+        return Evidence(MODELS[name](sample.n), sample.total, sample, identity, rows.phrase)
+    known = page.optional_number(
         "sd",
         "Known sd of one measurement",
         low=1e-15,
-        placeholder=f"From the sample, {num(sample.sd)}" if sample.sd else "Needed",
-        help="Left empty, it is the sample's sd, widened to allow for its own uncertainty",
+        placeholder="Unknown",
+        help="Left empty, it is estimated with the mean, which gives Student's t",
     )
-    if sd is None and (sample.sd or 0) < 1e-15:
+    if known is None and (sample.sd or 0) < 1e-15:
         page.wait("These values do not vary, so give the sd of one measurement.")
-    return NormalModel(sample.n, sd or sample.sd or 0)
+    model = NormalModel(sample.n, known or sample.sd or 0)
+    return Evidence(
+        model, sample.total, sample, identity, rows.phrase, None if known else sample.sd
+    )
+
+
+def variance_prior_input(page: Page, evidence: Evidence) -> VariancePrior:
+    if not evidence.estimated_sd:
+        return 0.0, 0.0
+    with page.row():
+        guess = page.optional_number(
+            "prior_sd_guess",
+            "Prior guess at the sd",
+            low=1e-15,
+            placeholder="None",
+            help="Without one, the variance has the reference prior",
+        )
+        if guess is None:
+            return 0.0, 0.0
+        df = page.number("prior_sd_df", "Worth (measurements)", 2, 0.01)
+    return df / 2, df * guess**2 / 2
 
 
 def _summary(page: Page, name: str) -> tuple[int, float]:
     with page.row():
         if name == "binomial":
-            successes = page.integer("successes", "Successes", 7, fields=["total"])
-            return page.integer("n", "Trials", 20), successes
+            successes = page.integer("successes", "Successes", 9, fields=["total"])
+            return page.integer("n", "Trials", 10), successes
         if name == "poisson":
             events = page.integer("total", "Total count", 14)
             return page.integer("n", "Periods", 5), events

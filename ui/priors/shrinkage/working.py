@@ -1,183 +1,256 @@
-"""The answer, the working and the tables of the shrinkage page."""
+"""The model line, the answer and the working of the shrinkage page."""
 
-from collections.abc import Sequence
-from typing import Any
-
-from core import Distribution, Improper, Loss, Mixture, NormalModel
-from core.priors import PosteriorPath, PosteriorSummary, Shrinkage, Surprise
-from ui.parts.blocks import Step, Table
-from ui.parts.distribution import distribution_text
+from core import Discrete, Distribution, Improper, Mixture, NormalModel
+from core.priors import NormalPosterior, NumericalUpdate, Shrinkage
+from ui.parts.blocks import Step
+from ui.parts.distribution import distribution_tex
 from ui.parts.text import near, num, percent, plural
-from ui.priors.wording import NOUNS, digits_for, prior_text, span_text
+from ui.parts.typeset import frac
+from ui.priors.shrinkage.analysis import Analysis
+from ui.priors.wording import NOUNS, beside, chance, prior_tex, with_interval
 
-# The posterior, the prior's worth and the data's weight; S is the total.
+# The posterior, the prior's effective sample size and the data's weight; S is the total.
 _RULES = {
-    "Binomial": ("Beta(a + S, b + n − S)", "a + b", "n/(a + b + n)"),
-    "Poisson": ("Gamma(a + S, rate b + n)", "b", "n/(b + n)"),
-    "Normal": ("N((μ₀/τ² + S/σ²)/P, sd 1/√P), P = 1/τ² + n/σ²", "σ²/τ²", "(n/σ²)/(1/τ² + n/σ²)"),
-    "Exponential": ("Gamma(a + n, rate b + S)", "a", "S/(b + S)"),
+    "Binomial": (r"\mathrm{Beta}(a + S, b + n - S)", "a + b", frac("n", "a + b + n")),
+    "Poisson": (r"\mathrm{Gamma}(a + S, \text{rate } b + n)", "b", frac("n", "b + n")),
+    "Normal": (
+        r"\mathrm{N}\left(\frac{\mu_0/\tau^2 + S/\sigma^2}{1/\tau^2 + n/\sigma^2}, "
+        r"\text{sd } \frac{1}{\sqrt{1/\tau^2 + n/\sigma^2}}\right)",
+        r"\sigma^2/\tau^2",
+        frac(r"n/\sigma^2", r"1/\tau^2 + n/\sigma^2"),
+    ),
+    "Exponential": (r"\mathrm{Gamma}(a + n, \text{rate } b + S)", "a", frac("S", "b + S")),
 }
+_CONFLICT = " **The prior and the data conflict.**"
 
 
-def answer(result: Shrinkage, foreseen: Surprise | None) -> str:
-    law = result.posterior
-    opening = (
-        f"The estimate is **{near(law.mean, law.sd)}** "
-        f"({percent(result.mass)} interval {span_text(result.interval)})"
-    )
-    if result.mle is None:
-        return f"{opening}: with no data yet, it is the prior's own mean."
-    mle = near(result.mle, law.sd)
-    if result.anchor is None:
-        return f"{opening}, against the data's own {mle}; the prior is improper, the posterior not."
-    sentence = (
-        f"{opening}. It gives **{percent(result.weight)}** of the weight to the data's {mle} and "
-        f"the rest to the prior's {near(result.anchor, law.sd)}, which is worth {_worth(result)}"
-    )
-    if isinstance(law, Mixture):
-        sentence = (
-            f"{opening}. The data move the chance that the prior is wrong from "
-            f"{percent(_doubt(result.prior))} to **{percent(round(_doubt(law), 6))}**, and carry "
-            f"{percent(result.weight)} of the weight"
+def model_line(analysis: Analysis) -> str:
+    model, update = analysis.evidence.model, analysis.update
+    prior = prior_tex(model, analysis.prior, short=True)
+    if isinstance(update, NormalPosterior) and update.prior.strength:
+        mean, strength = num(update.prior.mean), num(update.prior.strength)
+        prior = rf"\mathrm{{N}}({mean}, \sigma^2/{strength})"
+    data = {
+        "Binomial": rf"X \sim \mathrm{{Bin}}({num(model.n)}, \theta)",
+        "Poisson": r"X_i \sim \mathrm{Poisson}(\theta)",
+        "Normal": r"X_i \sim \mathrm{N}(\theta, \sigma^2), \quad \sigma \text{ unknown}",
+        "Exponential": r"X_i \sim \mathrm{Exp}(\text{rate } \theta)",
+    }[model.title]
+    if isinstance(model, NormalModel) and not analysis.evidence.estimated_sd:
+        data = rf"X_i \sim \mathrm{{N}}(\theta, \text{{sd }}{num(model.sd)})"
+    return rf"${data}, \quad \theta \sim {prior}$"
+
+
+def answer(analysis: Analysis, vague_weight: float) -> str:
+    update, posterior, (name, estimate) = analysis.update, analysis.posterior, analysis.estimate
+    if isinstance(posterior, Discrete):
+        top = max(range(len(posterior.values)), key=posterior.weights.__getitem__)
+        return (
+            f"No value is more probable than θ = **{num(posterior.values[top], 8)}**, with "
+            f"posterior probability **{chance(posterior.weights[top])}**. The posterior mean is "
+            f"{near(estimate, posterior.sd, 3)}."
         )
-    return sentence + ("; **prior and data conflict**." if foreseen and foreseen.conflict else ".")
+    opening = f"The {name} is {with_interval(estimate, update.interval, update.mass)}"
+    if analysis.mle is None:
+        return f"{opening}: with no data yet, the posterior is the prior."
+    mle = beside(analysis.mle, update.interval)
+    if isinstance(update, NumericalUpdate):
+        centre = beside(update.prior.median, update.interval)
+        return f"{opening}, from the MLE {mle} and a prior with median {centre}."
+    if isinstance(update, NormalPosterior):
+        student = (
+            f"Student's t on {num(update.mu.df)} degrees of freedom allows for the unknown sd."
+        )
+        if not update.prior.strength:
+            return f"{opening}. {student}"
+        weighed = _weighed(analysis, update.weight, update.prior.mean, update.prior.strength)
+        return f"{opening}. {weighed} {student}{_CONFLICT if update.conflict_tail < 0.005 else ''}"
+    conflict = _CONFLICT if analysis.foreseen and analysis.foreseen.conflict else ""
+    if update.anchor is None:
+        return f"{opening}, against the MLE {mle}. The prior is improper, but the posterior is not."
+    if not isinstance(posterior, Mixture):
+        weighed = _weighed(analysis, update.weight, update.anchor, update.prior_worth)
+        return f"{opening}. {weighed}{conflict}"
+    if vague_weight:
+        moved = f"the chance that the prior is wrong from {percent(vague_weight)} to "
+        moved += f"**{chance(float(posterior.weights[-1]))}**"
+    else:
+        moved = f"the components' weights to {', '.join(num(w, 2) for w in posterior.weights)}"
+    return (
+        f"{opening}. The data move {moved}, and carry {percent(update.weight)} of the "
+        f"weight.{conflict}"
+    )
 
 
-def _doubt(law: Any) -> float:
-    return law.weights[-1]
+def _weighed(analysis: Analysis, weight: float, anchor: float, strength: float) -> str:
+    mle, prior = (beside(x or 0, analysis.update.interval) for x in (analysis.mle, anchor))
+    return (
+        f"It gives **{percent(weight)}** of the weight to the MLE, {mle}, and the rest to the "
+        f"prior mean, {prior}, which is worth {observations(analysis, strength)}."
+    )
 
 
-def _worth(result: Shrinkage, size: float | None = None) -> str:
-    worth = result.prior_worth if size is None else size
-    return plural(float(f"{worth:.4g}"), NOUNS[result.model.title][0])
+def observations(analysis: Analysis, count: float) -> str:
+    return plural(float(f"{count:.4g}"), NOUNS[analysis.evidence.model.title][0])
 
 
-def steps(result: Shrinkage) -> list[Step]:
-    model, prior, law = result.model, result.prior, result.posterior
-    known = f", each with sd σ = {num(model.sd)}" if isinstance(model, NormalModel) else ""
-    fit = f"{'n/S' if model.title == 'Exponential' else 'S/n'} = {num(result.mle)}"
-    data = Step(
-        "Sum up the data",
-        f"There are n = {plural(model.n, NOUNS[model.title][0])}{known}. Only the total S matters.",
-        [f"S = {num(result.total, 8)}", *[f"MLE = {fit}"] * bool(model.n)],
+def steps(analysis: Analysis) -> list[Step]:
+    update, posterior = analysis.update, analysis.posterior
+    match update:
+        case Shrinkage():
+            middle = _conjugate(analysis, update)
+        case NormalPosterior():
+            middle = _student(update)
+        case NumericalUpdate():
+            middle = _numerical(analysis, update)
+    low, high = (
+        near(end, (update.interval[1] - update.interval[0]) / 4) for end in update.interval
     )
     spread = Step(
         "Read off the uncertainty",
-        f"The interval leaves {percent((1 - result.mass) / 2)} of the posterior on each side.",
-        [
-            f"variance = {num(law.variance, 6)},  sd = {num(law.sd, 5)}",
-            f"{percent(result.mass)} interval: {span_text(result.interval)}",
+        f"The credible interval leaves {percent((1 - update.mass) / 2)} of the posterior on each "
+        "side.",
+        math=[
+            rf"\Var(\theta \mid x) = {num(posterior.variance, 6)}, \quad "
+            rf"\text{{sd}} = {num(posterior.sd, 5)}",
+            rf"P({low} \le \theta \le {high} \mid x) = {percent(update.mass)}",
         ],
     )
+    if isinstance(posterior, Discrete):
+        return [_data(analysis), *middle]
+    return [_data(analysis), *middle, spread]
+
+
+def _data(analysis: Analysis) -> Step:
+    evidence = analysis.evidence
+    model, mle = evidence.model, num(analysis.mle, 6)
+    count = f"There are $n = {num(model.n)}$ {NOUNS[model.title][0]}s"
+    if evidence.estimated_sd:
+        text = f"{count}. Only their mean and their standard deviation matter."
+        return Step(
+            "Sum up the data",
+            text,
+            math=[rf"\bar x = {mle}, \quad s = {num(evidence.estimated_sd, 6)}"],
+        )
+    if isinstance(model, NormalModel):
+        count += rf", each with sd $\sigma = {num(model.sd)}$"
+    if evidence.censored:
+        count += f" that ended. The {num(evidence.censored)} censored add only to the total time"
+    math = [f"S = {num(evidence.total, 8)}"]
+    if model.n:
+        math.append(rf"\text{{MLE}} = {'n/S' if model.title == 'Exponential' else 'S/n'} = {mle}")
+    return Step("Sum up the data", f"{count}. Only the total $S$ matters.", math=math)
+
+
+def _conjugate(analysis: Analysis, result: Shrinkage) -> list[Step]:
+    posterior, w = result.posterior, near(result.weight, 1 - result.weight)
+    rule, size, weight = _RULES[result.model.title]
     update = Step(
         "Multiply the prior by the likelihood",
         "The prior is conjugate, so the posterior has the same form.",
-        [
-            f"prior = {prior_text(model, prior)}",
-            f"posterior = {_RULES[model.title][0]}",
-            f"= {distribution_text(law)}",
+        math=[
+            rf"\theta \sim {prior_tex(result.model, result.prior)}",
+            rf"\theta \mid x \sim {rule} = {distribution_tex(posterior)}",
         ],
     )
-    if isinstance(prior, Improper):
+    if isinstance(result.prior, Improper):
         limit = Step(
             "Take the posterior mean",
             "This prior has infinite area: it is the limit of ever vaguer ones, and has no mean to "
             "shrink towards. The product has finite area, so the posterior is proper.",
-            [f"posterior mean = {near(law.mean, law.sd, 5)}"],
+            math=[rf"\E(\theta \mid x) = {near(posterior.mean, posterior.sd, 5)}"],
         )
-        return [data, update, limit, spread]
-    return [data, update, *_weighing(result), spread]
-
-
-def _weighing(result: Shrinkage) -> list[Step]:
-    _, worth, weight = _RULES[result.model.title]
-    law, w = result.posterior, result.weight
+        return [update, limit]
     weigh = Step(
         "Weigh the data against the prior",
-        f"The prior is worth {worth} = {_worth(result)}. The data's weight w nears 1 as n grows.",
-        [f"w = {weight} = {near(w, 1 - w)}"],
+        f"The prior's effective sample size is ${size}$, or "
+        f"{observations(analysis, result.prior_worth)}. The data's weight nears 1 as $n$ grows.",
+        math=[f"w = {weight} = {w}"],
     )
-    if isinstance(law, Mixture):
+    if isinstance(posterior, Mixture):
+        weights = r", \quad ".join(map(num, posterior.weights))
         weigh = Step(
             "Reweight the components",
-            "Each component is updated alone, and its weight is multiplied by the probability that "
-            "it gave the data. The data's weight w and the prior mean are then averaged over them.",
-            [
-                f"new weight ∝ old weight × P(S | component): {', '.join(map(num, law.weights))}",
-                f"w = Σ new weight × {weight} = {near(w, 1 - w)}",
+            "Each component is updated alone, and its weight $p_k$ is multiplied by the "
+            "probability that it gave the data. The data's weight and the prior mean are averaged "
+            "over them.",
+            math=[
+                rf"p_k' \propto p_k \, P(S \mid k): \quad {weights}",
+                rf"w = \sum_k p_k' {weight} = {w}",
             ],
         )
     if result.mle is None or result.anchor is None:
-        return [weigh]
-    mle, anchor, mean = (near(x, law.sd, 5) for x in (result.mle, result.anchor, law.mean))
-    formulas = [
-        "posterior mean = w × MLE + (1 − w) × prior mean",
-        f"= {near(w, 1 - w)} × {mle} + {num(1 - w)} × {anchor} = {mean}",
-    ]
-    return [weigh, Step("Average the MLE and the prior mean", "", formulas)]
+        return [update, weigh]
+    return [update, weigh, _average(result.weight, result.mle, result.anchor, posterior)]
 
 
-def summary(found: PosteriorSummary, law: Distribution) -> Table:
-    share = percent(found.mass)
-    rows: list[tuple[str, float | None, float | None]] = [
-        ("Mean", found.mean, None),
-        ("Median", found.median, None),
-        ("Mode" if found.mode is not None else "Mode: not unique", found.mode, None),
-        ("Standard deviation", found.sd, None),
-        (f"{share} equal-tailed interval", *found.interval),
-    ]
-    for number, piece in enumerate(found.hdi, 1):
-        remark = f", piece {number}" if len(found.hdi) > 1 else ": not unique" * found.flat
-        rows.append((f"{share} highest-density interval{remark}", *piece))
-    columns = dict(zip(("Quantity", "Value, or from", "To"), zip(*rows, strict=True), strict=True))
-    return Table(
-        f"The posterior, {distribution_text(law)}", columns, digits_for(law.mean, law.sd, 5)
+def _average(w: float, mle: float, anchor: float, posterior: Distribution) -> Step:
+    data, prior, mean = (near(x, posterior.sd, 5) for x in (mle, anchor, posterior.mean))
+    return Step(
+        "Average the MLE and the prior mean",
+        math=[
+            r"\E(\theta \mid x) = w \times \text{MLE} + (1 - w) \times \text{prior mean}"
+            rf" = {near(w, 1 - w)} \times {data} + {num(1 - w)} \times {prior} = {mean}"
+        ],
     )
 
 
-def actions(losses: Sequence[Loss], best: Sequence[float | None], law: Distribution) -> Table:
-    none = "none: every estimate's expected loss is infinite"
-    columns = {
-        "Loss": [
-            loss.title + "".join(f" ({num(x)})" for x in vars(loss).values()) for loss in losses
-        ],
-        "L(θ, a)": [loss.formula for loss in losses],
-        "Best estimate": [
-            none if a is None else loss.action_title for loss, a in zip(losses, best, strict=True)
-        ],
-        "Value": best,
-    }
-    return Table("The Bayes action under each loss", columns, digits_for(law.mean, law.sd, 5))
+def _student(result: NormalPosterior) -> list[Step]:
+    prior, variance = result.prior, result.variance
+    start = (
+        rf"$\sigma^2 \sim \mathrm{{InvGamma}}(a = {num(prior.shape)}, b = {num(prior.scale)})$"
+        if prior.shape
+        else r"the reference prior $p(\sigma^2) \propto 1/\sigma^2$, which has $a = b = 0$"
+    )
+    shape, scale = r"a + \frac{n - 1}{2}", r"b + \frac{(n - 1) s^2}{2}"
+    if prior.strength:
+        shape = r"a + \frac{n}{2}"
+        scale += r" + \frac{n \kappa (\bar x - \mu_0)^2}{2 (n + \kappa)}"
+    found = [
+        Step(
+            "Update the variance",
+            f"The variance starts from {start}. Its posterior is inverse gamma.",
+            math=[f"a' = {shape} = {num(variance.shape)}", f"b' = {scale} = {num(variance.scale)}"],
+        ),
+        Step(
+            "Integrate the variance out",
+            rf"The prior on the mean is worth $\kappa = {num(prior.strength)}$ measurements. Given "
+            r"$\sigma$ the posterior is normal, and averaged over $\sigma$ it is Student's t.",
+            math=[
+                r"\theta \mid x \sim t\left(2a', \E(\theta \mid x), \text{scale } "
+                rf"\sqrt{{\frac{{b'}}{{a' (n + \kappa)}}}}\right) = {distribution_tex(result.mu)}"
+            ],
+        ),
+    ]
+    if prior.strength:
+        found.append(_average(result.weight, result.sample_mean, prior.mean, result.mu))
+    return found
 
 
-def worth(result: Shrinkage, information: float | None) -> str:
-    if not isinstance(result.prior, Mixture):
-        return (
-            f"The prior is worth **{_worth(result)}**, and your {num(result.model.n)} carry "
-            f"{percent(result.weight)} of the weight."
+def _numerical(analysis: Analysis, result: NumericalUpdate) -> list[Step]:
+    if result.likelihood is None:
+        return []
+    text = "Scaled to unit area, the likelihood has the shape of this distribution."
+    if analysis.evidence.estimated_sd:
+        text = f"The prior on θ is independent of the variance, which is integrated out. {text}"
+    posterior = result.posterior
+    if isinstance(posterior, Discrete):
+        pairs = list(zip(posterior.values, posterior.weights, strict=True))[:12]
+        rule = Step(
+            "Apply Bayes' rule",
+            "Each value's prior probability is multiplied by its likelihood, and the products are "
+            "scaled to sum to 1.",
+            math=[rf"P(\theta = {num(x, 8)} \mid x) = {num(p)}" for x, p in pairs],
         )
-    local = "is undefined here" if information is None else f"is **{_worth(result, information)}**"
-    return (
-        f"The mixture's effective sample size is **{_worth(result)}** by its mean and variance. By "
-        f"expected local information (ELIR), which a vague component sways less, it {local}."
-    )
-
-
-def components(result: Shrinkage) -> Table:
-    before: Any = result.prior
-    after: Any = result.posterior
-    columns = {
-        "Prior": [distribution_text(law) for law in before.components],
-        "Worth": [result.model.prior_worth(law) for law in before.components],
-        "Weight before": before.weights,
-        "Weight after": after.weights,
-        "Posterior": [distribution_text(law) for law in after.components],
-    }
-    return Table("The mixture's components", columns)
-
-
-def path(found: PosteriorPath, mass: float) -> Table:
-    columns = {"Observations": found.n, "Posterior mean": found.mean}
-    columns |= {f"{percent(mass)} from": found.low, "To": found.high}
-    digits = digits_for(found.mean[-1], (found.high[-1] - found.low[-1]) / 4)
-    return Table("The posterior as the data came in", columns, digits)
+    else:
+        rule = Step(
+            "Apply Bayes' rule",
+            "There is no closed form, so the integrals are found by quadrature. Nothing is "
+            "sampled.",
+            math=[
+                r"p(\theta \mid x) = \frac{\pi(\theta) L(\theta)}{\int \pi(t) L(t) \, dt}",
+                rf"\E(\theta \mid x) = {near(posterior.mean, posterior.sd, 5)}",
+            ],
+        )
+    shape = rf"L(\theta) \propto {distribution_tex(result.likelihood)}"
+    return [Step("Find the likelihood", text, math=[shape]), rule]

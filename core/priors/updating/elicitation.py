@@ -1,15 +1,16 @@
-"""Priors from what people can say: two quantiles, a preset, or a doubt to mix in."""
+"""Priors from what people can say: two quantiles, a preset, or a vague component to mix in."""
 
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import scipy
 
-from .. import checks
-from ..errors import InputError
-from ..probability import tails
-from ..probability.distributions import (
+from ... import checks
+from ...errors import InputError
+from ...probability import tails
+from ...probability.distributions import (
     Beta,
     Distribution,
     DistributionLike,
@@ -17,25 +18,124 @@ from ..probability.distributions import (
     Normal,
     as_distribution,
 )
-from ..probability.mixture import Mixture
-from ..probability.models import Improper, Model
+from ...probability.mixture import Mixture
+from ...probability.models import Improper, Model
+from ...types import Floats
+from ..limits import MOST_COMPONENTS
 
 PRESETS = {"flat": 1.0, "jeffreys": 0.5, "haldane": 0.0}
 _LOG_RANGE = 690.0
+_EM_STEPS = 60
 
 
 def preset_prior(model: Model[Any], name: str) -> Distribution | Improper:
-    """The "flat" prior, "jeffreys" (the same on every scale) or "haldane" (worth nothing)."""
+    """Take one of the standard uninformative priors.
+
+    Parameters
+    ----------
+    model : Model
+        The model.
+    name : str
+        "flat", "jeffreys" (the same on every scale) or "haldane" (worth no observations).
+
+    Returns
+    -------
+    Distribution or Improper
+    """
     shape = checks.pick("name", name, PRESETS)
     return model.reference_prior(model.jeffreys_shape if name == "jeffreys" else shape)
 
 
 def robust_prior(prior: DistributionLike, vague: DistributionLike, weight: float) -> Distribution:
-    """`prior`, with probability `weight` given to `vague` in case it is wrong."""
+    """Mix a vague component into a prior, to take over if the data contradict the rest.
+
+    Parameters
+    ----------
+    prior : Distribution
+        A conjugate prior, or a mixture of them.
+    vague : Distribution
+        Of the same family.
+    weight : float
+        The probability that `prior` is wrong.
+
+    Returns
+    -------
+    Distribution
+        A `Mixture` whose last component is `vague`, or `prior` itself if the weight is 0.
+
+    References
+    ----------
+    Schmidli and others, Robust meta-analytic-predictive priors, Biometrics 70 (2014).
+    """
     prior, vague = as_distribution("prior", prior), as_distribution("vague", vague)
     weight = checks.non_negative("weight", weight)
     checks.require("weight", weight, weight <= 1, "at most 1")
-    return Mixture([1 - weight, weight], [prior, vague]) if weight else prior
+    if not weight:
+        return prior
+    weights = [(1 - weight) * share for share, _ in prior.parts]
+    return Mixture([*weights, weight], [*(part for _, part in prior.parts), vague])
+
+
+def conjugate_mixture(distribution: Distribution, components: int = 3) -> Distribution:
+    """Approximate a distribution by a mixture of conjugate priors.
+
+    The EM algorithm runs on the distribution's quantiles, and each step matches a component to the
+    mean and variance of its share of them.
+
+    Parameters
+    ----------
+    distribution : Distribution
+        Such as a hierarchical fit's `new_group`. Its support decides between Beta, Gamma and
+        Normal.
+    components : int
+        The most components.
+
+    Returns
+    -------
+    Distribution
+
+    References
+    ----------
+    Schmidli and others, Robust meta-analytic-predictive priors, Biometrics 70 (2014).
+    """
+    components = checks.count("components", components, least=1, most=MOST_COMPONENTS)
+    if distribution.support not in _FAMILIES:
+        raise InputError("distribution", "must be of a probability, a positive or any number")
+    family, from_moments = _FAMILIES[distribution.support]
+    scores = np.linspace(-3.5, 3.5, 57)
+    masses = scipy.special.softmax(-(scores**2) / 2)
+    low, high = distribution.support
+    nodes = np.clip(distribution.quantile(scipy.special.ndtr(scores)), low + 1e-30, high - 1e-15)
+    # The components start as the middle, the flanks and the tails.
+    start = np.linspace(0.6, 2.5, components)[:, None] if components > 1 else np.ones((1, 1))
+    shares = scipy.special.softmax(-((scores / start) ** 2) / 2 - 2 * np.log(start), axis=0)
+    for _ in range(_EM_STEPS):
+        weights = shares @ masses
+        mean = shares @ (masses * nodes) / weights
+        variance = (shares * (nodes - mean[:, None]) ** 2) @ masses / weights
+        parameters = from_moments(mean, np.maximum(variance, 1e-4 * (weights @ variance)))
+        parts = family(*(column[:, None] for column in parameters))
+        logs = np.log(weights)[:, None] + parts.logpdf(nodes)
+        shares = np.maximum(scipy.special.softmax(logs, axis=0), 1e-12)
+    order = [index for index in np.argsort(-weights) if weights[index] > 1e-3]
+    fitted = [family(*(float(column[index]) for column in parameters)) for index in order]
+    return Mixture(weights[order].tolist(), fitted) if len(fitted) > 1 else fitted[0]
+
+
+def _beta_parameters(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+    strength = np.maximum(mean * (1 - mean) / variance - 1, 1e-3)
+    return mean * strength, (1 - mean) * strength
+
+
+# By its support: the conjugate family, and its parameters from a mean and a variance.
+_FAMILIES: dict[
+    tuple[float, float],
+    tuple[Callable[..., Distribution], Callable[[Floats, Floats], tuple[Floats, Floats]]],
+] = {
+    Beta.support: (Beta, _beta_parameters),
+    Gamma.support: (Gamma, lambda mean, variance: (mean**2 / variance, mean / variance)),
+    Normal.support: (Normal, lambda mean, variance: (mean, np.sqrt(variance))),
+}
 
 
 def prior_from_quantiles(
@@ -46,10 +146,25 @@ def prior_from_quantiles(
     *,
     levels: Sequence[float] | None = None,
 ) -> Distribution:
-    """The Beta, Gamma or Normal with `mass` between `low` and `high` and equal tails.
+    """Find the conjugate prior with a given probability between two values.
 
-    `levels` gives instead the probabilities below `low` and below `high`.
+    Parameters
+    ----------
+    family : type
+        Beta, Gamma or Normal.
+    low, high : float
+        The two values.
+    mass : float
+        The probability between them. The rest is split equally between the tails.
+    levels : pair of float, optional
+        Instead of `mass`, the probabilities below `low` and below `high`.
 
+    Returns
+    -------
+    Distribution
+
+    Examples
+    --------
     >>> round(prior_from_quantiles(Beta, 0.1, 0.4).a, 6)
     4.775196
     """

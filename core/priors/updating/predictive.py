@@ -1,4 +1,4 @@
-"""The law of the total of observations not yet seen, and how well it foresaw the data."""
+"""The predictive distribution of a total, and whether the data conflict with the prior."""
 
 import functools
 import math
@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..probability import tails
-from ..probability.distributions import Distribution, DistributionLike
-from ..probability.models import Model
-from ..types import Floats, Real
+from ... import checks
+from ...probability import tails
+from ...probability.distributions import Distribution, DistributionLike
+from ...probability.models import Model
+from ...results import Result
+from ...types import Bools, FloatOrArray, Floats
 
 _LONGEST_SUM = 2_000
 # One table of all the counts beats a search by quadrature up to here.
@@ -22,10 +23,20 @@ _DRAWN = 160
 
 @dataclass(frozen=True)
 class Predictive:
-    """The total of the model's n observations when θ follows `belief`, a prior or a posterior.
+    """The distribution of the total of n observations that have not been seen.
 
     It is beta-binomial, negative binomial, normal or beta prime (Lomax if n = 1).
 
+    Attributes
+    ----------
+    model : Model
+        The model, with the number of observations.
+    belief : Distribution
+        The prior or the posterior of θ.
+
+    Examples
+    --------
+    >>> from ... import Beta, BinomialModel
     >>> round(Predictive(BinomialModel(20), Beta(2, 3)).pdf(7), 6)
     0.079051
     """
@@ -48,9 +59,9 @@ class Predictive:
 
     @property
     def mean(self) -> float:
-        return self._average(self.model.predictive_mean)
+        return float(self._average(self.model.predictive_mean))
 
-    def logpdf(self, total: Real) -> Real:
+    def logpdf(self, total: FloatOrArray) -> Floats:
         """The log probability of a count, or the log density of a continuous total."""
         total = checks.finite("total", total)
         low, high = self.support
@@ -59,7 +70,7 @@ class Predictive:
         value = self._log_mass(np.where(possible, total, 1.0))
         return np.where(possible, value, -np.inf)[()]
 
-    def pdf(self, total: Real) -> Real:
+    def pdf(self, total: FloatOrArray) -> FloatOrArray:
         return checks.finite("total", np.exp(self.logpdf(total)))
 
     def tail(self, total: float, upper: bool = False) -> float:
@@ -79,8 +90,8 @@ class Predictive:
         if self.discrete and self.support[1] <= _LONGEST_TABLE:
             return float(np.searchsorted(np.cumsum(self._masses)[:-1], q * (1 - 1e-12)))
 
-        def reached(total: Real) -> Real:
-            return tail(math.floor(total) if self.discrete else float(total)) >= q
+        def reached(total: Floats) -> Bools:
+            return np.asarray(tail(math.floor(total) if self.discrete else float(total)) >= q)
 
         return float(tails.least_float(reached, *np.clip(self.support, -1e300, 1e300)))
 
@@ -92,7 +103,7 @@ class Predictive:
             lift = np.full(totals.shape, scale)
             return np.array([value(totals) + lift, lift])
 
-        both: Real = self._average(lambda law: self.model.predictive_expect(law, lifted))
+        both = self._average(lambda law: self.model.predictive_expect(law, lifted))
         return float(both[0] - both[1])
 
     @functools.cached_property
@@ -105,16 +116,23 @@ class Predictive:
             [np.log(weight) + self.model.log_evidence(law, total) for weight, law in parts]
         )
 
-    def _average(self, value: Callable[[Any], Real]) -> Real:
-        return sum(weight * value(law) for weight, law in self.belief.parts)
+    def _average(self, value: Callable[[Distribution], FloatOrArray]) -> Floats:
+        return np.asarray(sum(weight * value(part) for weight, part in self.belief.parts))
 
 
 @dataclass(frozen=True)
-class Surprise:
-    """`tail` is the prior probability of a total as far out as this one, on its `side`.
+class Surprise(Result):
+    """How far out in the prior predictive distribution the data lie.
 
-    `conflict` needs a tail under 0.5% and a total ten times less likely than the prior's own best
-    guess, so that a flat prior conflicts with nothing.
+    Attributes
+    ----------
+    tail, side : float, str
+        The prior probability of a total as far out as this, on its "low" or "high" side.
+    log_evidence : float
+        The log prior predictive probability, or density, of the total.
+    conflict : bool
+        Whether the tail is under 0.5% and the total ten times less likely than the prior's best
+        guess. So a flat prior conflicts with nothing.
     """
 
     tail: float
@@ -124,6 +142,25 @@ class Surprise:
 
 
 def surprise(model: Model[Any], prior: DistributionLike, total: float) -> Surprise:
+    """Check whether the data conflict with the prior.
+
+    Parameters
+    ----------
+    model : Model
+        The model, with the number of observations.
+    prior : Distribution
+        A conjugate prior, or a `Mixture` of them.
+    total : float
+        The sum of the observations.
+
+    Returns
+    -------
+    Surprise
+
+    References
+    ----------
+    Evans and Moshonov, Checking for prior-data conflict, Bayesian Analysis 1 (2006).
+    """
     prior, total = model.check_prior(prior), float(model.check_total(total))
     law = Predictive(model, prior)
     below, above = law.tail(total), law.tail(total - 1 if law.discrete else total, True)
@@ -137,8 +174,20 @@ def surprise(model: Model[Any], prior: DistributionLike, total: float) -> Surpri
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast:
-    """A predictive law in numbers, and as a curve: `probability` at `total`, or density."""
+class Forecast(Result, shown=["mean", "median", "interval"]):
+    """A predictive distribution in numbers.
+
+    Attributes
+    ----------
+    law : Predictive
+        The distribution itself.
+    mean, median : float
+        Of the total.
+    mass, interval : float, tuple of float
+        A probability, and the equal-tailed interval that holds at least that.
+    total, probability : ndarray
+        The likely totals, and the probability or density of each.
+    """
 
     law: Predictive
     mean: float
@@ -150,6 +199,21 @@ class Forecast:
 
 
 def forecast(model: Model[Any], belief: DistributionLike, mass: float = 0.95) -> Forecast:
+    """Predict the total of observations that have not been seen.
+
+    Parameters
+    ----------
+    model : Model
+        The model, with the number of observations.
+    belief : Distribution
+        The prior or the posterior of θ.
+    mass : float
+        The probability in the interval.
+
+    Returns
+    -------
+    Forecast
+    """
     law, outside = (
         Predictive(model, model.check_prior(belief)),
         (1 - checks.fraction("mass", mass)) / 2,

@@ -9,15 +9,17 @@ from ..probability.link_scale import OnLinkScale
 from ..types import Floats
 
 
-def on_line(laws: Sequence[Distribution], anchor: Distribution | None = None) -> list[OnLinkScale]:
-    """Laws of one family on one line, whose floats are densest at the mean of `anchor`."""
-    origin = (anchor or laws[0]).centre
-    return [law.on_link_scale(float(origin)) for law in laws]
+def on_common_scale(
+    distributions: Sequence[Distribution], anchor: Distribution | None = None
+) -> list[OnLinkScale]:
+    """One family's distributions on one link scale, whose floats are densest at `anchor`."""
+    origin = (anchor or distributions[0]).centre
+    return [each.on_link_scale(float(origin)) for each in distributions]
 
 
-def shared_edges(lines: Sequence[OnLinkScale]) -> Floats:
-    """One row of panels that resolve every law, without the slivers that like laws leave."""
-    own = [line.edges() for line in lines]
+def shared_edges(linked: Sequence[OnLinkScale]) -> Floats:
+    """One row of panels that resolve them all, without the slivers that like ones leave."""
+    own = [each.edges() for each in linked]
     slack = [np.minimum(np.diff(e, prepend=-np.inf), np.diff(e, append=np.inf)) / 2 for e in own]
     kept: list[float] = []
     for edge, allowed in sorted(zip(np.concatenate(own), np.concatenate(slack), strict=True)):

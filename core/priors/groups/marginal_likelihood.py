@@ -1,8 +1,9 @@
-"""The marginal likelihood of many groups, along its ridge.
+"""The marginal likelihood of many groups, profiled over the prior's mean.
 
 A prior's strength M is in the units of a group's size (trials, exposure, or 1/se²), so a group
 keeps the weight size/(size + M). For each M the best prior mean is found, and then the slope of the
 log likelihood in log M. Slopes are sums of digammas, which stay exact where log-gammas cancel.
+Minka, Estimating a Dirichlet distribution (2000), treats the mean and the strength apart like this.
 """
 
 import functools
@@ -12,14 +13,14 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from ..probability import tails
-from ..types import Floats, Real
+from ...probability import tails
+from ...types import FloatOrArray, Floats
 
 _NODES = 12
 _BLOCK = 2**13
 
 
-class Ridge(NamedTuple):
+class Profile(NamedTuple):
     """At each strength: the best prior mean, and the likelihood's slope in log strength.
 
     `rest` is 1 − mean for a probability. `curvature` is the likelihood's in the mean's `link`.
@@ -34,10 +35,11 @@ class Ridge(NamedTuple):
 
 
 @functools.cache
-def _chebyshev() -> tuple[Floats, Real]:
+def _chebyshev() -> tuple[Floats, Floats]:
     """Nodes on [−1, 1], and the map from Chebyshev moments to weights at them."""
     nodes = np.polynomial.chebyshev.chebpts1(_NODES)
-    return nodes, np.linalg.inv(np.polynomial.chebyshev.chebvander(nodes, _NODES - 1))
+    basis = np.polynomial.chebyshev.chebvander(nodes, _NODES - 1)
+    return nodes, np.linalg.inv(basis).astype(float)
 
 
 def condense(values: Floats, *weights: Floats) -> tuple[Floats, ...]:
@@ -69,15 +71,15 @@ def condense(values: Floats, *weights: Floats) -> tuple[Floats, ...]:
     return places.ravel(), *((sums @ to_weights).ravel() for sums in moments)
 
 
-class _Tally:
+class Tally:
     """How often each positive count occurs."""
 
     def __init__(self, counts: Floats) -> None:
-        values: Real
-        times: Real
+        values: Floats
+        times: Floats
         if counts.max() <= 4 * len(counts):
             tally = np.bincount(counts.astype(np.int64))[1:]
-            values, times = np.flatnonzero(tally) + 1.0, tally[tally > 0].astype(float)
+            values, times = np.flatnonzero(tally).astype(float) + 1, tally[tally > 0].astype(float)
         else:
             values = counts if counts.all() else counts[counts > 0]
             times = np.broadcast_to(1.0, len(values))
@@ -94,36 +96,53 @@ class _Tally:
         rest = tails.digamma_error(a + self.values) - tails.digamma_error(a)
         return (a * (leading + rest)) @ self.times
 
+    def log_rising(self, a: Floats) -> Floats:
+        """Σ log[Γ(a + count)/(Γ(a) a^count)], which tends to 0 as a grows."""
+        sums, large, x = np.empty(a.shape), a > 1000, self.values
+        small, big = a[~large][:, None], a[large][:, None]
+        terms = scipy.special.gammaln(small + x) - scipy.special.gammaln(small)
+        sums[~large] = terms @ self.times - self.total * np.log(a[~large])
+        # Stirling's series, in which the large parts of the two log-gammas cancel on paper.
+        terms = (big + x - 0.5) * np.log1p(x / big) - x - x / (12 * big * (big + x))
+        sums[large] = terms @ self.times
+        return sums
 
-class Evidence(ABC):
+
+class MarginalLikelihood(ABC):
+    """`weakest` is the strength below which no peak of the likelihood is looked for."""
+
     weakest: float
 
     @abstractmethod
-    def ridge(self, strength: Floats, padding: float = 0.0, start: Real = None) -> Ridge:
-        """`padding` is a count added to the effective ones, as a prior on the mean: Jeffreys' ½.
+    def profile(
+        self, strength: Floats, pseudo_count: float = 0.0, start: FloatOrArray | None = None
+    ) -> Profile:
+        """`pseudo_count` is added to the effective counts, as a prior on the mean: Jeffreys' ½.
 
         `start` is a guess at the mean's link.
         """
 
 
-class _Counted(Evidence):
+class _Counted(MarginalLikelihood):
     """The best mean's link is log(P/Q), for effective counts P and Q that move slowly with it."""
 
     typical: float
     pooled_link: float
 
     @abstractmethod
-    def _sides(self, strength: Floats, link: Floats, padding: float) -> tuple[Floats, Floats]: ...
+    def _sides(
+        self, strength: Floats, link: Floats, pseudo_count: float
+    ) -> tuple[Floats, Floats]: ...
 
     def _solve(
-        self, strength: Floats, padding: float, start: Real
+        self, strength: Floats, pseudo_count: float, start: FloatOrArray | None
     ) -> tuple[Floats, Floats, Floats]:
         """The link, and there P and Q scaled so as to match the likelihood's curvature."""
         link = np.full(len(strength), self.pooled_link if start is None else start)
         both = np.tile(strength, 2)
         for _ in range(60):
             trial = np.concatenate([link, link + 1e-5])
-            p, q = self._sides(both, trial, padding)
+            p, q = self._sides(both, trial, pseudo_count)
             gap, nudged = (np.log(p / q) - trial).reshape(2, -1)
             pace = np.clip((gap - nudged) / 1e-5, 1e-3, 1)
             step = np.clip(gap / pace, -2, 2)
@@ -134,20 +153,22 @@ class _Counted(Evidence):
         return link, pace * p[: len(link)], pace * q[: len(link)]
 
 
-class BinomialEvidence(_Counted):
+class BinomialLikelihood(_Counted):
     def __init__(self, successes: Floats, trials: Floats) -> None:
-        self.wins, self.losses = _Tally(successes), _Tally(trials - successes)
-        self.trials = _Tally(trials)
+        self.wins, self.losses = Tally(successes), Tally(trials - successes)
+        self.trials = Tally(trials)
         self.typical = self.trials.total / len(trials)
         self.pooled_link = np.log((self.wins.total or 0.5) / (self.losses.total or 0.5))
         self.weakest = 0.01 / len(trials)
 
-    def _sides(self, strength: Floats, link: Floats, padding: float) -> tuple[Floats, Floats]:
+    def _sides(self, strength: Floats, link: Floats, pseudo_count: float) -> tuple[Floats, Floats]:
         a, b = strength * scipy.special.expit([link, -link])
-        return self.wins.effective(a) + padding, self.losses.effective(b) + padding
+        return self.wins.effective(a) + pseudo_count, self.losses.effective(b) + pseudo_count
 
-    def ridge(self, strength: Floats, padding: float = 0.0, start: Real = None) -> Ridge:
-        link, p, q = self._solve(strength, padding, start)
+    def profile(
+        self, strength: Floats, pseudo_count: float = 0.0, start: FloatOrArray | None = None
+    ) -> Profile:
+        link, p, q = self._solve(strength, pseudo_count, start)
         mean, rest = scipy.special.expit([link, -link])
 
         def slope(strength: Floats, mean: Floats, rest: Floats, strong: bool) -> Floats:
@@ -166,34 +187,36 @@ class BinomialEvidence(_Counted):
             mean,
             rest,
         )
-        return Ridge(mean, rest, mean * rest / (p + q + 1), p * q / (p + q), slopes, link)
+        return Profile(mean, rest, mean * rest / (p + q + 1), p * q / (p + q), slopes, link)
 
 
-class PoissonEvidence(_Counted):
+class PoissonLikelihood(_Counted):
     def __init__(self, counts: Floats, exposure: Floats) -> None:
-        self.counts, self.typical = _Tally(counts), float(exposure.mean())
+        self.counts, self.typical = Tally(counts), float(exposure.mean())
         self.exposure, self.groups, self.events = condense(exposure, np.ones(len(counts)), counts)
         self.pooled_link = np.log((self.counts.total or 0.5) / exposure.sum())
         self.weakest = (
             0.01 / len(counts) * min(1 / max((counts / exposure).max(), 1e-30), self.typical)
         )
 
-    def _sides(self, strength: Floats, link: Floats, padding: float) -> tuple[Floats, Floats]:
+    def _sides(self, strength: Floats, link: Floats, pseudo_count: float) -> tuple[Floats, Floats]:
         exposure = strength * (np.log1p(self.exposure / strength[:, None]) @ self.groups)
-        return self.counts.effective(strength * np.exp(link)) + padding, exposure
+        return self.counts.effective(strength * np.exp(link)) + pseudo_count, exposure
 
-    def ridge(self, strength: Floats, padding: float = 0.0, start: Real = None) -> Ridge:
-        link, p, _ = self._solve(strength, padding, start)
+    def profile(
+        self, strength: Floats, pseudo_count: float = 0.0, start: FloatOrArray | None = None
+    ) -> Profile:
+        link, p, _ = self._solve(strength, pseudo_count, start)
         mean = np.exp(link)
         shape, ratio = strength * mean, self.exposure / strength[:, None]
         misses = (mean[:, None] * self.exposure * self.groups - self.events) / (1 + ratio)
-        weak = misses.sum(axis=1) - padding
+        weak = misses.sum(axis=1) - pseudo_count
         strong = self.counts.effective(shape, True) - shape * (tails.log1pmx(ratio) @ self.groups)
         slope = np.where(strength > self.typical, strong - (misses * ratio).sum(axis=1), weak)
-        return Ridge(mean, np.ones_like(mean), mean * mean / p, p, slope, link)
+        return Profile(mean, np.ones_like(mean), mean * mean / p, p, slope, link)
 
 
-class NormalEvidence(Evidence):
+class NormalLikelihood(MarginalLikelihood):
     def __init__(self, estimates: Floats, precision: Floats) -> None:
         self.origin = float(estimates[precision.argmax()])
         gaps = estimates - self.origin
@@ -201,8 +224,10 @@ class NormalEvidence(Evidence):
         self.precision, self.groups, self.firsts, self.seconds = sums
         self.weakest = 0.01 / max(np.ptp(gaps) ** 2, 1 / precision.min())
 
-    def ridge(self, strength: Floats, padding: float = 0.0, start: Real = None) -> Ridge:
-        kept: Real = self.precision / (self.precision + strength[:, None])
+    def profile(
+        self, strength: Floats, pseudo_count: float = 0.0, start: FloatOrArray | None = None
+    ) -> Profile:
+        kept: Floats = self.precision / (self.precision + strength[:, None])
         count, squared = kept @ self.groups, kept * kept
         mean = kept @ self.firsts / count
         squares = squared @ self.seconds - mean * (
@@ -210,6 +235,6 @@ class NormalEvidence(Evidence):
         )
         information = strength * count
         slope = (count - strength * squares) / 2
-        return Ridge(
+        return Profile(
             mean + self.origin, np.ones_like(mean), 1 / information, information, slope, mean
         )

@@ -1,0 +1,1 @@
+"""A/B tests: each arm's posterior, the comparison, the verdict and the planning."""

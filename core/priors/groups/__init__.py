@@ -1,0 +1,1 @@
+"""Many groups that share a prior: hierarchical Bayes, empirical Bayes and James-Stein."""

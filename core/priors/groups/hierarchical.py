@@ -1,0 +1,277 @@
+"""Hierarchical Bayes: each group's posterior, averaged over the overall mean and the spread."""
+
+import functools
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ... import checks
+from ...errors import InputError
+from ...probability.distributions import Averaged, Distribution
+from ...results import Labels, Tabular
+from ...types import Floats, Ints, Progress
+from ..limits import MOST_HIERARCHICAL_COUNT
+from ..updating.elicitation import conjugate_mixture
+from .highest import chance_highest
+from .hypergrid import Hypergrid, grid_at, hypergrid
+from .hyperposterior import Population
+from .kinds import Groups, count_groups, mean_groups, rate_groups
+from .summaries import GroupIntervals, labels_at
+
+# With more groups than this, μ is known so well that a coarse grid serves.
+_MANY = 300
+_BLOCK = 2**11
+
+
+@dataclass(frozen=True, eq=False)
+class HierarchicalFit(
+    Tabular,
+    columns=["groups.raw", "estimates", "sd"],
+    index="labels",
+    shown=["estimates", "sd", "tau_scale", "fixed_tau"],
+):
+    """The posterior of a hierarchical model, in which the groups' true values share a prior.
+
+    Attributes
+    ----------
+    estimates, sd : ndarray
+        Each group's posterior mean and standard deviation.
+    overall : Distribution
+        The posterior of μ, the mean of the population from which the groups come.
+    tau : Distribution
+        The posterior of τ, that population's standard deviation.
+    new_group : Distribution
+        The predictive distribution of a further group's true value.
+    groups : Groups
+        The data: each group's `total`, `size` and `raw` value.
+    tau_scale : float or None
+        The scale of the half-normal prior on τ, or None for the reference prior.
+    fixed_tau : float or None
+        The value at which `given` holds τ, or None if τ is integrated out.
+    labels : sequence or None
+        The groups' names.
+    """
+
+    estimates: Floats
+    sd: Floats
+    groups: Groups
+    tau_scale: float | None
+    fixed_tau: float | None
+    labels: Labels
+    _grid: Hypergrid = field(repr=False)
+    # The grid on which the groups' own posteriors are averaged.
+    _group_grid: Hypergrid = field(repr=False)
+
+    @functools.cached_property
+    def overall(self) -> Distribution:
+        return self._grid.mean_distribution(self.groups.family.support)
+
+    @functools.cached_property
+    def tau(self) -> Distribution:
+        is_free = self.fixed_tau is None
+        return (self._grid if is_free else hypergrid(self._grid.posterior)).tau_distribution()
+
+    @functools.cached_property
+    def new_group(self) -> Distribution:
+        return _posteriors(self.groups, self._grid, np.array(0.0), np.array(0.0))
+
+    @functools.cached_property
+    def typical_weight(self) -> float:
+        """The posterior mean of the weight that a group of the median size keeps."""
+        size, grid = self.groups.typical_size, self._grid
+        return float(grid.weights @ (grid.shares * size / (size + grid.population.strength)).sum(1))
+
+    def group(self, index: int) -> Distribution:
+        """The posterior of one group's true value."""
+        total, size = self.groups.total[index], self.groups.size[index]
+        return _posteriors(self.groups, self._group_grid, np.asarray(total), np.asarray(size))
+
+    def as_prior(self, components: int = 3) -> Distribution:
+        """`new_group` as a mixture of conjugate priors: the meta-analytic-predictive prior."""
+        return conjugate_mixture(self.new_group, components)
+
+    def given(self, tau: float) -> "HierarchicalFit":
+        """The fit with τ held at one value. At 0 the groups pool, and as it grows they separate."""
+        posterior, tau = self._grid.posterior, checks.non_negative.one("tau", tau)
+        checks.require("tau", tau, tau < posterior.most_tau, "below 0.5 for probabilities")
+        r = posterior.r(np.array([np.clip(tau, 1e-3 * posterior.resolution, posterior.reach)]))[0]
+        return _fit_on(grid_at(posterior, r, np.ones(1)), self.groups, tau)
+
+    def intervals(
+        self, mass: float = 0.95, which: Ints | None = None, progress: Progress | None = None
+    ) -> GroupIntervals:
+        """Equal-tailed credible intervals for all groups, or for those indexed by `which`."""
+        mass = checks.fraction("mass", mass)
+        chosen = slice(None) if which is None else np.asarray(which)
+        total, size, inverse = self.groups.distinct(chosen)
+        ends = np.empty((2, len(total)))
+        for start in range(0, len(total), _BLOCK):
+            if progress:
+                progress(start / len(total))
+            block = slice(start, start + _BLOCK)
+            posteriors = _posteriors(self.groups, self._group_grid, total[block], size[block])
+            ends[:, block] = posteriors.interval(mass)
+        low, high = ends[:, inverse]
+        return GroupIntervals(mass, self.sd[chosen], low, high, labels_at(self.labels, which))
+
+    def chance_highest(self, progress: Progress | None = None) -> Floats:
+        """Each group's posterior probability of having the highest true value, to about 0.001."""
+        total, size, inverse = self.groups.distinct()
+        grid = self._grid.coarsened(*((4, 2) if len(inverse) > _MANY else (6, 3)))
+        weights, copies = (
+            (grid.weights[:, None] * grid.shares).ravel(),
+            np.bincount(inverse).astype(float),
+        )
+        chances = np.zeros(len(total))
+        # Given μ and τ, and only then, the groups are independent.
+        for node, population in enumerate(zip(*map(np.ravel, grid.population), strict=True)):
+            if progress:
+                progress(node / len(weights))
+            values = self.groups.updated(Population(*population), total, size)
+            chances += weights[node] * chance_highest(values, copies)
+        return chances[inverse]
+
+
+def hierarchical_means(
+    estimates: ArrayLike,
+    standard_errors: ArrayLike,
+    *,
+    tau_scale: float | None = None,
+    labels: Labels = None,
+) -> HierarchicalFit:
+    """Fit a random-effects meta-analysis, integrating over the spread between the groups.
+
+        yⱼ ~ N(θⱼ, seⱼ²),   θⱼ ~ N(μ, τ²),   p(μ) ∝ 1
+
+    Parameters
+    ----------
+    estimates, standard_errors : array_like
+        One a group. The standard errors are taken as known.
+    tau_scale : float, optional
+        The scale of a half-normal prior on τ. Without it the prior is flat in τ, which needs three
+        groups or more.
+    labels : sequence, optional
+        The groups' names. A pandas index is kept by itself.
+
+    Returns
+    -------
+    HierarchicalFit
+
+    References
+    ----------
+    Gelman and others, Bayesian Data Analysis, 3rd edition (2013), sections 5.4 and 5.5.
+
+    Examples
+    --------
+    >>> fit = hierarchical_means([28, 8, -3, 7, -1, 1, 18, 12], [15, 10, 16, 11, 9, 11, 10, 18])
+    >>> fit.estimates.round(1)
+    array([11.4,  7.9,  6.1,  7.6,  5.1,  6.1, 10.7,  8.5])
+    """
+    return _fit(mean_groups(estimates, standard_errors, labels), tau_scale)
+
+
+def hierarchical_rates(
+    successes: ArrayLike,
+    trials: ArrayLike,
+    *,
+    tau_scale: float | None = None,
+    labels: Labels = None,
+) -> HierarchicalFit:
+    """Fit the hierarchical beta-binomial model, integrating over the groups' shared prior.
+
+        yⱼ ~ Bin(nⱼ, θⱼ),   θⱼ ~ Beta(a, b),   p(a, b) ∝ (a + b)^(−5/2)
+
+    Parameters
+    ----------
+    successes, trials : array_like
+        One a group.
+    tau_scale : float, optional
+        With it, the prior is flat in the Beta's mean and half-normal in its sd τ, with this scale.
+        It is needed unless some group has both a success and a failure, and is wise for a few
+        groups of rare events, which cannot overrule the reference prior.
+    labels : sequence, optional
+        The groups' names. A pandas index is kept by itself.
+
+    Returns
+    -------
+    HierarchicalFit
+
+    References
+    ----------
+    Gelman and others, Bayesian Data Analysis, 3rd edition (2013), section 5.3.
+    """
+    return _fit(rate_groups(successes, trials, labels), tau_scale)
+
+
+def hierarchical_counts(
+    counts: ArrayLike, exposure: ArrayLike, *, tau_scale: float | None = None, labels: Labels = None
+) -> HierarchicalFit:
+    """Fit the hierarchical gamma-Poisson model, integrating over the groups' shared prior.
+
+        yⱼ ~ Poisson(eⱼ θⱼ),   θⱼ ~ Gamma with mean μ and sd τ,   p(μ) ∝ 1
+
+    Parameters
+    ----------
+    counts, exposure : array_like
+        One a group.
+    tau_scale : float, optional
+        The scale of the half-normal prior on τ. By default it is twice the pooled rate or twice
+        the sd of the raw rates, whichever is larger, so the unit of exposure does not matter.
+    labels : sequence, optional
+        The groups' names. A pandas index is kept by itself.
+
+    Returns
+    -------
+    HierarchicalFit
+    """
+    groups = count_groups(counts, exposure, labels)
+    return _fit(groups, groups.wide_tau_scale if tau_scale is None else tau_scale)
+
+
+def _fit(groups: Groups, tau_scale: float | None) -> HierarchicalFit:
+    if tau_scale is not None:
+        tau_scale, least = checks.positive.one("tau_scale", tau_scale), groups.wide_tau_scale / 1e9
+        checks.require("tau_scale", tau_scale, tau_scale >= least, f"at least {least:.2g} here")
+    elif not groups.reference_is_proper:
+        cause = "is needed: under the reference prior these groups give an improper posterior"
+        raise InputError("tau_scale", cause)
+    if groups.events > MOST_HIERARCHICAL_COUNT:
+        most = f"{MOST_HIERARCHICAL_COUNT:g}"
+        raise InputError("method", f"takes counts up to {most} in all; use empirical Bayes")
+    return _fit_on(hypergrid(groups.hyperposterior(tau_scale)), groups, None)
+
+
+def _fit_on(grid: Hypergrid, groups: Groups, tau: float | None) -> HierarchicalFit:
+    group_grid = grid.coarsened(8, 2) if len(groups.size) > _MANY else grid
+    total, size, inverse = groups.distinct()
+    moments = np.empty((2, len(total)))
+    for start in range(0, len(total), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        posteriors = _posteriors(groups, group_grid, total[block], size[block])
+        moments[:, block] = posteriors.mean, posteriors.sd
+    estimates, sd = moments[:, inverse]
+    scale = grid.posterior.tau_scale
+    return HierarchicalFit(estimates, sd, groups, scale, tau, groups.labels, grid, group_grid)
+
+
+def _posteriors(groups: Groups, grid: Hypergrid, total: Floats, size: Floats) -> Averaged:
+    """The conjugate posteriors of groups with these data, averaged over the grid.
+
+    Where τ is small beside the spacing of a row's nodes, their posteriors would stand apart like a
+    comb. Such a row is merged into the one conjugate distribution with its mean and variance, which
+    is exact as τ → 0, and for normal groups at any τ.
+    """
+    population, shares = grid.population, grid.shares
+    gaps = population.mean - (shares * population.mean).sum(axis=1, keepdims=True)
+    is_comb = grid.tau < 0.6 * np.sqrt((shares * gaps**2).sum(axis=1))
+    merged = is_comb | groups.merges_exactly | (shares.shape[1] <= 2)
+    weights = grid.weights[:, None] * shares
+    apart = (weights > 1e-7 / math.sqrt(len(weights))) & ~merged[:, None]
+    total, size = total[..., None], size[..., None]
+    whole_rows = Population(*(column[merged] for column in population))
+    rows = groups.updated(whole_rows, total[..., None], size[..., None])
+    nodes = groups.updated(Population(*(column[apart] for column in population)), total, size)
+    weights = np.append(grid.weights[merged], weights[apart])
+    return Averaged(weights / weights.sum(), groups.joined(rows, shares[merged], nodes))

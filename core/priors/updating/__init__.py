@@ -1,0 +1,1 @@
+"""One parameter: from a prior and data to a posterior, and what follows from it."""

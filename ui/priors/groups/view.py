@@ -1,0 +1,45 @@
+"""What the groups page shows, whichever method shrinks the groups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.priors import GroupRanks, HierarchicalFit, JamesSteinFit, Pooling
+from core.types import Ints
+from ui.parts.text import near
+from ui.priors.groups.inputs import GroupTable
+
+
+@dataclass(frozen=True)
+class GroupsView:
+    """`chosen` holds the estimates shown: those of `fit`, or James-Stein's."""
+
+    table: GroupTable
+    fit: HierarchicalFit | Pooling
+    chosen: HierarchicalFit | Pooling | JamesSteinFit
+    ranks: GroupRanks
+
+    @property
+    def centre(self) -> float:
+        """The level towards which the groups shrink."""
+        return self.fit.mean if isinstance(self.fit, Pooling) else float(self.fit.overall.median)
+
+    @property
+    def resolution(self) -> float:
+        raw = self.fit.groups.raw
+        return float(np.nanmax(raw) - np.nanmin(raw)) / 10
+
+    def names(self, which: Ints | Sequence[int]) -> list[str]:
+        labels = self.table.names
+        return [(labels[row] if labels else "") or f"Row {row + 1}" for row in which]
+
+    def value(self, number: float) -> str:
+        return near(number, self.resolution, 3)
+
+    def population(self, mass: float) -> dict[str, tuple[float, float, float]]:
+        """The median and the interval of the overall level and of a new group, if they have one."""
+        if isinstance(self.fit, Pooling):
+            return {}
+        parts = {"Overall": self.fit.overall, "A new group": self.fit.new_group}
+        return {name: (float(each.median), *each.equal_tails(mass)) for name, each in parts.items()}

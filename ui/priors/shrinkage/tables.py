@@ -1,0 +1,69 @@
+"""The tables of the shrinkage page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from core import Discrete, Distribution, Loss, Mixture, Model
+from core.priors import PosteriorPath, PosteriorSummary
+from ui.parts.blocks import Table
+from ui.parts.distribution import distribution_text
+from ui.parts.text import num, percent
+from ui.priors.wording import digits_for
+
+
+def summary(found: PosteriorSummary) -> Table:
+    share = percent(found.mass)
+    rows: list[tuple[str, float | None, float | None]] = [
+        ("Mean", found.mean, None),
+        ("Median", found.median, None),
+        ("Mode" if found.mode is not None else "Mode: not unique", found.mode, None),
+        ("Standard deviation", found.sd, None),
+        (f"{share} equal-tailed interval", *found.interval),
+    ]
+    for number, piece in enumerate(found.hdi, 1):
+        remark = f", piece {number}" if len(found.hdi) > 1 else ""
+        remark = ": not unique" if found.flat else remark
+        rows.append((f"{share} highest-density interval{remark}", *piece))
+    titles = "Quantity", "Value, or lower", "Upper"
+    columns = dict(zip(titles, zip(*rows, strict=True), strict=True))
+    width = (found.interval[1] - found.interval[0]) / 4
+    return Table("The posterior", columns, digits_for(found.median, width, 5))
+
+
+def values(prior: Discrete, posterior: Discrete) -> Table:
+    columns = {"θ": prior.values, "Prior": prior.weights, "Posterior": posterior.weights}
+    return Table("Each value's probability", columns)
+
+
+def actions(losses: Sequence[Loss], best: Sequence[float | None], posterior: Distribution) -> Table:
+    none = "none: every estimate's expected loss is infinite"
+    columns = {
+        "Loss": [
+            loss.title + "".join(f" ({num(x)})" for x in vars(loss).values()) for loss in losses
+        ],
+        "L(θ, a)": [loss.formula for loss in losses],
+        "Best estimate": [
+            none if a is None else loss.action_title for loss, a in zip(losses, best, strict=True)
+        ],
+        "Value": best,
+    }
+    digits = digits_for(posterior.median, posterior.sd, 5)
+    return Table("The Bayes action under each loss", columns, digits)
+
+
+def components(model: Model[Any], before: Mixture, after: Mixture) -> Table:
+    columns = {
+        "Prior": [distribution_text(part) for part in before.components],
+        "Effective sample size": [model.prior_worth(part) for part in before.components],
+        "Weight before": before.weights,
+        "Weight after": after.weights,
+        "Posterior": [distribution_text(part) for part in after.components],
+    }
+    return Table("The mixture's components", columns)
+
+
+def path(found: PosteriorPath, mass: float) -> Table:
+    columns = {"Observations": found.n, "Posterior mean": found.mean}
+    columns |= {f"{percent(mass)} lower": found.low, "Upper": found.high}
+    digits = digits_for(found.mean[-1], (found.high[-1] - found.low[-1]) / 4)
+    return Table("The posterior as the data came in", columns, digits)
