@@ -12,6 +12,7 @@ from tests.public_names import PACKAGES, docstring_lapses, printing_lapses, publ
 
 # The topics that `python -m tests.public_names` finds nothing wrong with, one a line.
 COMPLETE = [
+    "priors",
     "tables",
     "probability",
     "estimation",

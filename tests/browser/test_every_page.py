@@ -26,7 +26,7 @@ YIELDS = "\n".join(
 UPLOADS = {
     "shrinkage": ("data.source=upload", "won\n1\n0\n1\n1\n1", "0.6"),
     "groups": ("data.source=upload", "shop,sold,seen\nNorth,30,50\nSouth,4,50\nEast,9,50", "North"),
-    "arms": ("data.source=upload", "arm,sold,seen\nRed,10,100\nBlue,16,100", "89.3%"),
+    "arms": ("data.source=upload", "arm,sold,seen\nRed,10,100\nBlue,16,100", "89.2%"),
     "bandwidth": ("data.source=upload", "value\n7\n7\n7", "7"),
     "experiment": ("model=main&made.source=upload", "heat,time,catalyst\n150,10,A", "runs"),
     "design_score": ("model=main&design.source=upload", f"heat,time,speed\n{RUNS}", "18 runs"),

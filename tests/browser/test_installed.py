@@ -59,7 +59,7 @@ def test_installs_and_serves(source, tmp_path, browser):
 
     with server(command=[tools / "riskscope"], cwd=tmp_path) as (url, _):
         tab = open_tab(browser, f"{url}/shrinkage")
-        assert "0.36" in answer(tab)
+        assert "0.80" in answer(tab)
         assert not tab.get_by_text("Deploy").count(), "the packaged configuration was not read"
 
 

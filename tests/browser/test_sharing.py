@@ -56,8 +56,8 @@ def test_a_reload_keeps_the_entries_of_other_pages(browser, url):
     go_to(tab, "shrinkage")
     expect(tab.get_by_role("spinbutton", name="Successes")).to_have_value("13")
     tab.get_by_role("link", name="Riskscope").last.click()
-    tab.get_by_role("link", name="7 successes in 20").click()
-    expect(tab.locator(".st-key-answer")).to_contain_text("0.36")
+    tab.get_by_role("link", name="18 successes in 20").click()
+    expect(tab.locator(".st-key-answer")).to_contain_text("0.80")
 
 
 def test_an_upload_reaches_another_visitor_only_when_asked(browser, url):
@@ -91,7 +91,7 @@ def test_data_too_large_for_a_link_travel_as_an_analysis_file(browser, url):
 
 
 def test_figures_tables_and_the_report_download(browser, url, tmp_path):
-    tab = open_tab(browser, f"{url}/shrinkage?open=summary")
+    tab = open_tab(browser, f"{url}/shrinkage?successes=7&open=summary")
     assert b"Posterior" in download(tab, tab.get_by_role("button", name="SVG").first)
     assert download(tab, tab.get_by_role("button", name="PNG").first).startswith(b"\x89PNG")
     assert b"0.36" in download(tab, tab.get_by_role("button", name="CSV").first)

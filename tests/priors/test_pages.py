@@ -20,12 +20,66 @@ def pasted(text, **more):
     return {"data.source": "paste", "data.text": text, **more}
 
 
-def test_shrinkage_opens_on_the_worked_example():
-    page = shown(visit("shrinkage"))
+def test_shrinkage_shows_the_worked_example():
+    assert "posterior mean is **0.80**" in shown(visit("shrinkage")).sentence
+    page = shown(visit("shrinkage", example="seven_of_twenty"))
     assert all(part in page.sentence for part in ("**0.36**", "**80%**", "0.35", "5 trials"))
-    formulas = " ".join(line for step in page.steps() for line in step.formulas)
-    for part in ("Beta(9, 16)", "0.8 × 0.35 + 0.2 × 0.4 = 0.36", "0.00886154", "0.094136"):
-        assert part in formulas
+    math = " ".join(line for step in page.steps() for line in step.math)
+    for part in (r"0.8 \times 0.35 + 0.2 \times 0.4 = 0.36", "0.00886154", "0.094136"):
+        assert part in math
+
+
+def test_an_unknown_sd_gives_students_interval_from_values_or_a_summary():
+    summary = {"model": "normal", "sd_is": "estimated", "mean": 10, "n": 3, "sd": 1}
+    for link in (pasted("9\n10\n11", model="normal"), summary):
+        assert "4.3 to 15.7" in shown(visit("shrinkage", link, mass=0.99)).sentence
+
+
+@pytest.mark.parametrize("model", ["binomial", "poisson", "normal", "exponential"])
+@pytest.mark.parametrize("form", ["mixture", "student", "discrete", "formula"])
+def test_every_kind_of_prior_serves_every_model_and_section(model, form):
+    sections = "working,summary,weight,second,sensitivity,hypothesis,predictive,planning"
+    app = visit("shrinkage", model=model, prior_form=form, open=sections)
+    assert "posterior mean" in shown(app).sentence and not app.warning
+    assert_sound(app)
+
+
+@pytest.mark.parametrize(("heading", "flags"), [("event", "1101"), ("censored", "0010")])
+def test_censored_times_count_towards_the_total_only(heading, flags):
+    rows = [f"{time},{flag}" for time, flag in zip((1, 2, 5, 4), flags, strict=True)]
+    link = pasted("\n".join([f"time,{heading}", *rows]), model="exponential", open="sequence")
+    app = visit("shrinkage", link, prior_form="jeffreys")
+    assert "posterior mean is **0.25**" in shown(app).sentence  # 3 events in 12
+    assert blocks(app, Table)[0].columns["Posterior mean"][-2:] == pytest.approx([2 / 8, 3 / 12])
+
+
+def test_times_that_are_all_censored_still_update_a_proper_prior():
+    link = pasted("time,event\n3,0\n5,0", model="exponential")
+    assert "**0.30**" in shown(visit("shrinkage", link)).sentence  # Gamma(3, 2 + 8)
+
+
+def test_planning_starts_from_the_data_at_a_cost_that_does_not_move():
+    link = {"successes": 9, "n": 120, "open": "planning"}
+    assert "**47 further observations**" in prose(visit("shrinkage", link, cost=1e-6))
+    for start in ("posterior", "prior"):
+        app = load(visit("shrinkage"), "shrinkage", link | {"plan_from": start}).run()
+        assert "at a cost of 2e-6 each" in prose(app)
+
+
+@pytest.mark.parametrize(
+    ("stem", "link", "meant"),
+    [
+        ("shrinkage", {"open": "planning", "plan_from": "prior", "cost": ""}, "**40 observations"),
+        ("shrinkage", {"model": "normal", "mean": 2.3, "n": 4, "sd": 2}, "0.38 to 2.14"),
+        ("groups", {"method": "likelihood", "kind": "means"}, "no spread beyond chance"),
+        ("arms", {"model": "exponential", "better": "lower", "prior_form": "flat"}, "`B` leads"),
+        ("arms", {"model": "normal", "prior_form": "flat"}, "90.9%"),
+        ("arms", {"prior_form": "mean", "prior_mean": 0.5, "prior_strength": 2}, "89.3%"),
+    ],
+)
+def test_a_link_of_format_1_keeps_its_meaning(stem, link, meant):
+    app = visit(stem, link, v=1)
+    assert meant in shown(app).sentence + prose(app)
 
 
 def test_values_give_the_same_answer_as_their_summary():
@@ -49,22 +103,22 @@ def test_shrinkage_reports_bad_input_beside_its_field(link, message):
 
 
 def test_the_summary_holds_the_zero_one_action_and_both_pieces_of_a_u_shape():
-    actions = blocks(visit("shrinkage", open="summary"), Table)[1].columns["Value"]
+    actions = blocks(visit("shrinkage", successes=7, open="summary"), Table)[1].columns["Value"]
     assert actions[2] == pytest.approx(0.35233, abs=1e-5)
     app = visit("shrinkage", open="summary", n=0, successes=0, prior_form="jeffreys")
-    assert blocks(app, Table)[0].columns["To"][-2:] == pytest.approx([0.46077045, 1])
+    assert blocks(app, Table)[0].columns["Upper"][-2:] == pytest.approx([0.46077045, 1])
 
 
 def test_a_conflict_is_named_and_a_robust_prior_gives_way():
     link = {"successes": 13, "prior_mean": 0.15, "prior_strength": 40}
     assert "conflict" in shown(visit("shrinkage", link)).sentence
-    assert "**0.6348**" in shown(visit("shrinkage", link, mix_weight=0.2)).sentence
+    assert "**0.63**" in shown(visit("shrinkage", link, mix_weight=0.2)).sentence
 
 
 def test_sensitivity_and_planning_state_their_numbers():
     text = prose(visit("shrinkage", open="sensitivity,planning", threshold=0.3, cost=1e-4))
-    # (7 + 5m)/25 = 0.3 at m = 0.1, and 0.2/(5 + n) + n/10⁴ is least at n = 40.
-    assert "its mean passes **0.1**" in text and "**40 observations**" in text
+    # (7 + 5m)/25 = 0.3 at m = 0.1, and 0.2215/(25 + n) + n/10⁴ is least at n = 22.
+    assert "its mean passes **0.1**" in text and "**22 further observations**" in text
 
 
 def test_groups_opens_on_the_scored_batters():
@@ -80,7 +134,7 @@ def test_groups_keep_their_names_past_missing_and_empty_rows():
     text = "id,trials,wins\n101,20,2\n102,NA,3\n103,0,0\n104,40,30\n105,20,9"
     app = visit("groups", pasted(text, open="table,spread,doubt"))
     assert_sound(app)
-    table = blocks(app, Table)[0].columns
+    table = blocks(app, Table)[1].columns
     assert table["Group"] == ["104", "105", "103", "101"] and table["Raw"] == [
         0.75,
         0.45,
@@ -98,10 +152,83 @@ def test_many_groups_are_drawn_in_a_small_figure():
     assert len(blocks(app, Figure)[0].to_json()) < 20_000
 
 
-def test_arms_opens_on_the_worked_example():
-    sentence = shown(visit("arms")).sentence
-    assert all(part in sentence for part in ("**`B`**", "89.3%", "0.00248", "0.0613"))
-    assert "Choose **`A`**" in shown(visit("arms", better="lower")).sentence
+def test_the_eight_schools_are_told_apart():
+    app = visit("groups", example="eight_schools", open="table")
+    population, groups = (table.columns for table in blocks(app, Table))
+    assert groups["Group"][:2] == ["A", "G"] and list(groups["Rank"]) == list(range(1, 9))
+    assert population["Posterior median"] == pytest.approx([7.8917, 5.239, 7.8399], abs=1e-3)
+    held = visit("groups", kind="means", method="fixed", tau=0, open="table")
+    assert blocks(held, Table)[1].columns["Shrunken"] == pytest.approx([7.6856] * 8, abs=1e-3)
+
+
+def test_a_few_groups_of_rare_events_keep_their_overall_level_in_sight():
+    text = "town,cases,population\nA,3,100000\nB,5,200000\nC,2,90000\nD,6,150000"
+    level = blocks(visit("groups", pasted(text)), Table)[0].columns["Posterior median"][0]
+    assert level == pytest.approx(3e-5, rel=0.3)
+
+
+def test_forty_groups_are_all_drawn_in_order_and_named_in_the_script():
+    text = "\n".join(["shop,sold,visits", *(f"S{i},{5 + i},200" for i in range(40))])
+    page = shown(visit("groups", pasted(text)))
+    assert page.blocks[0].layout["yaxis"]["ticktext"][:40] == [
+        f"{i + 1}. S{39 - i}" for i in range(40)
+    ]
+    assert "labels=" in page.script.text() and "to_frame()" in page.script.text()
+
+
+@pytest.mark.parametrize(
+    ("kind", "heading", "raw"),
+    [("rates", "converted", [0.75, 0.5, 0.25]), ("means", "score", [0.75, 0.5, 0.25])],
+)
+def test_groups_from_a_row_an_observation(kind, heading, raw):
+    rows = [f"{name},{int(i < wins)}" for wins, name in enumerate("ABC", 1) for i in range(4)]
+    app = visit("groups", pasted("\n".join([f"group,{heading}", *rows]), kind=kind, open="table"))
+    assert list(blocks(app, Table)[1].columns["Raw"]) == raw
+
+
+def test_a_new_groups_prediction_becomes_the_prior_of_shrinkage():
+    page = shown(visit("groups", example="rat_tumours", open="prior"))
+    (text,) = next(call.args for call in page.script.calls if call.name == "carried_prior")
+    app = visit("shrinkage", prior_form="mixture", prior_mixture=text, n=0, successes=0)
+    assert "0.02 to 0.36" in shown(app).sentence
+
+
+def test_arms_give_each_of_the_three_verdicts():
+    assert "**Choose `B`.**" in shown(visit("arms", example="winner")).sentence
+    assert "**No real difference**" in shown(visit("arms", example="billion")).sentence
+    assert "**Too close to call" in shown(visit("arms", example="four")).sentence
+    assert "`A` leads" in shown(visit("arms", better="lower")).sentence
+
+
+def test_the_default_prior_does_not_flatter_an_arm_without_successes():
+    link = {"arm.A.totals": 50, "arm.A.n": 1000, "arm.B.totals": 0, "arm.B.n": 5}
+    assert "`A` leads" in shown(visit("arms", link)).sentence
+
+
+def test_an_arm_can_have_a_prior_of_its_own():
+    link = {"prior_form": "flat", "prior_each": 1, "prior_arm.1": "Beta(30, 70)"}
+    means = blocks(visit("arms", link), Table)[0].columns["Posterior mean"]
+    assert means == pytest.approx([40 / 200, 17 / 102])
+
+
+def test_an_uneven_split_is_flagged_unless_it_was_planned():
+    link = {"arm.A.n": 9000, "arm.B.n": 1000}
+    assert "Check the split" in prose(visit("arms", link))
+    assert "Check the split" not in prose(visit("arms", link, split="90, 10"))
+
+
+def test_revenue_rows_are_summed_by_user_and_an_empty_cell_is_no_purchase():
+    text = "user_id,variant,revenue\n1,A,10\n1,A,5\n2,A,\n3,A,20\n4,B,\n5,B,30\n6,B,0\n7,A,1\n7,B,1"
+    page = shown(visit("arms", pasted(text, model="revenue")))
+    totals = next(call.result for call in page.script.calls if call.name == "arms")
+    assert [*totals.n, *totals.buyers, *totals.totals] == [3, 3, 2, 1, 35, 30]
+
+
+def test_censored_lifetimes_are_compared_by_mean_time():
+    text = "arm,time,event\nA,2,1\nA,4,1\nA,6,0\nB,5,1\nB,7,0\nB,9,1"
+    app = visit("arms", pasted(text, model="exponential"))
+    # The prior adds one event, after the pooled mean time of 33/4.
+    assert blocks(app, Table)[0].columns["Posterior mean"] == pytest.approx([6.75, 9.75])
 
 
 def test_arms_without_data_tie():
@@ -120,5 +247,5 @@ def test_observations_by_arm_give_the_same_answer_as_totals():
 
 
 def test_a_fractional_exposure_enters_the_rate():
-    table = blocks(visit("arms", model="poisson"), Table)[0]
-    assert table.columns["Mean"] == pytest.approx([32 / 12, 20 / 11.5])
+    table = blocks(visit("arms", model="poisson", prior_form="flat"), Table)[0]
+    assert table.columns["Posterior mean"] == pytest.approx([32 / 12, 20 / 11.5])

@@ -56,6 +56,11 @@ CASES = {
         Mixture([0.3, 0.7], [Gamma(2, 4), Gamma(9, 3)]),
         mixed([0.3, 0.7], [stats.gamma(2, scale=1 / 4), stats.gamma(9, scale=1 / 3)]),
     ),
+    "student": (core.StudentT(9, 1, 0.5), stats.t(9, 1, 0.5).pdf),
+    "tabulated": (
+        core.formula_prior("theta^2 exp(-2 theta)", (0, math.inf)),
+        stats.gamma(3, scale=0.5).pdf,
+    ),
     "logistic": (Logistic(1.0), stats.logistic(1).pdf),
 }
 EVERY_LOSS = LOSSES | {
@@ -63,7 +68,12 @@ EVERY_LOSS = LOSSES | {
     "linex_m1": core.LinexLoss(-0.5),
     "quartic": Quartic(),
 }
-INFINITE = {("inverse gamma", "linex_m1"), ("pareto", "linex_m1")}
+INFINITE = {
+    ("student", "linex_m1"),
+    ("student", "linex_p1"),
+    ("inverse gamma", "linex_m1"),
+    ("pareto", "linex_m1"),
+}
 
 
 def test_every_conjugate_family_and_every_loss_is_covered():

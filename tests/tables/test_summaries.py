@@ -82,9 +82,8 @@ def test_every_form_of_spread_gives_the_typed_answer(text):
     ],
 )
 def test_arms_need_no_click(text, model, best):
-    assert result(page("arms", text, model=model), "result").prob_best == pytest.approx(
-        best, abs=5e-4
-    )
+    app = page("arms", text, model=model, prior_form="flat")
+    assert result(app, "result").prob_best == pytest.approx(best, abs=5e-4)
 
 
 def test_a_variance_is_not_taken_for_a_standard_error():

@@ -19,7 +19,7 @@ def shrinkage(values: Values) -> Values:
     old = _prior(values)
     if values.get("data.source", "summary") == "summary":
         if values.get("model", "binomial") == "binomial":
-            old |= {"successes": "7", "n": "20"}
+            old["successes"] = "7"
         elif "sd" in values:
             old["sd_is"] = "known"
     if values.get("plan_from") == "prior" and not values.get("cost"):

@@ -179,7 +179,8 @@ def _updated(
     n: int, mean: float, sd: float, prior: NormalInverseGamma | None, mass: float, field: str
 ) -> NormalPosterior:
     prior = NormalInverseGamma() if prior is None else prior
-    checks.require_kind("prior", prior, NormalInverseGamma, "NormalInverseGamma(10, 4)")
+    if not isinstance(prior, NormalInverseGamma):
+        raise checks.wrong_kind("prior", prior, "NormalInverseGamma(10, 4)")
     shape, scale = _variance_alone(n, sd, prior)
     if not (shape > 0 and scale > 0):
         raise InputError(field, "two different measurements are needed to estimate the variance")

@@ -59,7 +59,7 @@ def answer(
     text = f"**Too close to call: it is too early to say.** {standing}, {reason}."
     if more and more.enough_n:
         count = num(round_figure(more.enough_n, 2))
-        text += f" About {count} more {fitted.metric.units} an arm would on average bring it within that."
+        text += f" On average, {count} more {fitted.metric.units} an arm would bring it within."
     return text
 
 

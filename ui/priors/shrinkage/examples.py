@@ -10,7 +10,7 @@ _OUTLIER = {"model": "normal", "sd_is": "known", "mean": "6", "prior_form": "stu
 _LIFETIMES = "months,failed\n0.3,1\n1.6,1\n2,0\n0.2,1\n2,0\n0.5,1\n2,0"
 
 EXAMPLES = {
-    "nine_of_ten": Example("9 of 10, prior Beta(2, 3)", {}),
+    "eighteen": Example("18 of 20, prior Beta(2, 3)", {}),
     "seven_of_twenty": Example("7 of 20, prior Beta(2, 3)", _SEVEN),
     "quantiles": Example("90% sure between 0.1 and 0.4", _SEVEN | {"prior_form": "quantiles"}),
     "robust": Example("A robust prior, contradicted", _CONFLICT | {"mix_weight": "0.2"}),
@@ -18,7 +18,7 @@ EXAMPLES = {
         "No successes yet, Jeffreys prior", {"successes": "0", "n": "20", "prior_form": "jeffreys"}
     ),
     "in_order": Example("Trial by trial", {"data.source": "paste", "open": "sequence"}),
-    "three_coins": Example("Which of three coins?", {"prior_form": "discrete"}),
+    "three_coins": Example("Which of three coins?", _SEVEN | {"prior_form": "discrete"}),
     "bayes_factor": Example("Is it a half? 437 of 980", _COIN | {"open": "hypothesis"}),
     "counts": Example("14 events in 5 weeks (made up)", {"model": "poisson"}),
     "measurements": Example(

@@ -129,8 +129,8 @@ def variance_prior_input(page: Page, evidence: Evidence) -> VariancePrior:
 def _summary(page: Page, name: str) -> tuple[int, float]:
     with page.row():
         if name == "binomial":
-            successes = page.integer("successes", "Successes", 9, fields=["total"])
-            return page.integer("n", "Trials", 10), successes
+            successes = page.integer("successes", "Successes", 18, fields=["total"])
+            return page.integer("n", "Trials", 20), successes
         if name == "poisson":
             events = page.integer("total", "Total count", 14)
             return page.integer("n", "Periods", 5), events
