@@ -60,7 +60,8 @@ def test_times_that_are_all_censored_still_update_a_proper_prior():
 
 def test_planning_starts_from_the_data_at_a_cost_that_does_not_move():
     link = {"successes": 9, "n": 120, "open": "planning"}
-    assert "**47 further observations**" in prose(visit("shrinkage", link, cost=1e-6))
+    # The posterior Beta(11, 114) leaves the risk 0.0796/(125 + n), and 282² is 0.0796/10⁻⁶.
+    assert "**157 further observations**" in prose(visit("shrinkage", link, cost=1e-6))
     for start in ("posterior", "prior"):
         app = load(visit("shrinkage"), "shrinkage", link | {"plan_from": start}).run()
         assert "at a cost of 2e-6 each" in prose(app)
@@ -73,7 +74,11 @@ def test_planning_starts_from_the_data_at_a_cost_that_does_not_move():
         ("shrinkage", {"model": "normal", "mean": 2.3, "n": 4, "sd": 2}, "0.38 to 2.14"),
         ("groups", {"method": "likelihood", "kind": "means"}, "no spread beyond chance"),
         ("arms", {"model": "exponential", "better": "lower", "prior_form": "flat"}, "`B` leads"),
-        ("arms", {"model": "normal", "prior_form": "flat"}, "90.9%"),
+        (
+            "arms",
+            {"model": "normal", "data.source": "typed", "prior_form": "flat", "mass": 0.95},
+            "90.9%",
+        ),
         ("arms", {"prior_form": "mean", "prior_mean": 0.5, "prior_strength": 2}, "89.3%"),
     ],
 )
@@ -132,9 +137,9 @@ def test_groups_without_spread_say_so():
 
 def test_groups_keep_their_names_past_missing_and_empty_rows():
     text = "id,trials,wins\n101,20,2\n102,NA,3\n103,0,0\n104,40,30\n105,20,9"
-    app = visit("groups", pasted(text, open="table,spread,doubt"))
+    app = visit("groups", pasted(text, method="likelihood", open="table,spread,doubt"))
     assert_sound(app)
-    table = blocks(app, Table)[1].columns
+    table = blocks(app, Table)[0].columns
     assert table["Group"] == ["104", "105", "103", "101"] and table["Raw"] == [
         0.75,
         0.45,

@@ -1,6 +1,6 @@
 """What a format 1 link meant, in today's controls.
 
-The links of that release spell out every value, so `prior_form` marks one. A link written by hand
+The links of that release spell out every value, and keep their method. A link written by hand
 keeps the meaning of the values that it has, and takes today's defaults for the rest.
 """
 
@@ -16,7 +16,7 @@ _NO_NEW_COLUMNS = dict.fromkeys(
 def shrinkage(values: Values) -> Values:
     if "example" in values or not values.keys() - {"open"}:
         return values
-    old = _prior(values)
+    old = _implied(values)
     if values.get("data.source", "summary") == "summary":
         if values.get("model", "binomial") == "binomial":
             old["successes"] = "7"
@@ -28,8 +28,8 @@ def shrinkage(values: Values) -> Values:
 
 
 def arms(values: Values) -> Values:
-    old = _prior(values)
-    if "prior_form" in values:
+    old = _implied(values)
+    if _is_spelled_out(values):
         old["sd_is"] = "known"
     if values.get("model") == "exponential" and values.keys() & {"better", "margin"}:
         old["report"] = "rates"
@@ -43,7 +43,12 @@ def groups(values: Values) -> Values:
     return {"data.rows": "groups"} | values if has_totals else values
 
 
-def _prior(values: Values) -> Values:
-    if "prior_form" in values:
+def _is_spelled_out(values: Values) -> bool:
+    return values.keys() >= {"model", "data.source", "prior_form", "mass"}
+
+
+def _implied(values: Values) -> Values:
+    """What Shrinkage and Arms both took for granted."""
+    if _is_spelled_out(values) and "data.column.values" in values:
         return dict(_NO_NEW_COLUMNS)
     return {"prior_form": "mean"} if values.keys() & {"prior_mean", "prior_strength"} else {}
