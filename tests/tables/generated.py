@@ -27,7 +27,6 @@ class Case:
     source: tuple[str, str] = ("data.source", "paste")
     additions: tuple = ()  # if not all are unrelated to the page
     fixed: tuple = ()  # headings that are never renamed
-    either_way: bool = False  # the axes may be exchanged
 
 
 _RNG = np.random.default_rng(0)
@@ -87,7 +86,7 @@ CASES = {
     "bandwidth": Case("bandwidth", {"value": _SCORES}, {"values": "value"}),
     "two variables": Case(
         "two_variables", {"x": _SCORES, "y": (_SCORES + _RNG.normal(0, 5, 40)).round(1)},
-        {"x": "x", "y": "y"}, either_way=True,
+        {"x": "x", "y": "y"},
     ),
     "results": Case(
         "design_results",
@@ -168,9 +167,8 @@ def trials(app, case, count, seed=0):
     """For each disguise: its text, how many questions it got, and whether the answer is right."""
     run(app, case, pd.DataFrame(case.table).to_csv(index=False))
     clean, rng = numbers_in_answer(app), np.random.default_rng(seed)
-    compared = sorted if case.either_way else list
     for _ in range(count):
         text, names = disguised(case, rng)
         questions = answer_truly(run(app, case, text), case, names)
-        is_right = not errors(app) and compared(numbers_in_answer(app)) == compared(clean)
+        is_right = not errors(app) and numbers_in_answer(app) == clean
         yield text, questions, is_right
