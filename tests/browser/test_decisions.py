@@ -34,4 +34,3 @@ def test_the_oil_well_typed_fast_on_a_slow_machine(browser, url):
         type_cells(tab, cell(tab, "Tests", row, 3), cells)
     tab.locator(".st-key-answer").get_by_text("43,500").wait_for()
     assert "choose drill if positive; leave if negative" in answer(tab)
-    tab.context.close()

@@ -1,6 +1,7 @@
 """The default of `fit_quadrature`: calibration on curves with known areas, and its invariances."""
 
 import datetime
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -112,6 +113,13 @@ def test_the_drawn_curve_has_the_area_and_its_variance(noise_sd):
     variance = np.trapezoid(np.trapezoid(curve.covariance, times), times) * curve.unit**2
     assert variance == pytest.approx(area.variance, rel=0.1)
     assert np.trapezoid(curve.with_area, times) * curve.unit == pytest.approx(area.sd, rel=0.05)
+
+
+def test_a_result_survives_the_trip_to_a_worker():
+    area = fit_quadrature(HOURS, LEVELS)
+    assert (
+        curve_posterior(pickle.loads(pickle.dumps(area))).next_sd == curve_posterior(area).next_sd
+    )
 
 
 def test_the_next_node_is_in_the_gap_of_a_step():

@@ -91,7 +91,6 @@ def test_the_range_of_dated_nodes_is_given_in_dates():
     [
         "date,flow\n1/3,4\n1/10,6\n1/11,9\n1/12,3",
         "Time,Conc\n0,BLQ\n1,4.4\n2,6.3\n4,6.4\n8,3\n12,1.5\n24,BLQ",
-        "1\n2\n3",
         "date,north,south\n2026-03-01,4,11\n2026-03-02,6,12.5\n2026-03-05,9,12\n2026-03-11,3,14",
     ],
 )
@@ -109,6 +108,7 @@ def test_repeated_nodes_ask_for_a_noise_level():
 @pytest.mark.parametrize(
     ("text", "values", "message"),
     [
+        ("1\n2\n3", {}, "column"),
         ("t,y\n0,1", {}, "later end"),
         ("t,y\n0,1\n1,2\n2,3", {"from": 5}, "later end"),
     ],

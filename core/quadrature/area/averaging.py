@@ -25,7 +25,7 @@ Bulletin 2.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -280,10 +280,8 @@ class AveragedQuadrature(Quadrature):
 
 
 def average_over_priors(stationary: Quadrature, noise_sd: float | None) -> Quadrature:
-    """Improve on a stationary fit, whose measurements and interval are used."""
+    """The average for a stationary fit's data and interval, or that fit if there can be none."""
     data, model = stationary.data, stationary.model
-    if len(data.nodes) > MOST_NODES and noise_sd == 0:
-        return _widened(stationary)
     if not FEWEST_NODES <= len(data.nodes) <= MOST_NODES or not np.ptp(data.values):
         return stationary
 
@@ -335,33 +333,3 @@ def _reproducing(weights: Floats, values: Floats, width: float, area: float) -> 
     freedom = np.abs(weights) + 1e-6 * np.abs(weights).max()
     missing = np.array([width, area]) - terms @ weights
     return weights + freedom * (np.linalg.solve(terms * freedom @ terms.T, missing) @ terms)
-
-
-def _widened(stationary: Quadrature) -> Quadrature:
-    """For many exact values: the stationary fit, with no less than the jackknife's variance.
-
-    Each value is predicted by the cubic through four neighbours, which takes linear time.
-    """
-    data, model = stationary.data, stationary.model
-    x = (data.nodes - data.nodes[0]) / np.ptp(data.nodes)
-    windows = np.lib.stride_tricks.sliding_window_view
-    places, heights = windows(x, 5).T, windows(data.values, 5).T
-    # The fourth divided difference, over the coefficient of one value, is that value's error.
-    products = [np.prod([places[j] - places[k] for k in range(5) if k != j], 0) for j in range(5)]
-    coefficients = 1 / np.maximum(np.abs(products), 1e-100) * np.sign(products)
-    differences = np.einsum("jn,jn->n", coefficients, heights - heights[2])
-    # Close neighbours would magnify rounding without bound.
-    own = np.maximum(np.abs(coefficients), np.abs(coefficients).max(axis=0) / 6)
-    errors = differences / own
-    errors = np.concatenate([errors[:2, 0], errors[2], errors[3:, -1]])
-    terms = (JACKKNIFE_SHARE * stationary.trapezoid_weights * errors) ** 2
-    if terms.sum() <= stationary.variance:
-        return stationary
-    shares, factor = terms / terms.sum(), math.sqrt(terms.sum() / stationary.variance)
-    return replace(
-        stationary,
-        variance=float(terms.sum()),
-        dof=max(1 / float(shares @ shares), LEAST_DOF),
-        model=replace(model, amplitude=model.amplitude * factor),
-        estimated=(*stationary.estimated, "jackknife"),
-    )

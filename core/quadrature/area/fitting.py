@@ -11,10 +11,11 @@ from ...errors import InputError
 from ...types import Progress
 from ..process.model import CurveModel, checked_interval
 from ..process.priors import CURVE_PRIORS, Wiener
-from .averaging import average_over_priors
+from .averaging import MOST_NODES, average_over_priors
 from .likelihood import LikelihoodSearch
 from .measurements import measurements
 from .posterior import Quadrature, Smoothness, integrate
+from .widening import widened
 
 # Allowed for in exact values, in amplitudes, so that their last digits do not steer a smooth fit.
 ROUNDING = 1e-10
@@ -108,7 +109,9 @@ def fit_quadrature(
         search = LikelihoodSearch(base, family, estimated, noise_sd, data)
         automatic = prior == "auto" and unknown_level and length is None and amplitude is None
         result = _stationary_fit(search, automatic, progress)
-        if automatic:
+        if automatic and noise_sd == 0 and len(data.nodes) > MOST_NODES:
+            result = widened(result)
+        elif automatic:
             result = average_over_priors(result, noise_sd)
     else:
         result = integrate(replace(model, noise_sd=noise_sd or 0.0), data)
