@@ -15,6 +15,7 @@ UNIMODAL: dict[str, Draw] = {
     "normal": lambda rng, n: rng.normal(size=n),
     "exponential": lambda rng, n: rng.exponential(size=n),
     "Cauchy": lambda rng, n: rng.standard_cauchy(n),
+    "a spike beside a flat shoulder": lambda rng, n: rng.random(n) * rng.choice([1, 1, 0.01], n),
     "flat, 100 steps": lambda rng, n: rng.random(n).round(2),
 }
 REPEATS = {30: 1000, 200: 1000, 2_000: 400, 100_000: 100}

@@ -44,7 +44,8 @@ def grid_in_r(pairs: Floats, call: str, result: str) -> tuple[float, Grid]:
 
 
 def cpu_seconds(work: Callable[[], object], budget: float) -> float:
-    """The median CPU time of as many calls as fit in `budget`, and of two at least."""
+    """The median CPU time, after a warm-up, of the calls that fit in `budget`, or of two."""
+    work()
     times: list[float] = []
     while len(times) < 2 or sum(times) < budget:
         start = time.process_time()

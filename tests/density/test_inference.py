@@ -74,6 +74,14 @@ def test_every_clear_cluster_is_a_mode(clusters, apart):
     assert supported_modes(x.round()) == pytest.approx(centres, abs=1)
 
 
+def test_a_small_cluster_beyond_a_gap_is_a_mode_and_an_outlier_is_not():
+    rng = np.random.default_rng(5)
+    bulk = rng.normal(size=500)
+    assert supported_modes([*bulk, *rng.normal(30, 1, 12)]) == pytest.approx([0, 30], abs=1)
+    assert supported_modes([*bulk, 1e6]).size == supported_modes([*bulk, -50, 80]).size == 1
+    assert supported_modes(example("galaxies")) == pytest.approx([9_700, 20_000], abs=300)
+
+
 def test_two_rush_hours_either_side_of_midnight():
     hours = np.random.default_rng(4).normal(np.repeat([0, 9], 200), 1.5)
     first, second = np.sort((supported_modes(hours, period=24) + 3) % 24 - 3)

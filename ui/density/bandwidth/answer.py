@@ -188,7 +188,11 @@ def whose(fit: Fit) -> str:
 def terms_summary(scale: Scale, fit: Fit, point: PointTerms, *, chosen: bool) -> str:
     where = f"x = {place(scale, fit, point.x, 4)}" + ("" if chosen else ", near its peak,")
     what = "the density of log x" if scale.log else "the estimate"
-    rest = f" Values that are not listed add {num(point.rest)}." if point.rest > 0 else ""
+    rest = (
+        f" Values that are not listed add {num(point.rest)}."
+        if point.rest > 1e-9 * point.density
+        else ""
+    )
     return (
         f"At {where} {what} is **{num(point.density, 6)}**, and the naive estimator with the "
         f"same h gives {num(point.naive, 6)}.{rest}"
