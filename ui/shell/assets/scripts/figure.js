@@ -5,12 +5,16 @@ import { dragging, figures } from "./drag.js";
 import { dressed } from "./plot.js";
 import { settled } from "./tab.js";
 
+const MOVING = new Set(["x", "y", "range"]);
+const AXES_INTERVAL = 350, REST = 100; // milliseconds
+const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
 const adjustments = new Map();
 let plotlyLoaded;
 
 export function figure(root) {
   const plot = element("div", { role: "img" });
   let data, frame, drawing = null, stale = false, drawn = null, listening = false;
+  let outline = null, axesDue = 0, resting;
 
   // Plotly's `uirevision` drops a zoom as soon as Python sends a new range, so keep it here.
   function adjustment() {
@@ -45,6 +49,25 @@ export function figure(root) {
     adjustment().hidden = hidden.map((trace) => trace.legendgroup ?? trace.name);
   }
 
+  // Moving the curves alone takes under half the time of a whole drawing. So in a drag that changes
+  // nothing else but the axes' ranges, those follow a few times a second, and when the hand rests.
+  async function moveCurves(shown) {
+    const before = outline, movable = shown.data.every(({ type }) => type === "scatter" || type === "bar");
+    outline = JSON.stringify(shown, (key, value) => MOVING.has(key) && typeof value === "object" ? undefined : value);
+    clearTimeout(resting);
+    if (!frame || !movable || outline !== before || performance.now() > axesDue) {
+      axesDue = performance.now() + AXES_INTERVAL;
+      return false;
+    }
+    await Plotly.animate(plot, { data: shown.data.map(({ x, y }) => ({ x, y })) }, AT_ONCE);
+    root.dataset.draws = +root.dataset.draws + 1;
+    resting = setTimeout(() => {
+      drawn = outline = null;
+      draw();
+    }, REST);
+    return true;
+  }
+
   async function drawLatest() {
     await (plotlyLoaded ??= new Promise((onload, onerror) =>
       document.head.append(element("script", { src: data.plotly, onload, onerror }))));
@@ -61,6 +84,7 @@ export function figure(root) {
       if (root.clientWidth < 500) shown.layout.template.layout.font.size = 11;
       // On a touch screen a swipe across the figure should scroll the page.
       if (matchMedia("(pointer: coarse)").matches) shown.layout.dragmode = false;
+      if (await moveCurves(shown)) continue;
       await Plotly.react(plot, { ...shown, config: { displayModeBar: false, doubleClick: false, showTips: false } });
       root.dataset.draws = +(root.dataset.draws ?? 0) + 1;
       reset.hidden = !Object.keys(adjustment().zoom).length;
