@@ -51,7 +51,7 @@ def by_expectation() -> tuple[int, BayesDecision]:
     if state is not None:
         page.say(answer.prior_range(page.run("leeway", prior_leeway, ranking, state, show=[""])))
     if probability is not None:
-        page.note("The slider has replaced the table's prior. **The slider** has the way back.")
+        page.note("The slider has replaced the table's prior; **What the slider moves** undoes it.")
     page.working(lambda: working.bayes_steps(ranking, index, terms))
     prior_sections(ranking, index, state)
     return index, ranking.decisions[index]

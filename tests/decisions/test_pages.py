@@ -30,7 +30,7 @@ def table(app, title):
 
 def test_opens_on_treat_test_or_wait():
     sentence = shown(visit("decisions")).sentence
-    assert "Use **`lab`**" in sentence and "**9.5**" in sentence and "21.25" in sentence
+    assert "Run the test **`lab`**" in sentence and "**9.5**" in sentence and "21.25" in sentence
 
 
 def test_a_rare_illness_is_not_worth_a_test():

@@ -27,10 +27,11 @@ def with_prior(ranking: ExperimentRanking, index: int, terms: Terms) -> str:
     worth = f"The expected {terms.noun} is **{terms.expected(bayes.total)}**"
     evpi = terms.amount(ranking.evpi)
     if index:
-        lead, cost = "Use" if bayes is best else "With", bayes.experiment.cost
+        lead = "Run the test" if bayes is best else "If you run the test"
+        cost = bayes.experiment.cost
         with_cost = f" with the test's cost of {terms.amount(cost)}" if cost else ""
         sentences = [
-            f"{lead} **{quoted(bayes.experiment.name)}**, and {rule}.",
+            f"{lead} **{quoted(bayes.experiment.name)}**, then {rule}.",
             f"{worth}{with_cost}, against {terms.expected(alone.total)} for acting now.",
             f"The EVSI is {terms.amount(ranking.evsi[index])}, and the EVPI {evpi}.",
         ]

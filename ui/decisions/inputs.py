@@ -162,7 +162,7 @@ def assumes_equal_chances(page: Page) -> bool:
 def prior_slider(page: Page, written: DecisionTable) -> tuple[int, float | None]:
     """The state that the slider moves, and its probability if that replaces the table's."""
     page.context("table", f"{written.states} {written.prior.tolist()}", ["prior.*"])
-    with page.more("The slider"):
+    with page.more("What the slider moves"):
         states = {str(i): state for i, state in enumerate(written.states, 1)}
         moved = ["prior.from", "prior.probability"]
         state = int(page.choice("prior.state", "The slider's state", states, owns=moved)) - 1

@@ -148,9 +148,7 @@ def node_rows(area: Quadrature, best: OptimalNodes, axes: Axes) -> Figure:
 
 
 def by_prior(fits: list[Quadrature], truth: KnownCurve | None, mass: float) -> Figure:
-    figure = Figure(
-        "The area under each prior", f"Area, with its {percent(mass)} credible interval", "Prior"
-    )
+    figure = Figure("The area under each prior", f"Area ({percent(mass)} interval)", "Prior")
     rows = list(range(len(fits)))
     above = [fit.margin(mass) for fit in fits]
     below = [fit.mean - fit.interval(mass)[0] for fit in fits]
