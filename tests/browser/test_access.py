@@ -28,7 +28,7 @@ def test_axe_finds_nothing_serious_with_every_section_open(browser, url, stem):
     assert not serious_faults(open_tab(browser, f"{url}/{stem}?open={sections}"))
 
 
-@pytest.mark.parametrize("address", ["", "minimax?lesson=minimax", "stein?lesson=draft"])
+@pytest.mark.parametrize("address", ["", "risk_curves?lesson=risk_curves", "stein?lesson=draft"])
 def test_axe_finds_nothing_serious_on_a_dark_phone(browser, url, address):
     tab = open_tab(browser, f"{url}/{address}", viewport=PHONE, color_scheme="dark")
     assert not serious_faults(tab)

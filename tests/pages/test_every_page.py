@@ -5,6 +5,7 @@ import pytest
 from tests.app import assert_script_reproduces, assert_sound, shown, visit, visit_opened
 from ui.parts.blocks import Table
 from ui.parts.figure import Figure
+from ui.parts.text import to_html
 from ui.shell.browser import ASSETS
 from ui.shell.menu import PAGES, TOPICS
 from ui.shell.report import report_html
@@ -27,6 +28,7 @@ def test_opens_with_an_answer_a_figure_and_working(stem):
     page = shown(app)
     assert not app.error and not app.warning
     assert page.sentence and page.steps()
+    assert page.entry.textbook and page.entry.reading and "<math" in to_html(page.symbols)
     assert any(isinstance(block, Figure) for block in page.blocks)
 
 

@@ -20,7 +20,9 @@ def label(text: object) -> str:
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
-    return {"title": {"text": label(title), "standoff": 8}, **_in_plain_numbers(settings)}
+    # The ticks' standoff keeps the two axes' labels apart at the corner.
+    look = {"title": {"text": label(title), "standoff": 8}, "ticklabelstandoff": 3}
+    return look | _in_plain_numbers(settings)
 
 
 def _in_plain_numbers(settings: dict[str, Any]) -> dict[str, Any]:
@@ -133,7 +135,10 @@ class Figure:
     def _guide(self, ends: dict[str, Any], text: str, colour: str | None, dash: str) -> None:
         caption = {"text": label(text), "textposition": "end", "textangle": 0, "padding": 3}
         upright = "yref" in ends
-        caption |= {"xanchor": "left", "yanchor": "top"} if upright else {"yanchor": "bottom"}
+        if upright:
+            caption |= {"xanchor": "left", "yanchor": "top"}
+        else:
+            caption |= {"xanchor": "right", "yanchor": "bottom"}
         line = {"width": 1.4, "dash": dash, **_paint(colour)}
         self.layout["shapes"].append({"type": "line", **ends, "line": line, "label": caption})
 

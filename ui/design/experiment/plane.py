@@ -136,8 +136,8 @@ def choose_plane(
         key = f"{name}.{len(factors)}"
         options = {str(number): factor.name for number, factor in enumerate(factors, 1)}
         with page.within(page.output), page.row():
-            across = int(page.choice(f"{key}.x", "Across", options, str(across + 1))) - 1
-            up = int(page.choice(f"{key}.y", "Up", options, str(up + 1))) - 1
+            across = int(page.choice(f"{key}.x", "x axis", options, str(across + 1))) - 1
+            up = int(page.choice(f"{key}.y", "y axis", options, str(up + 1))) - 1
     mixture = study.region.mixture
     if mixture and len(mixture.indices) > 2 and len({across, up} & set(mixture.indices)) == 2:
         return Triangle(study, mixture, across, up)
