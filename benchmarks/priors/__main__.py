@@ -1,6 +1,6 @@
 """Pooling, priors from quantiles and arms against their peers; and the intervals' coverage.
 
-    python -m benchmarks.priors [pooling] [quantiles] [arms] [coverage]
+    python -m benchmarks.priors [pooling] [quantiles] [arms] [hierarchical] [calibration] [coverage]
 
 `quantiles` compares with PreliZ if present: `pip install preliz "pytensor<3" "matplotlib<3.11"`.
 """
@@ -15,6 +15,8 @@ import numpy as np
 from scipy import integrate, optimize, special, stats
 
 import core
+from benchmarks.priors.calibration import calibration
+from benchmarks.priors.hierarchical import against_pymc
 from benchmarks.timing import median_seconds, ms, print_table
 from core.types import Floats, Ints
 
@@ -130,6 +132,11 @@ SECTIONS: dict[str, tuple[Callable[[], Rows], list[str]]] = {
     ),
     "quantiles": (quantiles, ["family", "90% between", "ms", "PreliZ ms"]),
     "arms": (arms, ["arms", "trials", "ms, with losses", "sampling ms", "SciPy quad ms"]),
+    "hierarchical": (
+        against_pymc,
+        ["groups", "fit ms", "with all intervals", "PyMC ms", "faster by", "largest gap in sd"],
+    ),
+    "calibration": (calibration, ["interval", "50%", "80%", "95%", "99%"]),
     "coverage": (
         coverage,
         ["95% intervals", "groups", "spread 0.01", "spread 0.15", "spread 0.4", "spread 1.2"],

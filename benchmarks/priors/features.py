@@ -85,6 +85,15 @@ FEATURES = [
     Feature(
         "Table of groups", "groups", partial(groups, kind="rates", size=10_000, open="table,spread")
     ),
+    Feature(
+        "Empirical Bayes",
+        "groups",
+        partial(groups, kind="rates", size=100_000, method="likelihood"),
+    ),
+    Feature("A hundred groups", "groups", partial(groups, kind="rates", size=100)),
+    Feature("A Cauchy prior", "shrinkage", partial(summary, prior_form="student")),
+    Feature("Bayes factor", "shrinkage", partial(summary, open="hypothesis")),
+    Feature("Planning a test", "arms", partial(arms, open="further,planning")),
     Feature("Compare arms", "arms", arms),
     Feature("Arms from observations", "arms", arm_observations),
     Feature("Difference of arms", "arms", partial(arms, open="difference")),

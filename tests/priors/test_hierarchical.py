@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scipy import special, stats
 
-from benchmarks.priors.coverage import MASSES, hierarchical
+from benchmarks.priors.calibration import MASSES, hierarchical
 from core import InputError, hierarchical_counts, hierarchical_means, hierarchical_rates
 from core.examples import read_example
 

@@ -6,7 +6,7 @@ from core.priors import ArmComparison, ArmDifference, ArmVerdict, FurtherTesting
 from core.probability.distributions import Tabulated
 from ui.parts.blocks import Step, Table
 from ui.parts.distribution import distribution_tex
-from ui.parts.text import literal, near, num, percent, rounded
+from ui.parts.text import literal, near, num, percent
 from ui.priors.arms.setup import Fitted
 from ui.priors.wording import chance, digits_for, prior_tex, round_figure, with_interval
 
@@ -115,16 +115,21 @@ def table(fitted: Fitted, result: ArmComparison, mass: float) -> Table:
 def lift_table(names: Sequence[str], control: int, lifts: Mapping[int, Lift], mass: float) -> Table:
     rows = []
     for arm, found in lifts.items():
-        gap = rounded(found.absolute, *found.absolute_interval)
-        relative: tuple[str | None, str | None] = None, None
-        if found.relative is not None and found.relative_interval:
-            share = rounded(found.relative, *found.relative_interval, as_percent=True)
-            relative = share.estimate, share.interval
-        rows.append((names[arm], gap.estimate, gap.interval, *relative, found.prob_higher))
-    share_of = f"{percent(mass)} interval"
-    titles = "Arm", "Absolute lift", share_of, "Relative lift", f"Its {share_of}", "P(higher)"
+        shares = (found.relative, *(found.relative_interval or (None, None)))
+        relative = [None if share is None else 100 * share for share in shares]
+        rows.append((names[arm], found.absolute, *found.absolute_interval, *relative))
+    lower = f"{percent(mass)} lower"
+    titles = (
+        "Arm",
+        "Absolute lift",
+        lower,
+        "Upper",
+        "Relative lift (%)",
+        f"{lower} (%)",
+        "Upper (%)",
+    )
     columns = dict(zip(titles, zip(*rows, strict=True), strict=True))
-    return Table(f"Against the control, {names[control][:30]}", columns)
+    return Table(f"Against the control, {names[control][:30]}", columns, 3)
 
 
 def steps(fitted: Fitted, result: ArmComparison, verdict: ArmVerdict) -> list[Step]:

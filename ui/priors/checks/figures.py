@@ -76,11 +76,11 @@ def sensitivity(found: PriorSensitivity, model: Model[Any]) -> Figure:
 def bayes_factors(curve: BayesFactorCurve, own: HypothesisTest, model: Model[Any]) -> Figure:
     title = f"The Bayes factor under conjugate priors with mean {num(curve.mean)}"
     x_title = f"Prior strength ({NOUNS[model.title][0]}s)"
-    figure = Figure(title, x_title, "log₁₀ BF₀₁ (above 0 favours H₀)", height=300)
+    figure = Figure(title, x_title, "log₁₀ of BF₀₁", height=300)
     figure.line(curve.strengths, curve.log_bf01 / np.log(10), "Other priors", theme.POSTERIOR)
     level = [own.log_bf01 / np.log(10)] * 2
     figure.line(curve.strengths[[0, -1]], level, "Your prior", theme.PRIOR, dash="dash")
-    figure.hline(0)
+    figure.hline(0, "no evidence")
     figure.x_axis(type="log", dtick=1)
     return figure
 
