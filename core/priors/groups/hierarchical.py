@@ -20,8 +20,8 @@ from .hyperposterior import Population
 from .kinds import Groups, count_groups, mean_groups, rate_groups
 from .summaries import GroupIntervals, labels_at
 
-# With more groups than this, μ is known so well that a coarse grid serves.
-_MANY = 300
+# With more informative groups than these, μ is known so well that ever coarser grids serve.
+_SEVERAL, _MANY = 40, 2000
 _BLOCK = 2**11
 
 
@@ -119,7 +119,7 @@ class HierarchicalFit(
     def chance_highest(self, progress: Progress | None = None) -> Floats:
         """Each group's posterior probability of having the highest true value, to about 0.001."""
         total, size, inverse = self.groups.distinct()
-        grid = self._grid.coarsened(*((4, 2) if len(inverse) > _MANY else (6, 3)))
+        grid = self._grid.coarsened(*((4, 2) if len(total) > 10 * _SEVERAL else (6, 3)))
         weights, copies = (
             (grid.weights[:, None] * grid.shares).ravel(),
             np.bincount(inverse).astype(float),
@@ -244,8 +244,10 @@ def _fit(groups: Groups, tau_scale: float | None) -> HierarchicalFit:
 
 
 def _fit_on(grid: Hypergrid, groups: Groups, tau: float | None) -> HierarchicalFit:
-    group_grid = grid.coarsened(8, 2) if len(groups.size) > _MANY else grid
     total, size, inverse = groups.distinct()
+    informative, group_grid = np.count_nonzero(groups.informative), grid
+    if informative > _SEVERAL or len(total) > _MANY:
+        group_grid = grid.coarsened(8, 2 if informative > _MANY else 3)
     moments = np.empty((2, len(total)))
     for start in range(0, len(total), _BLOCK):
         block = slice(start, start + _BLOCK)

@@ -60,7 +60,7 @@ def _hyperprior(view: GroupsView, fit: HierarchicalFit) -> str:
     if fit.tau_scale is not None:
         return rf"\tau \sim \mathrm{{HalfNormal}}({num(fit.tau_scale)})"
     if view.table.kind.model == "binomial":
-        return r"p(a, b) \propto (a + b)^{-5/2}"
+        return r"p(a, b) \propto {(a + b)}^{-5/2}"
     return r"p(\mu, \tau) \propto 1"
 
 
