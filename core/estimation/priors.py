@@ -40,10 +40,14 @@ class DiscretePrior:
         order = order[self.weights[order] > 0]
         theta, (least, most) = self.support[order], sampling.model.support
         inside = np.clip(theta, least + 1e-300, np.nextafter(most, 0))
-        logs = sampling.log_likelihoods(outcomes, inside) + np.log(self.weights[order, None])
+        # The arrays are large, so they are worked on in place.
+        logs = sampling.log_likelihoods(outcomes, inside)
+        logs += np.log(self.weights[order, None])
+        logs -= logs.max(axis=0)
         # Far smaller numbers would turn subnormal, and slow.
-        weights = np.exp(np.maximum(logs - logs.max(axis=0), -600))
-        return Atoms(theta[:, None], weights / weights.sum(axis=0), (least, most))
+        weights = np.exp(np.maximum(logs, -300, out=logs), out=logs)
+        weights *= 1 / weights.sum(axis=0)
+        return Atoms(theta[:, None], weights, (least, most))
 
     def moved(self, centre: float, scale: float, ends: Floats) -> "DiscretePrior":
         """The prior of centre + scale·θ, kept within `ends` against rounding."""

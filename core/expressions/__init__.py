@@ -6,5 +6,6 @@ short list in `operations`, within the bounds in `limits`, and evaluated by walk
 
 from .errors import FormulaError
 from .expression import Expression, read_expression
+from .tokens import GREEK
 
-__all__ = ["Expression", "FormulaError", "read_expression"]
+__all__ = ["GREEK", "Expression", "FormulaError", "read_expression"]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from ..types import Floats
+from ..types import Bools, Floats
 
 # Numbers this close, as a share, compare as equal: 0.6 − 0.5 is not less than 0.1.
 _TIE = 1e-12
@@ -34,15 +34,14 @@ class Operation(NamedTuple):
     condition: bool = False
 
 
-def _comparison(*signs: int) -> Operation:
-    """True where the sign of left − right is one of `signs`."""
+def _comparison(holds: Callable[[Floats, float], Bools]) -> Operation:
+    """`holds` compares left − right with 0."""
 
     def compare(left: Floats, right: Floats) -> Floats:
-        gap = np.where(left == right, 0.0, left - right)
-        tied = np.abs(gap) <= _TIE * np.minimum(np.abs(left), np.abs(right))
-        sign = np.where(tied, 0.0, np.sign(gap))
-        holds = functools.reduce(np.logical_or, [sign == wanted for wanted in signs])
-        return np.where(np.isnan(gap), np.nan, holds)
+        gap = left - right
+        tied = (left == right) | (np.abs(gap) < _TIE * np.abs(right))
+        gap = np.where(tied, 0.0, gap)
+        return np.where(np.isnan(gap), np.nan, holds(gap, 0))
 
     return Operation(compare, _gaps, condition=True)
 
@@ -70,12 +69,12 @@ OPERATIONS = {
     "/": Operation(np.divide, lambda _, divisor: [divisor]),
     "^": Operation(np.power, _first),
     "negative": Operation(np.negative),
-    "<": _comparison(-1),
-    "<=": _comparison(-1, 0),
-    ">": _comparison(1),
-    ">=": _comparison(0, 1),
-    "=": _comparison(0),
-    "!=": _comparison(-1, 1),
+    "<": _comparison(np.less),
+    "<=": _comparison(np.less_equal),
+    ">": _comparison(np.greater),
+    ">=": _comparison(np.greater_equal),
+    "=": _comparison(np.equal),
+    "!=": _comparison(np.not_equal),
     "and": Operation(_both, condition=True),
     "or": Operation(lambda left, right: 1 - _both(1 - left, 1 - right), condition=True),
     "not": Operation(lambda value: 1 - value, condition=True),

@@ -128,6 +128,7 @@ def test_the_default_quadrature_holds_for_extreme_parameters(law):
 
 
 def test_a_divergent_expectation_is_infinite():
+    assert 0 < Normal(0, 1).expect(lambda theta: 1.0 * (theta > 33), [33]) < 1e-230
     assert Pareto(2, 1).expect(np.square) == math.inf
     assert InverseGamma(0.7, 1).expect(np.negative) == -math.inf
     with pytest.raises(InfiniteLossError):

@@ -7,7 +7,7 @@ from typing import Any
 
 from core import Distribution, FormulaLoss, FormulaRule, InputError, Loss, Model, best_letter
 from core.estimation import BestLetter
-from core.expressions.tokens import GREEK
+from core.expressions import GREEK
 from ui.estimation.models import described, letter_tex
 from ui.parts.text import literal, num
 from ui.shell import Mark, Page
@@ -18,7 +18,7 @@ MOST_RULES, MOST_LETTERS = 6, 4
 
 _SYMBOLS = {"x": "X", "xbar": r"\bar{X}", "mle": r"\mathrm{MLE}"}
 # What may stand before a formula: "Hodges:", or the left side of an equation such as "d(X) =".
-_LEAD = re.compile(r"([^:?]{1,40}):|([^\W\d]\u0302?\d*(?:\([^()]*\))?)\s*=(?!=)")
+_LEAD = re.compile(r"([^:?]{1,40}):|(?:[dδTLa]|\w\u0302)\d*(?:\([^()]*\))?\s*=(?!=)")
 _LONGEST_NAME = 36
 _SYNTAX = (
     "Use + − * / ^, products such as 2X, abs or bars, min, max, sqrt, log, exp, and conditions "
@@ -65,8 +65,10 @@ def typed_rules(page: Page, model: Model[Any], taken: Iterable[str]) -> dict[str
             name += "′"
         rules[name] = rule
     read = (f"$d_{k} = {rule_tex(rule)}$" for k, rule in enumerate(rules.values(), 1))
-    if rules:
-        page.hint("Read as " + "\n\n".join(read))
+    if any("x" in rule.expression.variables for rule in rules.values()):
+        page.hint(f"With $X$ the {model.statistic}, read as:\n\n" + "\n\n".join(read))
+    elif rules:
+        page.hint("Read as:\n\n" + "\n\n".join(read))
     return rules
 
 
@@ -118,15 +120,10 @@ def with_letters(
 
 def _without_lead(line: str) -> tuple[str, str]:
     """A line's name and its formula. Without a name of its own, the formula serves as one."""
-    lead = _LEAD.match(line.strip())
-    if not lead or (lead[2] and re.match(r"[xXn]\b", lead[2])):
-        return line.strip(), line.strip()
-    formula = (
-        _without_lead(line.strip()[lead.end() :])[1]
-        if lead[1]
-        else line.strip()[lead.end() :].strip()
-    )
-    return (lead[1] or "").strip() or formula, formula
+    name, formula = "", line.strip()
+    while lead := _LEAD.match(formula):
+        name, formula = name or (lead[1] or "").strip(), formula[lead.end() :].strip()
+    return name or formula, formula
 
 
 def _limited(letters: Sequence[str], field: str) -> list[str]:

@@ -22,7 +22,7 @@ from ...types import Bools, Floats, Ints
 from .. import limits
 
 # In standard errors from the centre. Beyond these the probes' distances grow geometrically.
-_NEAR, _FAR_PROBES = np.array([1.5, 3, 5]), 20
+_NEAR, _FAR_PROBES = np.array([0, 2.5, 5]), 20
 # A cell matters unless its log size is this far below the largest one's.
 _NEGLIGIBLE = 27.0
 # A value that passes this, and is infinite further out, has merely overflowed.
@@ -116,6 +116,10 @@ class Average:
         return values, logs + log_mass
 
     def _terms(self, rows: Ints, outcomes: Floats) -> Floats:
+        values = self.values(rows, outcomes)
+        if np.abs(values).max() < _HUGE:
+            return values * np.exp(self.log_mass(rows, outcomes))
+        # Logarithms keep a huge value times a tiny mass from overflowing or underflowing.
         values, log_terms = self._defined(rows, outcomes)
         return np.copysign(np.exp(log_terms), values)
 
@@ -124,45 +128,53 @@ class Average:
         counts = np.arange(self.sampling.last + 1) + np.zeros((len(rows), 1))
         return np.nan_to_num(self._terms(rows, counts).sum(axis=1), nan=np.inf, posinf=np.inf)
 
-    def _tail(self, side: int) -> tuple[Floats, Bools, Floats]:
-        """One side's probes, whether the average diverges there, and the part beyond them.
-
-        Where the value overflows, the probes stop short of that. The average then diverges if the
-        terms still matter there, or if the log value curves up faster than the log mass falls.
-        """
-        sampling, rows = self.sampling, np.arange(len(self.centre))
-        reach = np.maximum(sampling.reach(self.centre, self.unit, side, self.bends) / self.unit, 9)
-        far = np.geomspace(7.5, reach, _FAR_PROBES, axis=1)
-        steps = np.hstack([np.tile([0, *_NEAR], (len(rows), 1)), far])
+    def _probes(self, side: int) -> Floats:
+        """Each row's outcomes at growing distances from its centre, on one side."""
+        sampling = self.sampling
+        near = np.tile(_NEAR, (len(self.centre), 1))
         if self.within:
             known = np.abs(self.within[side > 0] - self.centre) / self.unit + 1e-6
-            near = np.minimum(steps[:, :6], known[:, None] * np.arange(6) / 10)
-            steps = np.hstack([near, np.geomspace(near[:, -1], known, 6, axis=1)[:, 1:]])
-        probes = self.centre[:, None] + side * self.unit[:, None] * steps
-        probes = np.clip(np.round(probes) if sampling.discrete else probes, *sampling.outcome_range)
+            near = np.minimum(near, known[:, None] * np.arange(len(_NEAR)) / 4)
+            far = np.geomspace(near[:, -1], known, 6, axis=1)[:, 1:]
+        else:
+            reach = sampling.reach(self.centre, self.unit, side, self.bends) / self.unit
+            far = np.geomspace(1.6 * _NEAR[-1], np.maximum(reach, 9), _FAR_PROBES, axis=1)
+        probes = self.centre[:, None] + side * self.unit[:, None] * np.hstack([near, far])
+        return np.clip(np.round(probes) if sampling.discrete else probes, *sampling.outcome_range)
+
+    def _tail(self, side: int) -> tuple[Floats, Bools, Floats]:
+        """One side's probes, whether the average diverges there, and the part beyond them."""
+        sampling, rows, probes = self.sampling, np.arange(len(self.centre)), self._probes(side)
         values, logs, log_mass = self._logs(rows, probes)
-        overflowed = np.zeros(logs.shape, bool)
-        overflowed[:, 1:] = ~(logs[:, 1:] < np.inf) & (logs[:, :-1] > np.log(_HUGE))
-        cut = overflowed.any(axis=1)
-        last = np.where(cut, overflowed.argmax(axis=1), logs.shape[1]) - 1
-        probes = np.take_along_axis(probes, np.minimum(np.arange(logs.shape[1]), last[:, None]), 1)
-        ends = np.maximum(last[:, None] - np.arange(3), 0)
-        at, value, mass = (np.take_along_axis(each, ends, 1).T for each in (probes, logs, log_mass))
+        largest = np.where(logs < np.inf, logs + log_mass, -np.inf).max(axis=1)
+
+        # Where the value overflows, the probes stop short of that.
+        overflowed = ~(logs[:, 1:] < np.inf) & (logs[:, :-1] > np.log(_HUGE))
+        stopped = overflowed.any(axis=1)
+        last = np.where(stopped, overflowed.argmax(axis=1), probes.shape[1] - 1)
+        last_three = np.maximum(last[:, None] - np.arange(3), 0)
+        at, value, mass = (np.take_along_axis(x, last_three, 1).T for x in (probes, logs, log_mass))
+        probes = np.take_along_axis(probes, np.minimum(range(probes.shape[1]), last[:, None]), 1)
+
+        # The average diverges if its terms have stopped falling at the last probe. Counts really
+        # end, but the ends of other outcomes only stand in for infinity.
         term = value + mass
         slope = (term[0] - term[1]) / np.abs(at[0] - at[1])
-        # Counts really end, but the ends of other outcomes only stand in for infinity.
         open_ended = ~(sampling.discrete & np.isin(at[0], sampling.outcome_range))
         endless = open_ended & (term[0] > -np.inf) & (slope * self.unit > -1e-9)
-        speeds = [(each[0] - each[1]) / (each[1] - each[2]) for each in (value, mass)]
-        matters = (
-            term[0] > np.nanmax(np.where(logs < np.inf, logs + log_mass, -np.inf), axis=1) - 14
-        )
-        endless |= cut & (
-            matters | ((speeds[0] > 1.1 * speeds[1]) & (sampling.last > 1e12 or sampling.scale))
-        )
-        endless &= matters | (self.within is None)
-        rest = np.copysign(np.exp(term[0]) / slope, values[rows, last])
-        return probes, endless, np.where(open_ended & (slope < 0), np.nan_to_num(rest), 0.0)
+
+        # After an overflow it also diverges if the terms still matter, or if the log value curves
+        # up faster than the log mass curves down, and so will overtake it.
+        matters = term[0] > largest - _NEGLIGIBLE / 2
+        rise, fall = ((x[0] - x[1]) / (x[1] - x[2]) for x in (value, mass))
+        unbounded = sampling.scale or np.isinf(sampling.last)
+        endless |= stopped & (matters | (unbounded & (rise > 1.1 * fall)))
+        if self.within:
+            endless &= matters
+
+        # Beyond the last probe the terms are taken to fall geometrically.
+        rest = np.nan_to_num(np.copysign(np.exp(term[0]) / slope, values[rows, last]))
+        return probes, endless, np.where(open_ended & (slope < 0), rest, 0.0)
 
     def _breaks(self, probes: Floats) -> Floats:
         """Each row's outcomes at which its values may not be smooth."""
@@ -176,6 +188,7 @@ class Average:
         return np.hstack([breaks, sign_changes(self.switches, grid, rounds=3)])
 
     def _hair(self, outcomes: Floats) -> Floats:
+        """A distance that clears the error in a break's place."""
         return 1e-9 * self.unit[:, None] + 1e-11 * np.abs(outcomes)
 
     def _poles(self, breaks: Floats) -> Bools:
@@ -198,9 +211,8 @@ class Average:
             anchors = np.round(
                 np.append(np.atleast_2d(self.bends)[0], [0, min(self.sampling.last, 1e18)])
             )
-            steps = np.append(
-                [0, 1], 50 * 4.0 ** np.arange(np.log(np.max(last - first) / 50 + 1) / 1.38)
-            )
+            quadruplings = np.log2(np.max(last - first) / 50 + 1) / 2
+            steps = np.append([0, 1], 50 * 4.0 ** np.arange(quadruplings))
             graded = np.unique(np.add.outer(anchors, [steps, -steps]))
             marks = [probes, last + 1, np.round(breaks), np.round(breaks) + 1, graded + 0 * first]
             cuts = np.sort(np.clip(np.hstack(marks), first, last + 1))

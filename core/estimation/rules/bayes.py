@@ -16,7 +16,7 @@ from ..priors import DiscretePrior
 from ..typed_losses import as_loss
 from .base import Line, Rule
 
-_BLOCK = 2**15
+_BLOCK = 2**14
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,7 @@ class FormulaRule(OwnRule):
             symbols = self._symbols(model, sampling.total(outcomes))
             return self.expression.switches({**symbols, **self.letters})
 
-        return np.unique(sign_changes(switches, sampling.survey()[None], rounds=7))
+        return np.unique(sign_changes(switches, sampling.survey()[None], rounds=5))
 
     def targets(self, model: Model[Any]) -> list[float]:
         return model.sampling.estimate(self.bends(model)[:6]).tolist()

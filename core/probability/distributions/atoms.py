@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +22,11 @@ class Atoms(Distribution):
     points: Floats
     weights: Floats
     support: tuple[float, float] = (-math.inf, math.inf)
+
+    @cached_property
+    def mean(self) -> FloatOrArray:
+        # Measured from the first point, the sum keeps its digits when the points are close.
+        return self.points[0] + np.einsum("i...,i...", self.weights, self.points - self.points[0])
 
     def logpdf(self, x: FloatOrArray) -> Floats:
         with np.errstate(divide="ignore"):

@@ -23,8 +23,9 @@ Pieces = tuple[tuple[float, float], ...]
 # Quadrature panels end at the quantiles with these normal scores, out to a tail of 10⁻³⁰⁰.
 _SCORES = np.array([37, 29, 22, 16, 12, 9, 7, 5.5, 4, 3, 2, 1.0])
 _NODES, _WEIGHTS = legendre.leggauss(14)
-# An integral diverges if nodes with so little weight, or so large a value, still matter to it.
-_FAR_WEIGHT, _FAR_VALUE = 1e-200, 1e200
+# An integral diverges if nodes with a tiny weight and a large value still matter to it, or
+# nodes with a value near the end of the floats.
+_FAR_WEIGHT, _LARGE_VALUE, _FAR_VALUE = 1e-200, 1e50, 1e200
 
 
 class Distribution(ABC):
@@ -154,15 +155,13 @@ class Distribution(ABC):
         with np.errstate(all="ignore"):
             values = function(nodes)
             terms = np.where(weights > 0, weights * values, 0.0)
-            far = np.where((weights < _FAR_WEIGHT) | (np.abs(values) > _FAR_VALUE), terms, 0.0)
-            diverges = np.abs(far).sum(axis=0) > 1e-6 * np.abs(terms).sum(axis=0)
-            # Floats stop 10⁻¹⁶ short of a finite upper end, too soon for the test above.
-            at_end = (nodes > self.support[1] * (1 - 1e-13)) & (np.abs(values) > 1e9)
-            diverges |= np.abs(np.where(at_end, terms, 0)).sum(axis=0) > 0.1 * np.abs(terms).sum(
-                axis=0
-            )
-            far = np.where(at_end, terms, far)
-            return np.where(diverges, far.sum(axis=0) * np.inf, terms.sum(axis=0))[()]
+            sizes, total = np.abs(values), np.abs(terms).sum(axis=0)
+            far = ((weights < _FAR_WEIGHT) & (sizes > _LARGE_VALUE)) | (sizes > _FAR_VALUE)
+            # Floats stop 10⁻¹⁶ short of a finite upper end, so a pole there shows much less.
+            at_end = (nodes > self.support[1] * (1 - 1e-13)) & (sizes > 1e9)
+            far_part, end_part = (terms.sum(axis=0, where=place) for place in (far, at_end))
+            diverges = (np.abs(far_part) > 1e-6 * total) | (np.abs(end_part) > 0.1 * total)
+            return np.where(diverges, (far_part + end_part) * np.inf, terms.sum(axis=0))[()]
 
     def quadrature(self, breaks: Sequence[FloatOrArray] = ()) -> tuple[Floats, Floats]:
         """Nodes and weights along a new first axis, whose weighted sums are expectations.
