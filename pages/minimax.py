@@ -8,7 +8,7 @@ from ui.estimation.minimax import figures, working
 from ui.estimation.names import RULES
 from ui.estimation.risk_curves import working as risk_curves
 from ui.estimation.typed import typed_rules, with_letters
-from ui.parts.model import ADDITIVE, model_input, model_name
+from ui.parts.model import TITLES, model_input, model_name
 from ui.shell import Example, open_page
 
 page = open_page("minimax")
@@ -34,7 +34,7 @@ page.examples(
         ),
     }
 )
-name = model_name(page, [*ADDITIVE, "variance"], owns=THETA_CONTROLS)
+name = model_name(page, list(TITLES), owns=THETA_CONTROLS)
 model = model_input(page, name, sample_size(page, 100, name))
 loss = loss_input(page)
 with page.row():

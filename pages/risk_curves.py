@@ -120,7 +120,7 @@ def _() -> None:
         "column says yes or no only where a theorem does."
     )
     page.table(working.principles(result))
-    if loss.growth is not None and model.sampling.fixed_support:
+    if loss.growth is not None:
         shared = (
             "model",
             "n",

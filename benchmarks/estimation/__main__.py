@@ -29,6 +29,7 @@ from core import (
     QuantileLoss,
     Rule,
     SquaredLoss,
+    UniformModel,
     ZeroOneLoss,
     minimax,
     risk,
@@ -100,6 +101,7 @@ def solves() -> Rows:
             for loss in (SQUARED, ABSOLUTE)
         ),
         *((BinomialModel(100), loss, (0.0, 1.0)) for loss in (QuantileLoss(0.8), LinexLoss(3))),
+        *((UniformModel(n), SQUARED, (1.0, 4.0)) for n in (10, 100, 1000)),
         (NormalModel(30, 2), ZeroOneLoss(0.3), (-1.0, 3.0)),
     ]
     for case in cases:

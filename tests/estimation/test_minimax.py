@@ -273,3 +273,18 @@ def test_a_scale_on_the_log_scale_has_constant_risk(model, value):
 def test_a_log_scale_that_reaches_zero_has_infinite_value():
     assert minimax(PoissonModel(5), LogSquaredLoss(), (0, 3)).upper == math.inf
     assert minimax(BinomialModel(5), LogitSquaredLoss(), (0.2, 1)).upper == math.inf
+
+
+@pytest.mark.parametrize("loss", [SQUARED, ABSOLUTE, LinexLoss(-3)])
+@pytest.mark.parametrize(("n", "bounds"), [(3, (0, 3)), (20, (1, 4))])
+def test_the_uniform_models_bounds_by_brute_force(n, bounds, loss):
+    result = minimax(UniformModel(n), loss, bounds)
+    theta = np.linspace(bounds[0] + 1e-9, bounds[1], 401)[:, None]
+    maxima = theta * ((np.arange(4000) + 0.5) / 4000) ** (1 / n)
+    worst = loss(theta, result.rule(result.model, maxima)).mean(axis=1).max()
+    assert worst == pytest.approx(result.upper, rel=1e-3)
+    theta = result.prior.support
+    joint = np.diff(np.minimum(theta[:, None] / theta, 1) ** n, axis=0, prepend=0)
+    losses = loss(theta[:, None], np.linspace(*bounds, 1500))
+    least = ((joint * result.prior.weights) @ losses).min(axis=1).sum()
+    assert least * (1 - 2e-4) <= result.lower <= least and 0 < result.gap < 3e-3

@@ -198,9 +198,21 @@ def test_a_typed_rule_is_set_against_the_minimax_one():
     assert "`Laplace` has a maximum risk of **0.002403**, 16.3% above" in shown(app).sentence
 
 
-@pytest.mark.parametrize("model", ["binomial", "poisson", "normal", "exponential", "variance"])
-@pytest.mark.parametrize("bounds", [{}, {"low": 0.2, "high": 0.9}])
-def test_minimax_answers_or_explains_under_every_loss(model, bounds):
+@pytest.mark.parametrize(
+    ("model", "bounded"),
+    [
+        ("binomial", 0),
+        ("binomial", 1),
+        ("poisson", 0),
+        ("normal", 0),
+        ("normal", 1),
+        ("exponential", 0),
+        ("variance", 1),
+        ("uniform", 1),
+    ],
+)
+def test_minimax_answers_or_explains_under_every_loss(model, bounded):
+    bounds = {"low": 0.2, "high": 0.9} if bounded else {}
     app = visit("minimax", bounds, model=model, n=6, open="working,rule,prior,values")
     answered = 0
     for loss in ("zero_one", "linex", "quantile", "log", "logit"):

@@ -24,8 +24,8 @@ def least_on_counts(game: Game, prior: DiscretePrior) -> float:
         )
         near = _near(game, theta, outcomes)
         joint = np.exp(sampling.log_density(outcomes[:, None], theta[near])) * weights[near]
-        actions, least_losses = _least(game, theta[near], joint)
-        total, left_out = least_losses.sum(), 0.0
+        actions, losses = least_losses(game, theta[near], joint)
+        total, left_out = losses.sum(), 0.0
         for end, upper in ((0, False), (-1, True)):
             beyond = sampling.tail(outcomes[end] - (not upper), theta, upper) * weights
             if actions[end] == theta[end] and joint[end].any():
@@ -51,7 +51,7 @@ def least_on_density(game: Game, prior: DensityPrior) -> float:
     outcomes, steps = gauss_panels([_panels(game, prior)], 3)
     _, theta, mass = _posteriors(game, prior, outcomes, _LATTICE)
     marginal = mass.sum(axis=1)
-    least = _least(game, theta, mass)[1]
+    least = least_losses(game, theta, mass)[1]
     return float(steps @ least / (steps @ marginal)) * (1 - _ALLOWANCE)
 
 
@@ -90,7 +90,7 @@ def _posteriors(
     return edges, theta, mass * np.exp(sampling.log_density(outcomes[:, None], theta))
 
 
-def _least(game: Game, theta: Floats, mass: Floats) -> tuple[Floats, Floats]:
+def least_losses(game: Game, theta: Floats, mass: Floats) -> tuple[Floats, Floats]:
     """Each row's Bayes action on the loss's scale, and the sum of its masses times their losses."""
     shares = (mass.T + 1e-300) / (mass.T + 1e-300).sum(axis=0)
     actions = game.loss.bayes_on_scale(Atoms(theta.T, shares, game.sampling.model.support))
