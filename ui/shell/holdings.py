@@ -66,7 +66,7 @@ def mine() -> Holdings:
             run, manager = get_script_run_ctx(), _session_manager()
             if run and manager and (found := manager.get_session_info(run.session_id)):
                 _sessions[run.session_id] = found.session
-                _start_sweeping(manager)
+                _start_sweeping()
     return st.session_state.holdings
 
 
@@ -81,9 +81,9 @@ def _session_manager() -> SessionManager | None:
 
 
 @cache
-def _start_sweeping(manager: SessionManager) -> None:
+def _start_sweeping() -> None:
     def sweep() -> None:
-        while True:
+        while manager := _session_manager():
             time.sleep(SWEEP_SECONDS)
             _release([name for name in list(_sessions) if not manager.get_session_info(name)])
 
