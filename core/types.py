@@ -1,7 +1,7 @@
 """Type aliases that the packages share."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,6 @@ FloatOrArray: TypeAlias = float | Floats
 
 # The same, for a function whose result is a float for a float and an array for an array.
 Numbers = TypeVar("Numbers", float, Floats)
-
-# A float, or an array of them that broadcasts: the result has the shape of the input.
-Real: TypeAlias = Any
 
 # Long loops report the fraction done. The callback may raise to stop the work.
 Progress: TypeAlias = Callable[[float], None]
