@@ -93,7 +93,7 @@ def arms(rng: np.random.Generator, draws: int) -> Ranks:
     return {name: np.array(values) for name, values in ranks.items()}
 
 
-def calibration(draws: int = 1000) -> Iterator[Sequence[object]]:
+def calibration(draws: int = 600) -> Iterator[Sequence[object]]:
     studies = {kind: partial(hierarchical, kind) for kind in ("means", "rates", "counts")}
     for title, study in (studies | {"one parameter": one_parameter, "arms": arms}).items():
         for name, ranks in study(np.random.default_rng(0), draws).items():

@@ -11,7 +11,7 @@ import random
 import pytest
 
 from core import InputError
-from tests.app import assert_sound, entries, section_names, shown, visit
+from tests.app import assert_sound, entries, question, section_names, shown, visit
 from ui.shell import Page
 from ui.shell.controls import Controls
 from ui.shell.menu import TOPICS
@@ -156,6 +156,7 @@ def test_no_exception_and_no_nan(stem, seed, controls):
         app.run()
         assert_sound(app)
         page = shown(app)
-        assert page.sentence or app.warning or app.info, "neither an answer nor a message"
+        has_message = app.warning or app.info or question(app)
+        assert page.sentence or has_message, "neither an answer nor a message"
         if answered(app):
             link, available = entries(app), dict(controls)

@@ -58,10 +58,16 @@ def test_times_that_are_all_censored_still_update_a_proper_prior():
     assert "**0.30**" in shown(visit("shrinkage", link)).sentence  # Gamma(3, 2 + 8)
 
 
+def test_a_cauchy_prior_on_a_probability_stays_within_its_range_without_data():
+    app = visit("shrinkage", prior_form="student", n=0, successes=0, open="summary")
+    table = blocks(app, Table)[0].columns
+    assert 0 < table["Value, or lower"][4] < table["Upper"][4] < 1 and not app.warning
+
+
 def test_planning_starts_from_the_data_at_a_cost_that_does_not_move():
     link = {"successes": 9, "n": 120, "open": "planning"}
-    # The posterior Beta(11, 114) leaves the risk 0.0796/(125 + n), and 282² is 0.0796/10⁻⁶.
-    assert "**157 further observations**" in prose(visit("shrinkage", link, cost=1e-6))
+    elicited = {"prior_form": "quantiles", "prior_low": 0.02, "prior_high": 0.1, "cost": 1e-6}
+    assert "**47 further observations**" in prose(visit("shrinkage", link | elicited))
     for start in ("posterior", "prior"):
         app = load(visit("shrinkage"), "shrinkage", link | {"plan_from": start}).run()
         assert "at a cost of 2e-6 each" in prose(app)

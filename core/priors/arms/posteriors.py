@@ -83,23 +83,20 @@ def pooled_prior(
 
     Examples
     --------
-    >>> pooled_prior("binomial", [499, 500], [40, 59.5])
-    Beta(a=1.0, b=9.0)
+    >>> pooled_prior("binomial", [500, 500], [80, 120])
+    Beta(a=1.0, b=4.0)
     """
     checks.pick("model", model, MODELS)
     size, total = (float(np.maximum(c, 0).sum()) for c in arm_columns(n=n, totals=totals))
     if model == "binomial":
-        odds = (total + 0.5) / (max(size - total, 0) + 0.5)
-        return Beta(_short(max(odds, 1.0)), _short(max(1 / odds, 1.0)))
+        # Half an event stands in where there has been none.
+        odds = max(total, 0.5) / max(size - total, 0.5)
+        return Beta(max(odds, 1.0), max(1 / odds, 1.0))
     if model == "poisson":
-        return Gamma(1, _short((size or 1) / (total + 0.5)))
+        return Gamma(1, (size or 1) / max(total, 0.5))
     if model == "exponential":
-        return Gamma(2 if for_times else 1, _short((total or 1) / max(size, 0.5)))
+        return Gamma(2 if for_times else 1, (total or 1) / max(size, 0.5))
     return Improper()
-
-
-def _short(value: float) -> float:
-    return float(f"{value:.6g}")
 
 
 def arm_posteriors(

@@ -96,7 +96,8 @@ class HierarchicalFit(
         """The fit with τ held at one value. At 0 the groups pool, and as it grows they separate."""
         posterior, tau = self._grid.posterior, checks.non_negative.one("tau", tau)
         checks.require("tau", tau, tau < posterior.most_tau, "below 0.5 for probabilities")
-        r = posterior.r(np.array([np.clip(tau, 1e-3 * posterior.resolution, posterior.reach)]))[0]
+        checks.require("tau", tau, tau <= posterior.reach, f"at most {posterior.reach:.3g} here")
+        r = posterior.r(np.array([max(tau, 1e-3 * posterior.resolution)]))[0]
         return _fit_on(grid_at(posterior, r, np.ones(1)), self.groups, tau)
 
     def intervals(

@@ -54,9 +54,11 @@ def answer(
     reason = (
         f"but choosing now has an expected loss of {loss}, above the {tolerance} that you tolerate"
     )
-    if verdict.tolerable:
+    if verdict.tolerable and not result.tied:
         reason = f"which is short of the {percent(verdict.probability)} that you ask for"
-    text = f"**Too close to call: it is too early to say.** {standing}, {reason}."
+    is_close = result.prob_best[first] < verdict.probability
+    opening = "Too close to call: it is too early to say" if is_close else "Too early to say"
+    text = f"**{opening}.** {standing}, {reason}."
     if more and more.enough_n:
         count = num(round_figure(more.enough_n, 2))
         text += f" On average, {count} more {fitted.metric.units} an arm would bring it within."

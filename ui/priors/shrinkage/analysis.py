@@ -14,7 +14,7 @@ from core import (
     surprise,
     update_prior,
 )
-from core.priors import NormalPosterior, Surprise, normal_summary_posterior
+from core.priors import NormalPosterior, Surprise, normal_summary_posterior, restricted_prior
 from core.priors.updating.bayes_factors import Update
 from ui.priors.prior_forms import Prior, is_conjugate
 from ui.priors.shrinkage.inputs import Evidence, VariancePrior
@@ -82,6 +82,8 @@ def analyse(
     else:
         page.check()
         likelihood = model.likelihood(model.check_total(total)) if model.n else None
+        if likelihood is None:
+            prior = page.run("cut_prior", restricted_prior, prior, model.support)
     shown = ["posterior.mean", "interval"]
     update = page.run(name, update_prior, prior, likelihood, mass, show=shown)
     return Analysis(evidence, update.prior, update, update.posterior)

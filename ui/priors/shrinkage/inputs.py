@@ -53,7 +53,7 @@ class Evidence:
 
     @property
     def all_censored(self) -> bool:
-        return bool(self.censored and not self.model.n and self.total)
+        return self.model.title == "Exponential" and not self.model.n and self.total > 0
 
     def track(self) -> tuple[float, float] | None:
         """Round ends for a slider of prior means, around the data's own estimate."""

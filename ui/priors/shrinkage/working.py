@@ -59,7 +59,8 @@ def answer(analysis: Analysis, vague_weight: float) -> str:
         return f"{opening}, from the MLE {mle} and a prior with median {centre}."
     if isinstance(update, NormalPosterior):
         student = (
-            f"Student's t on {num(update.mu.df)} degrees of freedom allows for the unknown sd."
+            f"Student's t on {plural(float(update.mu.df), 'degree')} of freedom allows for the "
+            f"unknown sd."
         )
         if not update.prior.strength:
             return f"{opening}. {student}"
