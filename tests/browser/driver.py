@@ -188,6 +188,7 @@ def share(tab):
     """Press Share. Returns what it says, and the link if it offers one."""
     tab.get_by_role("button", name="Share").click()
     message = tab.locator('.rs-share [role="status"]')
+    tab.wait_for_selector(".rs-share button:not([aria-busy])")
     message.wait_for()
     links = message.locator("input")
     return message.inner_text(), links.input_value() if links.count() else None

@@ -18,6 +18,7 @@ from tests.browser.driver import (
     upload,
 )
 from tests.browser.line import Line
+from ui.shell.links import Saved, Upload, to_analysis
 
 PASTE = "\n".join(f"{x:.6f}" for x in np.random.default_rng(1).normal(50, 10, 3000))
 DENY_STORAGE = """for (const name of ["sessionStorage", "localStorage", "indexedDB"])
@@ -201,3 +202,29 @@ def test_quick_typing_in_a_grid_loses_no_edit_on_a_slow_machine(browser, url):
     settle(tab)
     assert driver.query(tab)["losses.text"] == "\n".join(map(",".join, rows))
     assert answer(tab)
+
+
+def test_a_value_that_the_page_replaced_does_not_come_back_as_if_typed(browser, url):
+    with Line(url, round_trip=0) as line:
+        tab = open_tab(browser, f"{line.url}/shrinkage")
+        line.delay = 0.6
+        # The second request still says that the example is chosen, and the third that n is 900.
+        for label, text in ("Successes", "13"), ("Trials", "900"):
+            box(tab, label).fill(text)
+            tab.keyboard.press("Enter")
+            tab.wait_for_timeout(200)
+        assert "successes=13&n=900" in share(tab)[1]
+        tab.get_by_role("combobox", name="Model").click()
+        tab.get_by_role("option", name="Poisson").click()
+        tab.wait_for_timeout(200)
+        link = share(tab)[1]
+        assert "poisson" in link and "900" not in link.partition("check")[0]
+
+
+def test_controls_show_the_values_of_an_analysis_file_opened_from_home(browser, url):
+    saved = Saved({"data.source": "upload"}, {"data": Upload("mine.csv", b"x\n1\n2\n4\n9")})
+    tab = open_tab(browser, url)
+    upload(tab, "mine.json", to_analysis("bandwidth", saved), label="Open an analysis file")
+    driver.arrive(tab, "bandwidth")
+    assert "data.source=upload" in share(tab)[1]
+    expect(tab.get_by_role("combobox", name="Data", exact=True)).to_have_value("Upload a file")

@@ -15,9 +15,9 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.errors import InputError
-from core.limits import PASTED_CHARACTERS
+from core.limits import FILE_BYTES, PASTED_CHARACTERS
 from ui.parts.text import inert, literal
-from ui.shell import browser, grid
+from ui.shell import browser, grid, widgets
 from ui.shell.entries import Entries
 from ui.shell.links import Upload
 from ui.shell.nowhere import on_screen
@@ -235,7 +235,8 @@ class Controls(Entries):
                 if run and isinstance(run.uploaded_file_mgr, MemoryUploadedFileManager):
                     run.uploaded_file_mgr.remove_file(run.session_id, file.file_id)
 
-        slot.file_uploader(label, key=key, on_change=chosen, help=help)
+        most = FILE_BYTES >> 20
+        slot.file_uploader(label, key=key, on_change=chosen, help=help, max_upload_size=most)
         if name in view.missing:
             self.omitted.append(name)
             slot.warning(f"The file {view.missing[name]}. Choose it again; its settings are kept.")
@@ -335,17 +336,16 @@ class Controls(Entries):
         """A widget's key and callback, with its state brought into line with the View."""
         key, view, before = f"{self.stem}.{name}", self.view, self.used[name]
 
-        def changed() -> None:
+        def take(value: Any) -> None:
             view.previous.setdefault(name, before)
-            view.edit({name: write(st.session_state[key])})
+            view.edit({name: write(value)})
 
         self._show(slot, key, shown)
-        return {"key": key, "on_change": changed}
+        return {"key": key, "on_change": widgets.on_change(key, take)}
 
     def _show(self, place: DeltaGenerator, key: str, value: Any) -> None:
-        # Writing an unchanged value would overwrite what the visitor is typing.
-        if on_screen(place) and (key not in st.session_state or st.session_state[key] != value):
-            st.session_state[key] = value
+        if on_screen(place):
+            widgets.show(key, value)
 
     def _mount(
         self, place: DeltaGenerator, kind: str, key: str, data: dict[str, Any], **options: Any

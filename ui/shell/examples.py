@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import streamlit as st
-
+from ui.shell import widgets
 from ui.shell.entries import Entries
 from ui.shell.links import Saved
 from ui.shell.nowhere import on_screen
@@ -21,9 +20,9 @@ class Example:
 def pick_example(page: Entries, examples: Mapping[str, Example]) -> None:
     view, key = page.view, f"{page.stem}.example"
 
-    def picked() -> None:
+    def picked(name: str | None) -> None:
         view.touch()
-        if (name := st.session_state[key]) is not None:
+        if name is not None:
             values = examples[name].values
             opened = ",".join(each.get("open", "") for each in (view.values, values))
             view.load(Saved({**values, "open": opened}))
@@ -36,8 +35,8 @@ def pick_example(page: Entries, examples: Mapping[str, Example]) -> None:
     elif view.untouched and view.example is None:
         view.example = next(iter(examples))
     slot = page.slot("example", "Example")
-    if on_screen(slot) and st.session_state.get(key, "") != view.example:
-        st.session_state[key] = view.example
+    if on_screen(slot):
+        widgets.show(key, view.example)
     slot.selectbox(
         "Example",
         examples,
@@ -45,5 +44,5 @@ def pick_example(page: Entries, examples: Mapping[str, Example]) -> None:
         format_func=lambda name: examples[name].label,
         placeholder="Your own numbers",
         key=key,
-        on_change=picked,
+        on_change=widgets.on_change(key, picked),
     )

@@ -58,6 +58,7 @@ def serve(wanted: str | None = None) -> None:
         tab.tell(memory, page, share)
     view.previous, view.interacting = {}, False
     session().runs += 1
+    session().finished = True
 
 
 def _refuse(page: Page, refusal: str) -> None:

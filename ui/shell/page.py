@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from core.errors import InputError
 from ui.parts.blocks import Step, Table, steps_html
 from ui.parts.figure import Figure
-from ui.shell import prose
+from ui.shell import prose, widgets
 from ui.shell.calculations import Bar, Calculations
 from ui.shell.entries import Halt
 from ui.shell.examples import Example, pick_example
@@ -142,14 +142,14 @@ class Page(Calculations):
             self.check()
             view, key = self.view, f"{self.stem}.section.{name}"
 
-            def toggled() -> None:
+            def toggled(opened: bool) -> None:
                 others = [n for n in view.values.get("open", "").split(",") if n not in ("", name)]
-                view.values["open"] = ",".join([*others, name] if st.session_state[key] else others)
+                view.values["open"] = ",".join([*others, name] if opened else others)
                 view.touch()
 
             is_open = name in view.values.get("open", "").split(",")
             self._show(self.body, key, is_open)
-            fold = self.body.expander(title, key=key, on_change=toggled)
+            fold = self.body.expander(title, key=key, on_change=widgets.on_change(key, toggled))
             if is_open:
                 self._fill(name, fold, body)
 

@@ -3,7 +3,7 @@
 import secrets
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -28,11 +28,21 @@ class Session:
         default_factory=lambda: defaultdict(lambda: deque(maxlen=4))
     )
     carried: dict[str, str] = field(default_factory=dict)  # the address's values for CARRIED
+    # Widgets whose value we changed, with the old value and the time, until the browser has them.
+    replaced: dict[str, tuple[Any, float]] = field(default_factory=dict)
+    finished: bool = False  # whether the last run reached its end
     refusal: str = ""  # why the link in the address was not opened
+
+    def browser_is_current(self) -> bool:
+        """Whether the browser had seen the end of the last run when it asked for this one."""
+        return self.finished and st.query_params.to_dict() in self.addresses
 
     def arrive(self, stem: str) -> View:
         """The page's View, after taking up any link that was opened or gone back to."""
         view, query = view_of(stem), st.query_params.to_dict()
+        if self.browser_is_current():
+            self.replaced = {}
+        self.finished = False
         if stem != self.stem:
             # Back may bring an address from just before the last edits on this page.
             self.stem, view.interacting = stem, False

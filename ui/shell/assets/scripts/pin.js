@@ -5,6 +5,7 @@ import { app } from "./dom.js";
 
 const PINNED = [".st-key-sliders", ".st-key-answer"];
 const LARGEST_SHARE = 0.45; // of the window's height
+const GAP = 12; // pixels, which each part's border of background colour fills
 let due = false;
 
 function place() {
@@ -27,7 +28,7 @@ function place() {
     Object.assign(part.style, pinned ? { top: `${top}px`, left: `${left}px`, width: `${width}px` } : { top: "", left: "", width: "" });
     part.style.setProperty("--rs-paper", getComputedStyle(app()).backgroundColor);
     part.classList.toggle("rs-pinned", pinned);
-    if (pinned) top += part.offsetHeight;
+    if (pinned) top += part.offsetHeight + GAP;
   }
   // So that the keyboard's focus is never scrolled to a place behind them.
   document.querySelector('[data-testid="stMain"]')?.style.setProperty("scroll-padding-top", `${top}px`);

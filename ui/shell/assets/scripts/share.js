@@ -21,8 +21,13 @@ export function share(root) {
   const message = element("div", { role: "status", hidden: true });
   const copy = button("Share", async () => {
     [message.hidden, copy.ariaBusy] = [true, "true"];
+    const waiting = setTimeout(() => {
+      message.replaceChildren("Waiting for the server. The link is not copied yet.");
+      message.hidden = false;
+    }, 2500);
     const run = settled(), copied = await copyLink(run);
     const { link, caveat, tooLarge } = await run.catch(() => ({ caveat: "There is no connection to the server, so there is no link yet." }));
+    clearTimeout(waiting);
     const box = element("input", { readOnly: true, value: link, ariaLabel: "Link" });
     const lead = copied ? "Link copied. " : "Copy this link. ";
     message.replaceChildren(...(link && !tooLarge ? [lead + caveat, box] : [caveat]));
