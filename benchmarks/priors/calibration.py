@@ -21,7 +21,7 @@ _GROUPS = 6
 
 
 def hierarchical(kind: str, rng: np.random.Generator, draws: int) -> Ranks:
-    ranks = defaultdict(list)
+    ranks: dict[str, list[Floats]] = defaultdict(list)
     while len(ranks["τ"]) < draws:
         n, scale = rng.integers(10, 80, _GROUPS), 0.1 if kind == "rates" else 1.0
         mean, tau = rng.uniform(0, 1 if kind == "rates" else 30), abs(rng.normal(0, scale))

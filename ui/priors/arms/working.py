@@ -61,7 +61,8 @@ def answer(
     text = f"**{opening}.** {standing}, {reason}."
     if more and more.enough_n:
         count = num(round_figure(more.enough_n, 2))
-        text += f" On average, {count} more {fitted.metric.units} an arm would bring it within."
+        units = fitted.metric.units
+        text += f" On average, {count} more {units} an arm would bring it within that."
     return text
 
 

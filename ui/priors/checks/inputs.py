@@ -31,15 +31,20 @@ def suited_losses(model: Model[Any]) -> list[str]:
     return [key for key, loss in LOSSES.items() if loss.suits(model.support)]
 
 
-def conclusion_input(page: Page, data: Distribution) -> tuple[float, float | None]:
+def conclusion_input(page: Page, data: Distribution, estimate: float) -> tuple[float, float | None]:
     """A threshold for θ, and the probability needed above it; None to compare the estimate.
 
-    Unless given, the threshold is a round value a little below the middle of `data`.
+    Unless given, the threshold is a round value below the middle of `data`, and off the estimate.
     """
-    low = float(data.quantile(0.2))
-    step = (float(data.median) - low) / 4
-    digits = next((d for d in range(1, 15) if abs(round_figure(low, d) - low) < step), 15)
-    usual = min(max(round_figure(low, digits), data.support[0] + 1e-15), data.support[1] - 1e-12)
+    for share in (0.2, 0.05):
+        low = float(data.quantile(share))
+        step = (float(data.median) - low) / 4
+        digits = next((d for d in range(1, 15) if abs(round_figure(low, d) - low) < step), 15)
+        usual = min(
+            max(round_figure(low, digits), data.support[0] + 1e-15), data.support[1] - 1e-12
+        )
+        if abs(usual - estimate) > step / 100:
+            break
     with page.row():
         about = page.choice("map", "Conclude from", _CONCLUSIONS)
         threshold = page.optional_number(

@@ -67,7 +67,9 @@ def sensitivity(page: Page, analysis: Analysis) -> None:
     if isinstance(update, NumericalUpdate) and (evidence.estimated_sd or not evidence.model.n):
         page.say(NEEDS_CONJUGATE)
         return
-    conclusion = conclusion_input(page, update.likelihood or analysis.posterior)
+    conclusion = conclusion_input(
+        page, update.likelihood or analysis.posterior, analysis.estimate[1]
+    )
     shown = ["value", "flip_mean"]
     if isinstance(update, NormalPosterior):
         found = page.run("sensitivity", normal_sensitivity, update, *conclusion, show=shown)

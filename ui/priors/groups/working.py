@@ -17,7 +17,7 @@ from ui.parts.distribution import distribution_tex
 from ui.parts.text import literal, num, percent, rounded
 from ui.parts.typeset import frac
 from ui.priors.groups.view import GroupsView
-from ui.priors.wording import digits_for, with_interval
+from ui.priors.wording import beside, digits_for, with_interval
 
 # By model: a group's data, the groups' shared prior, their marginal distribution, and the weight.
 _RULES = {
@@ -67,11 +67,13 @@ def _hyperprior(view: GroupsView, fit: HierarchicalFit) -> str:
 def answer(view: GroupsView, mass: float, highest: Floats | None, score: GroupScore | None) -> str:
     fit, chosen, top = view.fit, view.chosen, view.ranks.order[0]
     stein = chosen if isinstance(chosen, JamesSteinFit) else None
-    count = num(len(fit.estimates))
-    raw = f" from {view.value(fit.groups.raw[top])}" if fit.groups.size[top] else ""
+    count, ends = num(len(fit.estimates)), (0.0, view.resolution)
+    if isinstance(fit, HierarchicalFit):
+        ends = 0.0, 2 * float(fit.sd[top])
+    raw = f" from {beside(fit.groups.raw[top], ends)}" if fit.groups.size[top] else ""
     leader = (
         f"The highest, {literal(view.names([top])[0], 30)}, goes{raw} to "
-        f"**{view.value(chosen.estimates[top])}**"
+        f"**{beside(chosen.estimates[top], ends)}**"
     )
     moved = percent(round(1 - (stein.factor if stein else fit.typical_weight), 3), 2)
     if isinstance(fit, HierarchicalFit):
