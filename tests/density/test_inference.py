@@ -44,6 +44,12 @@ def test_the_error_rate_holds_on_a_flat_density():
     assert np.mean([modes.size > 1 for modes in weighted]) <= 0.05
 
 
+def test_the_error_rate_holds_on_a_shoulder_beside_a_spike():
+    rng = np.random.default_rng(6)
+    samples = (rng.random(150) * rng.choice([1, 1, 0.01], 150) for _ in range(200))
+    assert np.mean([supported_modes(x).size > 1 for x in samples]) <= 0.05
+
+
 def test_two_normals_four_sds_apart_are_found():
     rng = np.random.default_rng(2)
     found = [

@@ -63,6 +63,7 @@ def test_units_order_signs_and_outliers_do_not_matter():
     H = kde2d(X, Y).H
     assert pytest.approx(H, rel=1e-3) == kde2d(1e9 * X, -1e-9 * Y).H * [[1e-18, -1], [-1, 1e18]]
     assert kde2d(Y, X).H[::-1, ::-1] == pytest.approx(H, rel=5e-3)
+    assert kde2d(Y, X).peak[::-1] == pytest.approx(kde2d(X, Y).peak, abs=2e-3)
     for far in (20, 1e6, 1e100):
         assert pytest.approx(1, rel=0.01) == kde2d([*X, far], [*Y, -far]).H / H
 

@@ -16,8 +16,8 @@ from .cells import Cells
 _GAP_CELLS = np.array([1, 2, 3, 5, 8, 13])
 _FEWEST = 4  # values in a cluster; fewer are outliers
 _CONTRAST = 3  # only a stretch this many times as dense as the gap is tried
-# By simulation, about 0.5% of flat samples of any size have a gap that passes this.
-_CRITICAL_VALUE = 1.4
+# By simulation, under 0.5% of flat samples of any size have a gap that passes this.
+_CRITICAL_VALUE = 1.5
 
 
 def significant_gaps(cells: Cells) -> list[tuple[int, int]]:

@@ -20,8 +20,9 @@ from .cells import Cells
 
 # By sample size, the constant in the critical values that gives 3% of flat samples a false valley,
 # found by simulation. `python -m benchmarks.density modes` checks the error rate and the power.
-_CALIBRATION = {30: -2.16, 200: -1.96, 1_000: -1.70, 7_000: -1.52, 40_000: -1.40}
+_CALIBRATION = {30: -2.16, 200: -1.93, 1_000: -1.70, 7_000: -1.52, 40_000: -1.40}
 _PEAK_SHIFT = 0.4  # a valley needs two peaks, so power is best if their limits are the wider ones
+_SHOULDER_SHIFT = 0.6  # more again for peaks under a third as high as the highest
 _SCALE_FACTOR = 1.7  # above 1, it favours broad valleys; gaps.py looks for narrow, deep ones
 _STARTS = 6  # intervals of one size start about this often within their own length
 
@@ -49,9 +50,11 @@ def interval_limits(cells: Cells) -> Limits:
     sizes, constants = zip(*_CALIBRATION.items(), strict=True)
     constant = np.interp(np.log(cells.sample.n), np.log(sizes), constants)
     z = _SCALE_FACTOR * cells.scale_term(mass) + constant
-    lower = _gamma_quantile(mass, squares, -z - _PEAK_SHIFT)
-    upper = _gamma_quantile(mass + extra, squares + extra**2, z - _PEAK_SHIFT)
-    return Limits(first, last, lower / width, upper / width)
+    lower = _gamma_quantile(mass, squares, -z - _PEAK_SHIFT) / width
+    upper = _gamma_quantile(mass + extra, squares + extra**2, z - _PEAK_SHIFT) / width
+    # On a flat shoulder beside a tall peak, chance has to supply one false peak and not two.
+    cautious = _gamma_quantile(mass, squares, -z - _PEAK_SHIFT - _SHOULDER_SHIFT) / width
+    return Limits(first, last, np.where(lower < lower.max() / 3, cautious, lower), upper)
 
 
 def _gamma_quantile(mean: Floats, variance: Floats, z: Floats) -> Floats:

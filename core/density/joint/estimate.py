@@ -114,9 +114,15 @@ class JointDensity(Tabular, shown=["H", "sample.size", "x", "y", "density"]):
 
     @property
     def peak(self) -> tuple[float, float]:
-        """The place of the highest node."""
-        node = np.array(np.unravel_index(self.heights.argmax(), self.mesh.shape), dtype=float)
-        x, y = self.mesh.points(node[:, None])[:, 0].tolist()
+        """The estimate's highest point: the top of a quadratic through the highest nodes."""
+        node = np.array(np.unravel_index(self.heights.argmax(), self.mesh.shape))
+        i, j = node = node.clip(1, np.array(self.mesh.shape) - 2)
+        z = self.heights[i - 1 : i + 2, j - 1 : j + 2] / self.heights.max()
+        slope = np.array([z[2, 1] - z[0, 1], z[1, 2] - z[1, 0]]) / 2
+        twist = (z[2, 2] - z[2, 0] - z[0, 2] + z[0, 0]) / 4
+        bend = [[z[:, 1] @ [1, -2, 1], twist], [twist, z[1] @ [1, -2, 1]]]
+        shift = -np.linalg.lstsq(np.array(bend), slope)[0].clip(-1, 1)
+        x, y = self.mesh.points((node + shift)[:, None])[:, 0].tolist()
         return x, y
 
     def at(self, x: ArrayLike, y: ArrayLike) -> FloatOrArray:
