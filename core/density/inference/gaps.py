@@ -26,7 +26,8 @@ def significant_gaps(cells: Cells) -> list[tuple[int, int]]:
     last = first + _GAP_CELLS.repeat(cells.size - 1)
     first, last = first[last < cells.size], last[last < cells.size]
     right, end = _evidence(cells, first, last, 1)
-    first, last, right, end = (each[right > _CRITICAL_VALUE] for each in (first, last, right, end))
+    passed = right > _CRITICAL_VALUE
+    first, last, right, end = first[passed], last[passed], right[passed], end[passed]
     left, start = _evidence(cells, first, last, -1)
     strength, taken = np.minimum(left, right), np.zeros(cells.size, dtype=bool)
     gaps = []

@@ -48,8 +48,8 @@ def supported_modes(
     """The places of the modes that the data support, whatever bumps a bandwidth may show.
 
     Two modes count only if the density between them is significantly lower than at both. A sample
-    from any unimodal density, rounded or not, gets a second mode less than 5% of the time. A small
-    sample may have more modes than it can show.
+    from a flat density, rounded or not, gets a second mode under 5% of the time, and one from a
+    peaked density far less often. A small sample may have more modes than it can show.
 
     Parameters
     ----------

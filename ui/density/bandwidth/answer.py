@@ -20,7 +20,7 @@ THREE_ESTIMATORS = (
 MODE_TEST = (
     "A second mode counts only if the density between two peaks is significantly lower than at "
     "both. The test counts the values in intervals of every size, so it does not depend on h. It "
-    "wrongly splits one mode less than 5% of the time, and in a small sample it can miss real ones."
+    "wrongly splits one mode at most about 5% of the time, and it can miss small real ones."
 )
 _NAMED_GROUPS = 4
 
