@@ -26,8 +26,8 @@ class FormulaError(InputError):
         before, after = text[:start], text[end:]
         before = before if len(before) <= _CONTEXT else "…" + before[-_CONTEXT:]
         after = after if len(after) <= _CONTEXT else after[:_CONTEXT] + "…"
-        marked = f"{before}▸{text[start:end][: 2 * _CONTEXT]}{after}"
-        super().__init__(field, f"{problem} (at ▸ in “{marked}”)" if text.strip() else problem)
+        marked = f"{before}→{text[start:end][: 2 * _CONTEXT]}{after}"
+        super().__init__(field, f"{problem} (at → in “{marked}”)" if text.strip() else problem)
         self.args = (field, problem, text, start, end, unknown)
         self.problem, self.text, self.start, self.end = problem, text, start, end
         self.unknown = unknown

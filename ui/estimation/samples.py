@@ -31,7 +31,7 @@ def show_samples(page: Page, comparison: RuleComparison) -> None:
     # All are drawn at once, so that the axes hold still while the samples pile up.
     draws = page.run("draws", draw_samples, comparison, theta, _MOST, seed)
     page.say(_sentence(draws, count, model.n))
-    page.figure(_piles(draws, count))
+    page.figure(_piles(draws, count, model.discrete))
     page.figure(_mean_losses(draws, count))
     page.table(_table(draws, count))
 
@@ -40,14 +40,14 @@ def _sentence(draws: Draws, count: int, n: int) -> str:
     said = (
         f"Each sample is {plural(n, 'observation')} at θ = {num(draws.theta)}, and each rule turns "
         f"it into one estimate. You have drawn **{plural(count, 'sample')}**. As more are drawn, "
-        "a rule's mean loss settles on its risk: the height of its curve at this θ."
+        "a rule's mean loss settles on its risk: the height of its curve at this θ, dashed below."
     )
     if endless := [named(name) for name, risk in draws.risks.items() if np.isinf(risk)]:
         said += f" For {joined(endless)} it never settles, because the risk is infinite."
     return said
 
 
-def _piles(draws: Draws, count: int) -> Figure:
+def _piles(draws: Draws, count: int, discrete: bool) -> Figure:
     """One histogram a rule, one above another, with the latest estimate marked."""
     rules = list(draws.estimates)
     figure = Figure("The estimates pile up", "Estimate of θ", "", height=110 + 62 * len(rules))
@@ -55,10 +55,13 @@ def _piles(draws: Draws, count: int) -> Figure:
     ends = [draws.theta, *(x for v in finite if v.size for x in np.quantile(v, [0.002, 0.995]))]
     margin = (max(ends) - min(ends)) / 30 or 1e-3 * abs(draws.theta) or 0.1
     edges = np.linspace(min(ends) - margin, max(ends) + margin, _BINS + 1)
-    middles = (edges[1:] + edges[:-1]) / 2
     for row, (name, (colour, _)) in enumerate(styles(rules).items()):
         values = draws.estimates[name][:count]
-        piled = np.histogram(values[np.isfinite(values)], edges)[0]
+        drawn = values[np.isfinite(values)]
+        piled = np.histogram(drawn, edges)[0]
+        # From counts a rule gives few estimates, and each pile stands on its own.
+        centres = np.histogram(drawn, edges, weights=drawn)[0] / np.maximum(piled, 1)
+        middles = centres if discrete else (edges[1:] + edges[:-1]) / 2
         heights = 0.8 * piled / max(piled.max(), 8)
         figure.bars(
             middles[piled > 0], heights[piled > 0], None, colour, base=-row,
@@ -99,7 +102,7 @@ def _table(draws: Draws, count: int) -> Table:
         return [None if np.isnan(run[count - 1]) else run[count - 1] for run in runs.values()]
 
     return Table(
-        f"After {plural(count, 'sample')}. The dashed lines above are the exact risks",
+        f"After {plural(count, 'sample')}",
         {
             "Rule": list(draws.risks),
             "Latest estimate": latest(draws.estimates),
