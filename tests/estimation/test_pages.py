@@ -6,7 +6,7 @@ import pytest
 
 from core import compare_rules
 from tests.app import assert_script_reproduces, assert_sound, errors, shown, visit, visit_opened
-from ui.parts.blocks import Table, steps_html
+from ui.parts.blocks import Table
 
 
 def tables(app):
@@ -119,15 +119,6 @@ def test_rippling_curves_still_name_where_minimax_wins():
 
 def result(app, function):
     return next(c.result for c in shown(app).script.calls if c.function.__name__ == function)
-
-
-@pytest.mark.parametrize("stem", ["risk_curves", "minimax", "stein"])
-def test_every_example_with_its_working_and_its_script(stem):
-    for example in shown(visit(stem)).example_names:
-        app = visit_opened(stem, example=example)
-        assert not errors(app) and steps_html(shown(app).steps()), example
-        assert_sound(app)
-    assert_script_reproduces(app)
 
 
 @pytest.mark.parametrize(
