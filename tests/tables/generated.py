@@ -46,19 +46,19 @@ CASES = {
     "groups, rates": Case(
         "groups",
         {"shop": _SITES, "purchases": _SALES, "visits": _SIZES},
-        {"name": "shop", "successes": "purchases", "trials": "visits"},
+        {"name": "shop", "successes": "purchases", "trials": "visits", "rows": "groups"},
     ),
     "groups, counts": Case(
         "groups",
         {"site": _SITES, "faults": _RNG.poisson(_SIZES * _RNG.gamma(3, 0.03, 12)), "hours": _SIZES},
-        {"name": "site", "counts": "faults", "exposure": "hours"},
+        {"name": "site", "counts": "faults", "exposure": "hours", "rows": "groups"},
         {"kind": "counts"},
     ),
     "groups, estimates": Case(
         "groups",
         {"study": _SITES, "yi": _RNG.normal(1, 2, 12).round(2), "vi": (90 / _SIZES).round(2)},
         {"name": "study", "estimates": "yi", "sampling_variance": "vi",
-         "spread": "sampling variance"},
+         "spread": "sampling variance", "rows": "groups"},
         {"kind": "means"},
     ),
     "arms, totals": Case(

@@ -120,7 +120,8 @@ def holds_observations(data: Data, model: str, name: Role, first: Role, size: Ro
         named = data.named([first, size, *SPREAD_ROLES])
         if len(named) > 1:
             return False
-        return None if named and totals.is_possible else True
+        is_plain = not named and name.key in single.named
+        return True if is_plain or not totals.is_possible else None
     outcome = single.columns.get("values")
     is_yes_no = model == "binomial" and outcome and reading.profiles[outcome].is_yes_no
     if size.key in totals.named:
