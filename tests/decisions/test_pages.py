@@ -184,3 +184,37 @@ def test_the_leeway_of_each_number():
         None,
     )
     assert columns["Best plan below it"][row] == "Act now: choose leave"
+
+
+SLID = {"prior.from": "slider", "prior.probability": 0.5}
+
+
+def retyped(app, *tables):
+    for text in tables:
+        app.session_state["view:decisions"].edit({"losses.text": text})
+        app.run()
+    return shown(app)
+
+
+@pytest.mark.parametrize("priors", [("0.4", "0.6"), ("0.4", "0.75"), ("", "")])
+def test_a_prior_that_was_just_typed_wins_over_the_slider(priors):
+    other = LOSSES.replace("0.25", priors[0]).replace("0.75", priors[1])
+    page = retyped(visit("decisions", SLID), other, LOSSES)
+    assert page.used["prior.from"] == "table" and "**9.5**" in page.sentence
+
+
+@pytest.mark.parametrize("halfway", ["f", "", "well"])
+@pytest.mark.parametrize("tests", [{}, {"experiments.text": EXPERIMENTS.replace(", 4", ", 3")}])
+def test_renaming_a_state_keeps_the_tests_and_the_slider(tests, halfway):
+    app = visit("decisions", SLID | tests)
+    before = shown(app).sentence
+    page = retyped(app, *(LOSSES.replace("ill", name) for name in (halfway, "faulty")))
+    assert page.sentence == before and page.used["prior.from"] == "slider"
+    assert page.used["experiments.text"].count("faulty") == 2
+
+
+def test_renaming_a_state_leaves_numbers_that_read_the_same():
+    app = visit("decisions", example="questions")
+    before = shown(app)
+    page = retyped(app, before.used["losses.text"].replace("\n0,", "\nnear,"))
+    assert page.sentence == before.sentence and "is it 0?,near,1,0" in page.used["experiments.text"]

@@ -1,19 +1,18 @@
 """The two tables of a decision problem, as grids, text or files, and what their numbers mean."""
 
-import csv
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from core import DecisionTable, LikelihoodTable, decision_table_from, experiments_from
+from core import DecisionTable, InputError, LikelihoodTable, decision_table_from, experiments_from
 from core.decisions.sheets.consequences import Sheet, id_columns, name_columns, read_sheet
+from ui.decisions.edits import follow_prior, follow_states, release_slider
 from ui.decisions.examples import EXPERIMENTS, LOSSES, STATES
 from ui.decisions.terms import Terms, quoted, some
 from ui.parts.tables.options import read_with_options
 from ui.parts.tables.questions import ask, kept_choice, settled
 from ui.parts.tables.source import UPLOAD, data_from
-from ui.shell import Page
+from ui.shell import Page, text_of
 
 if TYPE_CHECKING:
     from core.tables import Reading
@@ -74,6 +73,8 @@ def decision_input(page: Page) -> tuple[Terms, tuple[LikelihoodTable, ...]]:
         names = None if reading is None else _names_column(page, reading)
         sheet = None if reading is None else read_sheet(reading, names)
         states = sheet.states if sheet else []
+        if first != UPLOAD:
+            follow_states(page, states)
     finally:
         # The second grid stays on the page while the first holds a mistake.
         default = EXPERIMENTS if states == STATES else _tests_to_fill(states)
@@ -91,9 +92,15 @@ def decision_input(page: Page) -> tuple[Terms, tuple[LikelihoodTable, ...]]:
         "leave_out": _id_columns(page, reading, sheet),
     }
     settled_columns: dict[str, Any] = {role: found for role, found in columns.items() if found}
-    table = page.run(
-        "problem", decision_table_from, reading, payoffs=kind == "payoffs", **settled_columns
-    )
+    try:
+        table = page.run(
+            "problem", decision_table_from, reading, payoffs=kind == "payoffs", **settled_columns
+        )
+    except InputError as error:
+        if error.field == "prior":  # it is being retyped, perhaps to what it was
+            release_slider(page)
+        raise
+    follow_prior(page, table)
     experiments = () if tests is None else page.run("experiments", experiments_from, tests, table)
     return Terms(table, " ".join(unit.split())[:_LONGEST_UNIT]), experiments
 
@@ -119,11 +126,8 @@ def _table(page: Page, source: str, entry: _Entry, label: str, default: str) -> 
 
 
 def _tests_to_fill(states: Sequence[str]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["test", "state", "positive", "negative", "cost"])
-    writer.writerows(["test 1", state, "", "", ""] for state in states)
-    return text.getvalue()
+    rows = (["test 1", state, "", "", ""] for state in states)
+    return text_of([["test", "state", "positive", "negative", "cost"], *rows])
 
 
 def _names_column(page: Page, reading: "Reading") -> str | None:
@@ -161,10 +165,12 @@ def assumes_equal_chances(page: Page) -> bool:
 
 def prior_slider(page: Page, written: DecisionTable) -> tuple[int, float | None]:
     """The state that the slider moves, and its probability if that replaces the table's."""
-    page.context("table", f"{written.states} {written.prior.tolist()}", ["prior.*"])
+    page.context("table", str(written.prior.tolist()), ["prior.probability"])
+    if page.previous("prior.state") is not None:
+        release_slider(page)
     with page.more("What the slider moves"):
         states = {str(i): state for i, state in enumerate(written.states, 1)}
-        moved = ["prior.from", "prior.probability"]
+        moved = ["prior.probability"]
         state = int(page.choice("prior.state", "The slider's state", states, owns=moved)) - 1
         origins = {"table": "The table", "slider": "The slider"}
         origin = page.choice("prior.from", "Prior from", origins, buttons=True)

@@ -1,6 +1,7 @@
 """The frame that every page runs in. Topics import from here, and not from the modules inside."""
 
 from ui.shell.examples import Example
+from ui.shell.grid import rows_of, separator_of, text_of
 from ui.shell.lessons.lesson import SHIPPED as LESSONS
 from ui.shell.lessons.player import open_lesson
 from ui.shell.links import Upload, link_to
@@ -23,5 +24,8 @@ __all__ = [
     "open_analysis",
     "open_lesson",
     "open_page",
+    "rows_of",
+    "separator_of",
     "serve",
+    "text_of",
 ]

@@ -42,6 +42,15 @@ class Entries:
         """
         self.view.enter_context(name, Context(key, list(owns)))
 
+    def last_seen(self, name: str, text: str) -> str:
+        """The text that was last noted under `name`, which `text` replaces. At first it is `text`.
+
+        Unlike `previous`, it outlasts the runs that a half-made edit ends early.
+        """
+        earlier = self.view.contexts.get(name)
+        self.context(name, text, [])
+        return text if earlier is None else earlier.key
+
     def entered(self, name: str) -> str | None:
         """The visitor's own text for a control, or None while it follows its default."""
         return self.view.values.get(name)
