@@ -215,6 +215,7 @@ def test_bad_input_is_named(loss, bounds, field):
     [
         (BinomialModel(30), QuantileLoss(0.9), None),
         (BinomialModel(30), LinexLoss(-4), None),
+        (BinomialModel(30), LogSquaredLoss(), (0.1, 1)),
         (BinomialModel(3000), LogitSquaredLoss(), (0.1, 0.8)),
         (PoissonModel(1000), QuantileLoss(0.1), (0.5, 6)),
         (STANDARD, QuantileLoss(0.8), (-0.005, 0.005)),

@@ -50,7 +50,7 @@ class Game:
         error = float(self.sampling.error(theta))
         if not self.loss.rescaled:
             return error
-        step = 1e-4 * min(theta, self.sampling.model.support[1] - theta)
+        step = 1e-4 * min(theta, self.loss.domain[1] - theta)
         below, above = self.loss.scale(np.array([theta - step, theta + step]))
         return error * (above - below) / (2 * step)
 
