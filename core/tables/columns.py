@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..types import Progress
+from ..types import Floats, Progress
 from .ambiguity import AmbiguityError
 from .cells import (
     COMMA,
@@ -191,6 +191,24 @@ def read_columns(
         kind = MARKS[mark] if assumed else "thousands separator"
         notes.append(f"Numbers such as {example} were read as having a {kind}.")
     return [tally.column(mark) for tally in tallies], rows, mark, notes + _skipped(grid, left_out)
+
+
+def numbers_in(text: pd.Series, mark: str) -> Floats:
+    """Each cell's number, or NaN where it has none."""
+    codes, distinct = pd.factorize(text, use_na_sentinel=False)
+    read, row = read_cells(tidied(distinct)), int(mark == COMMA)
+    return np.where(read.valid[row], read.numbers[row], np.nan)[codes]
+
+
+def without_labels(column: Column, mark: str) -> Column:
+    """The column as numbers, if its only text stood in rows that have been left out."""
+    if column.numbers is not None or column.text is None:
+        return column
+    filled = column.text[~column.text.isin(MISSING)]
+    is_plain = filled.str.fullmatch(rf"-?(0|[1-9]\d*)([{mark}]\d+)?")
+    if filled.empty or not is_plain.all():
+        return column
+    return replace(column, numbers=numbers_in(column.text, mark), fault="", numeric=True)
 
 
 def _fill(

@@ -131,7 +131,7 @@ def read_source(
         notes.append(f"Found {len(stack)} tables, one below another, and read table {table}.")
     grid, found = _as_grid(data, separator, decimal, header, unit, last_line is not None)
     columns, rows, mark, remarks = read_columns(grid, decimal, progress)
-    reading = assemble(grid, columns, rows, [*notes, *found, *remarks], totals)
+    reading = assemble(grid, columns, rows, [*notes, *found, *remarks], totals, mark)
     return replace(reading, sheet=sheet, decimal=mark, stack=tuple(stack))
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from ..errors import InputError
 from ..types import Floats, Ints
 from .cells import POINT, counted, quoted
-from .columns import Column
+from .columns import Column, without_labels
 from .grid import Grid
 from .headings import LONGEST_HEADING
 from .profiles import SAMPLE_ROWS, Profile
@@ -18,6 +18,7 @@ from .stacks import StackedTable
 from .totals import Total, find_totals
 
 TOTALS = ("sure", "all", "none")
+_MOST_DESCRIBED = 8  # rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -185,17 +186,19 @@ class Reading:
 
 
 def assemble(
-    grid: Grid, columns: list[Column], rows: int, notes: list[str], totals: str
+    grid: Grid, columns: list[Column], rows: int, notes: list[str], totals: str, mark: str
 ) -> Reading:
     """Name the columns, and drop what is no data: nameless empty columns, and totals."""
-    written, found = grid.layout.names, find_totals(columns, rows)
+    columns = [_with_text(column, grid) for column in columns]
+    written, found = grid.layout.names, find_totals(columns, rows, mark)
     dropped = [t for t in found if totals == "all" or (totals == "sure" and t.is_sure)]
     doubtful = [t for t in found if not t.is_sure and t not in dropped]
     kept_rows = None
     if dropped:
         kept_rows = np.delete(np.arange(rows), [total.row for total in dropped])
         rows, columns = len(kept_rows), [_with_rows(column, kept_rows) for column in columns]
-        what = "a total" if len(dropped) == 1 else "totals"
+        columns = [without_labels(column, mark) for column in columns]
+        what = "a total" if len(dropped) == 1 else "totals or statistics of the other rows"
         notes.append(f"Left out {described(grid, dropped)} as {what}.")
     if doubtful:
         notes.append(f"Kept {described(grid, doubtful)} as data, not as a total.")
@@ -235,11 +238,21 @@ def _listed(names: list[str]) -> str:
 
 
 def described(grid: Grid, totals: Sequence[Total]) -> str:
-    """Such as "line 9 ('Total') and 2 more rows"."""
-    first = grid.place_of(totals[0].row)
-    if totals[0].label:
-        first += f" ({quoted(totals[0].label)})"
-    return f"{first} and {counted(len(totals) - 1, 'more row')}" if totals[1:] else first
+    """Such as "line 9 ('Mean') and line 10 ('SD')"."""
+    parts = [
+        grid.place_of(total.row) + (f" ({quoted(total.label)})" if total.label else "")
+        for total in totals[:_MOST_DESCRIBED]
+    ]
+    if more := len(totals) - len(parts):
+        parts.append(counted(more, "more row"))
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if parts[1:] else parts[0]
+
+
+def _with_text(column: Column, grid: Grid) -> Column:
+    """Text far down among numbers was not kept, and may be the label of a total."""
+    if column.numbers is not None or column.text is not None:
+        return column
+    return replace(column, text=pd.Series(grid.written(column.index), dtype="str"))
 
 
 def _with_rows(column: Column, rows: Ints) -> Column:

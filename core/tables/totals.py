@@ -13,7 +13,9 @@ import numpy as np
 import pandas as pd
 
 from ..types import Floats
-from .columns import Column
+from .cells import is_number
+from .columns import Column, numbers_in
+from .footers import find_footer
 from .separators import TOTAL
 
 SEARCHED_ROWS = 50_000  # in a longer table, only the rows at its ends are looked at
@@ -54,8 +56,32 @@ class Total:
     is_sure: bool
 
 
-def find_totals(columns: Sequence[Column], rows: int) -> list[Total]:
+def find_totals(columns: Sequence[Column], rows: int, mark: str) -> list[Total]:
     """The rows that are totals, subtotals or summary statistics, and those that may be."""
+    found = {total.row: total for total in _sums(columns, rows)}
+    texts = [c.text for c in columns if c.text is not None and c.numbers is None]
+    numbers = []
+    for column in columns:
+        if column.numeric and column.numbers is not None:
+            numbers.append(column.numbers)
+        elif column.numeric and column.text is not None and rows <= SEARCHED_ROWS:
+            numbers.append(numbers_in(column.text, mark))
+    if not numbers:
+        return list(found.values())
+    named = _named_rows([text.iloc[-2 * _END_ROWS :] for text in texts], 0)
+    sure = [row for row, total in found.items() if total.is_sure]
+    with np.errstate(all="ignore"):
+        footer = find_footer(numbers, texts, named, sure)
+    for row in range(footer.start if footer else rows, rows):
+        if footer and row not in sure:
+            cells = (text.iloc[row] for text in texts)
+            label = next((cell for cell in cells if cell and not is_number(cell)), "")
+            found[row] = Total(row, label, footer.is_sure)
+    return [found[row] for row in sorted(found)]
+
+
+def _sums(columns: Sequence[Column], rows: int) -> list[Total]:
+    """The rows that are named as totals or statistics, and those at the ends that add up."""
     texts = [c.text for c in columns if c.text is not None and not c.numeric]
     numbers = [c.numbers for c in columns if c.numeric and c.numbers is not None]
     if rows < 3 or not numbers:
