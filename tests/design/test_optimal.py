@@ -16,7 +16,7 @@ from core import (
     interval_designs,
     optimal_design,
 )
-from core.design.search.criteria import WorstVariance
+from core.design.search.criteria import DesignCriterion, WorstVariance
 from ui.design.curves.figures import credible_ellipse
 
 QUADRATIC = np.vander(np.linspace(-1, 1, 9), 3, increasing=True)
@@ -144,6 +144,30 @@ def test_a_seed_repeats_its_design_and_progress_is_reported():
     first = optimal_design(rows, "A", runs=11, seed=5, progress=done.append)
     assert np.array_equal(first.counts, optimal_design(rows, "A", runs=11, seed=5).counts)
     assert done[0] == 0 and done[-1] == 1
+
+
+def assert_best_on_a_quadratic(criterion, value_of, **options):
+    """Nine runs on [−1, 1] do as well as any nine at five levels."""
+    exact = interval_designs(PolynomialCurve(-1, 1, 2), criterion, 9, **options).exact
+    rows = np.vander(np.repeat(exact.points, exact.counts), 3, increasing=True)
+    assert exact.value == pytest.approx(value_of(np.linalg.inv(rows.T @ rows)), rel=1e-3)
+    picks = [each for each in combinations_with_replacement(range(5), 9) if len(set(each)) > 2]
+    rivals = QUADRATIC[::2][picks]
+    best = value_of(np.linalg.inv(rivals.swapaxes(1, 2) @ rivals)).min()
+    assert exact.value <= best + 2e-3 * abs(best)
+
+
+@pytest.mark.parametrize("criterion", DESIGN_CRITERIA)
+def test_whole_runs_on_an_interval_are_best_by_their_own_criterion(criterion):
+    region = np.vander(np.linspace(-1, 1, 4001), 3, increasing=True)
+    c = [0, 0, 1] if criterion == "c" else None
+    assert_best_on_a_quadratic(criterion, lambda s: by_definition(criterion, s, region, c=c), c=c)
+
+
+def test_another_worst_variance_is_not_taken_for_g(monkeypatch):
+    worst = DesignCriterion("", "", "", "", lambda aims: WorstVariance(aims.coefficients))
+    monkeypatch.setitem(DESIGN_CRITERIA, "MV", worst)
+    assert_best_on_a_quadratic("MV", lambda s: np.einsum("...ii->...i", s).max(axis=-1))
 
 
 def test_a_half_saturation_far_below_the_range():

@@ -169,7 +169,7 @@ def interval_designs(
         goal.noise_sd,
         prior.T @ prior,
         design(support, found.counts),
-        design(*_whole_runs(curve, whole, grid, support, found)),
+        design(*_whole_runs(curve, criterion, whole, grid, support, found)),
         design(even, repeats) if estimable else None,
         x,
         along / max(float(own @ found.counts) / goal.runs, 1e-300),
@@ -178,13 +178,18 @@ def interval_designs(
 
 
 def _whole_runs(
-    curve: ResponseCurve, whole: Problem, grid: Floats, support: Floats, found: Weights
+    curve: ResponseCurve,
+    criterion: str,
+    whole: Problem,
+    grid: Floats,
+    support: Floats,
+    found: Weights,
 ) -> tuple[Floats, Ints]:
     """The best whole runs: on the weights' own settings if those will do, or else on a grid."""
     x, places = np.unique(np.append(support, grid), return_inverse=True)
     shares = np.bincount(places[: len(support)], found.counts, len(x)).astype(float)
     listed, efficiency = moved_to(whole, curve, x), whole.objective.efficiency
-    if type(whole.objective) is WorstVariance:
+    if criterion == "G":  # these settings stand in for the whole interval, which is quicker
         listed = replace(listed, objective=WorstVariance(listed.rows.T * whole.noise_sd))
 
     def best(among: Ints, effort: float) -> Floats:

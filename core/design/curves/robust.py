@@ -27,7 +27,7 @@ from .models import ResponseCurve
 
 GRID = 400  # panels
 MERGED_WITHIN = 0.012  # of the grid's length
-ROBUST_CRITERIA = "DAIc"
+ROBUST_CRITERIA = "DAIc"  # those that are smooth, as the average over guesses needs
 
 
 @dataclass(frozen=True, eq=False)

@@ -251,7 +251,7 @@ def _best(
     if not exact:
         if study.region.listed:
             return solve(problem, False, seed, effort, progress), points
-        return _on_grid(study, problem, points, False, seed, effort, progress)
+        return _on_grid(study, criterion, problem, points, False, seed, effort, progress)
     require_enough_runs(known, sizes.sum())
 
     def rival(name: str, progress: Progress) -> Floats:
@@ -265,7 +265,9 @@ def _best(
         counts = [np.bincount(rows, minlength=len(points)).astype(float) for rows in chosen]
         design, used = solve(problem, True, seed, effort, searching, counts), points
     else:
-        design, used = _on_grid(study, problem, points, True, seed, effort, searching, rivals)
+        design, used = _on_grid(
+            study, criterion, problem, points, True, seed, effort, searching, rivals
+        )
     runs = _each_run(design, used)
     if problem.objective.smooth:
         runs = least_aliased(study, problem, points, runs, seed, portion(progress, 0.95, 1))
@@ -306,7 +308,8 @@ def _split_plot(
     bound = design.bound
     if not region.listed:
         # That bound covers the sample alone. No split plot beats the best fully randomised design.
-        bound = _on_grid(study, problem, points, False, seed, effort, holding(progress, 1))[0].bound
+        held = holding(progress, 1)
+        bound = _on_grid(study, criterion, problem, points, False, seed, effort, held)[0].bound
     return points[design.chosen], design.whole_plot, bound
 
 
@@ -380,6 +383,7 @@ def variance_ceiling(study: Study, covariance: Floats) -> float:
 
 def _on_grid(
     study: Study,
+    criterion: str,
     problem: Problem,
     points: Floats,
     exact: bool,
@@ -410,7 +414,7 @@ def _on_grid(
     bound = grid_bound(problem, study.terms, levels, contrasts)
     if weights is not None:
         bound = max(bound, crude_bound(problem, weights.certificate, contrasts))
-    if type(objective) is WorstVariance and not problem.base.any():
+    if criterion == "G" and not problem.base.any():
         # The prediction variances at a design's own runs average terms × σ² / runs.
         bound = max(bound, len(study.plain.names) * study.noise_sd**2 / problem.runs)
     if weights is not None and not exact:
@@ -423,7 +427,7 @@ def _on_grid(
             problem, grid, lambda _: (weights, bound), seed, effort, progress, starts
         )
         best = found.points
-        if type(objective) is WorstVariance:
+        if criterion == "G":
             # The search saw G on the sample alone, so the grid has the last word.
             roots = (
                 replace(problem, rows=grid.rows(runs)).root(np.ones(len(runs)))
@@ -435,7 +439,7 @@ def _on_grid(
         counts = repeats.astype(float)
         problem, points = replace(problem, rows=grid.rows(chosen)), grid.coded(chosen)
     design = certified(problem, counts, bound)
-    if type(objective) is WorstVariance:
+    if criterion == "G":
         efficiency = objective.efficiency(variance_ceiling(study, design.covariance), bound)
         value = worst_variance(study, problem.transform @ problem.root(counts) * study.noise_sd)
         design = replace(design, value=value, efficiency_bound=efficiency)

@@ -83,6 +83,8 @@ class TabuChains:
         # No one tenure or strength of diversification suits every problem, so the chains differ.
         self._tenures = np.minimum(SHORTEST_TENURE + self._chains % 4, 1 + runs)
         self._random_moves = FEWEST_RANDOM_MOVES + self._chains % 3 * min(runs // 4, 6)
+        # Steps without a gain before the random moves end. These figures, and the 24 terms past
+        # which a chain is left to walk much longer, were tuned; no theory fixes them.
         self._stall_limit = self._random_moves + (10 + runs if problem.terms <= 24 else 10 * runs)
         # The tabu list: a run that has moved may not move again, nor go back, until these steps.
         self._frozen_until = np.zeros((count, runs), dtype=np.int64)
@@ -90,7 +92,7 @@ class TabuChains:
         self._previous_setting = np.full((count, runs), -1)
 
         self._scale = 1.0 if weighting is None else problem.objective.value(np.eye(problem.terms))
-        self._rows: Floats = np.zeros(0, dtype=np.float16)
+        self._rows: Floats = np.zeros(0)  # of every option; `_recompute` fills it
         self._recompute()
         self._keep_best()
 
@@ -141,7 +143,7 @@ class TabuChains:
         self._values = self.problem.objective.value(self._covariance)
         well_conditioned = np.abs(self._covariance).max() < SINGLE_PRECISION_LIMIT
         precision = np.float32 if well_conditioned and np.abs(runs).max() > 1e-8 else np.float64
-        if self._rows.dtype != precision:
+        if not self._rows.size or self._rows.dtype != precision:
             self._rows = self._by_runs(
                 lambda points: self.neighbourhood.rows(points).astype(precision), self._options
             )
@@ -230,17 +232,23 @@ class TabuChains:
         self._update_forms(directions.astype(self._rows.dtype))
 
     def _update_forms(self, directions: Floats) -> None:
+        """Update yᵀMy and xᵀMy, for each option y of each run x, and M = Σ and then ΣΛΣ.
+
+        `directions` are g and l, by which Σ gains llᵀ − ggᵀ, and with a Λ their partners p and q,
+        by which ΣΛΣ gains gpᵀ + pgᵀ + lqᵀ + qlᵀ. `yg` is yᵀg, and so on.
+        """
         rows = self._rows.reshape(len(self._chains), -1, self.problem.terms)
-        # Each direction times each option y, and times the run x that y would replace.
         y = (directions @ rows.swapaxes(1, 2)).swapaxes(0, 1)
         y = np.ascontiguousarray(y).reshape(-1, *self._settings.shape)
         x = np.repeat(y[..., :1], self.neighbourhood.width, axis=-1)
-        self._entering[0] += np.square(y[1]) - np.square(y[0])
-        self._cross[0] += x[1] * y[1] - x[0] * y[0]
+        (yg, yl), (xg, xl) = y[:2], x[:2]
+        self._entering[0] += np.square(yl) - np.square(yg)
+        self._cross[0] += xl * yl - xg * yg
         if self._weighting is not None:
-            self._entering[1] += 2 * (y[0] * y[2] + y[1] * y[3])
-            self._cross[1] += np.einsum("i...,i...->...", x[:2], y[2:])
-            self._cross[1] += np.einsum("i...,i...->...", x[2:], y[:2])
+            yp, yq = y[2:]
+            self._entering[1] += 2 * (yg * yp + yl * yq)
+            self._cross[1] += np.einsum("i...,i...->...", x[:2], y[2:])  # xg·yp + xl·yq
+            self._cross[1] += np.einsum("i...,i...->...", x[2:], y[:2])  # xp·yg + xq·yl
 
     def _replace_options(self, run: Ints, points: Ints) -> None:
         """Give each run that has moved the options of its new point."""

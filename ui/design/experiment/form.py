@@ -1,10 +1,10 @@
 """The controls that describe a study, on the pages that plan, score and analyse one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from core import CategoricalFactor, InputError, Study
+from core import DESIGN_CRITERIA, CategoricalFactor, InputError, Study
 from core.design import DESIGN_MODELS, limits
 from core.design.study.factors import DesignFactor, check_factors
 from core.design.study.notation import read_factors
@@ -104,7 +104,7 @@ class StudyForm:
         )
 
     def criterion(self) -> str:
-        criterion = criterion_input(self.page, self._default("criterion", "DAIGEc") or "D")
+        criterion = criterion_input(self.page, self._default("criterion", DESIGN_CRITERIA) or "D")
         if criterion == "c":
             help = f"One number for each term, in the order of the model. {UNITS_HELP}"
             c = numbers_input(self.page, "c", "The vector c", default=self._default("c"), help=help)
@@ -187,7 +187,7 @@ class StudyForm:
         self.options |= given(**{name: names or None})
         return names
 
-    def _default(self, name: str, among: Mapping[str, str] | str | None = None) -> str:
+    def _default(self, name: str, among: Iterable[str] | None = None) -> str:
         """A default comes from a file, so one that is not `among` the options is passed over."""
         text = self.defaults.get(name, "")
         return text if among is None or text in list(among) else next(iter(among))
