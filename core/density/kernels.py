@@ -13,7 +13,11 @@ from ..types import FloatOrArray, Floats
 
 @dataclass(frozen=True)
 class Kernel:
-    """A kernel and its constants. The last four bound the errors of binning and drawing."""
+    """A kernel and its constants. From `slope_variation` to `support`, they bound drawing errors.
+
+    `curvature` is at least the largest |f̂″(0)| over all mixtures f̂(x) = Σ wᵢK(x − uᵢ) with wᵢ ≥ 0,
+    f̂ ≤ 1 everywhere and no kink at 0. On a grid of uᵢ, that is a linear programme in the weights.
+    """
 
     title: str
     formula: str
@@ -25,6 +29,7 @@ class Kernel:
     curvature: float  # the most that h²|f̂″|/max f̂ can be between kinks, on any data
     kinks: tuple[tuple[int, float], ...] = ()  # each u at which K′ jumps, and the jump
     support: float = 1.0
+    r_name: str | None = None  # its name in R's `density`, if R has it
 
     def __call__(self, u: FloatOrArray) -> Floats:
         size = np.minimum(np.abs(u), self.support)
@@ -91,6 +96,7 @@ GAUSSIAN = Kernel(
     slope_variation=0.968,
     curvature=1.0,
     support=37.0,
+    r_name="gaussian",
 )
 KERNELS = {
     "gaussian": GAUSSIAN,
@@ -104,6 +110,7 @@ KERNELS = {
         slope_variation=6.0,
         curvature=6.0,
         kinks=((-1, 1.5), (1, 1.5)),
+        r_name="epanechnikov",
     ),
     "uniform": Kernel(
         "Uniform (naive estimator)",
@@ -114,6 +121,7 @@ KERNELS = {
         roughness=1 / 2,
         slope_variation=math.inf,
         curvature=0.0,
+        r_name="rectangular",
     ),
     "triangular": Kernel(
         "Triangular",
@@ -125,6 +133,7 @@ KERNELS = {
         slope_variation=4.0,
         curvature=0.0,
         kinks=((-1, 1.0), (0, -2.0), (1, 1.0)),
+        r_name="triangular",
     ),
     "biweight": Kernel(
         "Biweight",
@@ -135,6 +144,7 @@ KERNELS = {
         roughness=5 / 7,
         slope_variation=5.78,
         curvature=16.0,
+        r_name="biweight",
     ),
     "triweight": Kernel(
         "Triweight",
@@ -156,6 +166,7 @@ KERNELS = {
         slope_variation=math.pi**2 / 2,
         curvature=2.5,
         kinks=((-1, math.pi**2 / 8), (1, math.pi**2 / 8)),
+        r_name="optcosine",
     ),
 }
 

@@ -4,6 +4,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from scipy import optimize
 
 from core import KERNELS, InputError, bandwidth, kde, point_terms, prepare_groups, prepare_sample
 from tests.density.cases import FORMULAS, SHAPES, brute_force, curve_errors
@@ -45,6 +46,29 @@ def test_each_kernel_has_the_constants_that_it_states(name):
     assert np.multiply(moments, step) == pytest.approx([1, kernel.variance, kernel.roughness])
     if not kernel.jumps:
         assert abs(np.diff(k, 2)).sum() / step == pytest.approx(kernel.slope_variation, rel=2e-3)
+
+
+@pytest.mark.parametrize("name", KERNELS)
+def test_curvature_bounds_the_second_derivative_of_every_mixture(name):
+    kernel, step = KERNELS[name], 1e-4
+    u = np.linspace(-1, 1, 81) * 0.999 * kernel.reach + 2 * step  # none has a kink at 0
+    bends = (kernel(u + step) - 2 * kernel(u) + kernel(u - step)) / step**2
+    heights = kernel(np.linspace(-2, 2, 321)[:, None] * kernel.reach - u)
+    most = max(-optimize.linprog(sign * bends, heights, np.ones(321)).fun for sign in (1, -1))
+    assert most - 1e-6 <= kernel.curvature <= 1.5 * most + 1e-6
+
+
+def test_r_is_given_only_kernels_that_it_has():
+    in_r = {
+        "gaussian",
+        "epanechnikov",
+        "rectangular",
+        "triangular",
+        "biweight",
+        "cosine",
+        "optcosine",
+    }
+    assert {kernel.r_name for kernel in KERNELS.values()} <= {None, *in_r}
 
 
 @pytest.mark.parametrize("kernel", KERNELS)

@@ -11,6 +11,9 @@ from ..data.grid import GappedGrid, linear_bins
 from ..data.weighted import WeightedValues
 from ..kernels import Kernel
 
+# A tuned share of the peak, for what the bound on chords omits, such as a Gaussian's cut tails.
+_MARGIN = 3e-5
+
 
 @dataclass(frozen=True, eq=False)
 class Polyline:
@@ -74,8 +77,9 @@ def convolved(
     bins = linear_bins(grid.places, data.mass, grid.size)
     y = np.convolve(bins, kernel(np.arange(-half, half + 1) / steps) / h, "same")
     places = np.arange(float(grid.size))
-    error = float(y.max()) * (kernel.curvature / (4 * steps**2) + 3e-5)
+    error = float(y.max()) * (kernel.curvature / (4 * steps**2) + _MARGIN)
     if kernel.kinks:
+        # A kink of b puts a chord off by at most b/4, when it lies halfway between two nodes.
         fullest = np.bincount(grid.places.astype(np.int64), data.mass).max()
         sag = float(fullest) * sum(abs(jump) for _, jump in kernel.kinks) / (4 * steps * h)
         error += sag * (sag <= small)
@@ -97,7 +101,15 @@ def convolved(
 
 
 def _with_kinks(y: Floats, at: Floats, bends: Floats) -> tuple[Floats, Floats]:
-    """Add a point at each change of slope, where the chord between two nodes misses the sum."""
+    """Add a point at each change of slope, where the chord between two nodes misses the sum.
+
+    Between two nodes, let kink j lie at the fraction pⱼ of the step and change the slope by bⱼ per
+    step. At the fraction p, the broken line then lies below the chord by
+
+        sag(p) = (1 − p) Σ_{pⱼ ≤ p} bⱼpⱼ + p Σ_{pⱼ > p} bⱼ(1 − pⱼ).
+
+    `part` is p, `bends` is b, and `left` and `right` are the running totals of the two sums.
+    """
     order = np.argsort(at, kind="stable")
     at, bends = at[order], bends[order]
     node = at.astype(np.int64)

@@ -33,6 +33,8 @@ _MERGING_ERROR = 1.5e-4
 _STEP_MERGING_ERROR = 3e-4  # for the uniform kernel, which needs no grid
 _GRID_ERROR = 2.5e-4
 _KINK_ERROR = 1.5e-4
+# f̂″ has no bound at a kink. This tuned stand-in only proposes a bin width, which is then checked.
+_KINKED_CURVATURE = 12
 
 # Lower parts of the estimate get coarser grids: (the highest level, the error allowed there).
 _LOW_TIERS = [(0.04, 5e-5), (0.003, 8e-5)]
@@ -45,7 +47,8 @@ class Tolerance:
     """How close a curve must be. The first three fields are shares of the estimate's peak.
 
     `error` is the whole error allowed, bumps lower than `faint` are smeared out, and thinning may
-    use at most `thinning`. Every other allowance is divided by `strictness`.
+    use at most `thinning`. Every other allowance is divided by `strictness`, here and wherever a
+    function of this file takes one. A second attempt, or several layers, raise it threefold.
     """
 
     error: float
@@ -75,9 +78,9 @@ def trace(smoother: Smoother, tolerance: Tolerance) -> Curve:
     # In units of about h, no slope or area can overflow.
     size = smoother.sample.quartiles[1] / math.log(2) if smoother.log else math.log2(smoother.h)
     unit = 2.0 ** math.floor(size)
-    for strictness in (1, 3):
+    for tightening in (1, 3):
         line, merging_error = _dense_line(
-            smoother, 1.0 if smoother.log else unit, tolerance, strictness
+            smoother, 1.0 if smoother.log else unit, tolerance, tightening
         )
         if line is None:
             break
@@ -85,7 +88,7 @@ def trace(smoother: Smoother, tolerance: Tolerance) -> Curve:
         peak = float(line.y.max())
         error = merging_error + line.error / peak
         spare, enough = 0.99 * tolerance.error - error, tolerance.error / 10
-        if spare < enough and strictness == 1:
+        if spare < enough and tightening == 1:
             continue
         allowed = peak * min(spare if spare >= enough else tolerance.error / 2, tolerance.thinning)
         if _too_spiky(line, peak * tolerance.thinning):
@@ -109,14 +112,14 @@ def _too_spiky(line: Polyline, allowed: float) -> bool:
 
 
 def _dense_line(
-    smoother: Smoother, unit: float, tolerance: Tolerance, strictness: int
+    smoother: Smoother, unit: float, tolerance: Tolerance, tightening: int
 ) -> tuple[Polyline | None, float]:
     """The estimate at every grid node, and the error that merging the data has caused.
 
     The line is None if it would need too many nodes. An adaptive estimate is a sum of layers, one
     for each bandwidth in use.
     """
-    data, merging_error = _merged_data(smoother, strictness * tolerance.strictness)
+    data, merging_error = _merged_data(smoother, tightening * tolerance.strictness)
     if data is None:
         return None, math.inf
     low, high = smoother.domain.low / unit, smoother.domain.high / unit
@@ -129,7 +132,7 @@ def _dense_line(
             lines.append(Polyline(np.array([low, high]), level, level[0] * 1e-4))
             continue
         layer = smoother.continued(layer, smoother.reach(h))
-        extra = strictness * (3 if layers[1:] else 1)
+        extra = tightening * (3 if layers[1:] else 1)  # the layers' errors add up
         tracer = _Tracer(
             smoother, unit, h / unit, tolerance.strictness * extra, tolerance.faint / extra, peak
         )
@@ -151,9 +154,8 @@ def _merged_data(smoother: Smoother, strictness: float) -> tuple[WeightedValues 
     kernel, h = smoother.kernel, smoother.h
     bin_width = 0.0
     if smoother.plain and not kernel.jumps:
-        bin_width = h * math.sqrt(
-            8 * _BINNING_ERROR / strictness / (12 if kernel.kinks else kernel.curvature)
-        )
+        curvature = _KINKED_CURVATURE if kernel.kinks else kernel.curvature
+        bin_width = h * math.sqrt(8 * _BINNING_ERROR / strictness / curvature)
     data = smoother.sample.binned_within(bin_width)
     error = (data.bin_width / h) ** 2 * kernel.curvature / 8
     if data.bin_width and kernel.kinks:
@@ -192,7 +194,8 @@ class _Tracer:
         """Lines whose sum is these values' part of the estimate; None past `most_nodes`."""
         smoother, kernel, h = self.smoother, self.smoother.kernel, self.h
         lines = []
-        # Beyond this a bump falls between floats. A Gaussian needs the fewest to keep its area.
+        # Floats are about h apart at 2⁵²h, which still keeps a Gaussian bump's area. The other
+        # kernels end abruptly and need more: at 2⁴⁶h there are 64 to each h, a tuned figure.
         farthest = h * 2.0 ** (52 if kernel.support > 1 else 46)
         if max(-data.x[0], data.x[-1]) > farthest:
             lost = np.abs(data.x) > farthest
@@ -232,9 +235,11 @@ class _Tracer:
         return lines + [convolved(part, kernel, h, reach, grid, small) for part, grid in parts]
 
     def _upper_bound(self, data: WeightedValues) -> Floats:
-        """A height for each value: values whose heights are all below some level sum to less.
+        """For each value, how high f̂ could be if no window of width h held more than its own.
 
-        It is what the estimate would be if every window of width h held as much as this value's.
+        Its own window is [x, x + h]. Cut the line into such windows, with one centred on any
+        point: the k-th from there adds at most its mass × K(max(|k| − ½, 0))/h. So the values whose
+        bounds are under some level, taken together, make a curve that stays under that level.
         """
         heights = self.smoother.kernel(np.abs(np.arange(-6, 7)).clip(0.5) - 0.5)
         return data.mass_between(data.x, data.x + self.h) * (heights.sum() / self.h)

@@ -40,11 +40,11 @@ def choices_table(choices: Mapping[str, Bandwidth], group: str) -> Table:
 
 
 def tools_table(estimate: DensityEstimate, tools: Mapping[str, float], *, logs: bool) -> Table:
-    names = {"uniform": "rectangular", "cosine": "optcosine"}
-    r_kernel = names.get(estimate.kernel, estimate.kernel)
-    r_call = f'bw = {tools["r"]:.6g}, kernel = "{r_kernel}"'
-    if r_kernel == "triweight":
-        r_call = f"bw = {estimate.h / KERNELS[estimate.kernel].canonical_ratio:.6g}"
+    kernel = KERNELS[estimate.kernel]
+    if kernel.r_name:
+        r_call = f'bw = {tools["r"]:.6g}, kernel = "{kernel.r_name}"'
+    else:  # R's default, the Gaussian, with the equivalent h
+        r_call = f"bw = {estimate.h / kernel.canonical_ratio:.6g}"
     x = "log(x)" if logs else "x"
     weighted = estimate.sample.weights is not None
     weights, r_weights = (", weights=w", ", weights = w/sum(w)") if weighted else ("", "")
