@@ -36,7 +36,7 @@ page.examples(
 )
 name = model_name(page, list(TITLES), owns=THETA_CONTROLS)
 model = model_input(page, name, sample_size(page, 100, name))
-loss = loss_input(page)
+loss = loss_input(page, for_minimax=True)
 with page.row():
     bounds = bounds_input(page)
 typed = typed_rules(page, model, RULES.values())

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -30,6 +31,11 @@ class Loss(ABC):
     ----------
     title, formula, tex, action_title : str
         Its name, its formula as text and as LaTeX, and the name of its Bayes action.
+    symbols : mapping
+        For each of its parameters, the symbol that stands for it in `tex`.
+    has_minimax : bool
+        `minimax` can solve it. That takes a `growth`, and a `window`, a `quantile`, or the
+        `derivatives` and `in_units` of a smooth convex loss.
     domain : tuple of float
         The values of θ for which it is defined, which `domain_title` puts into words.
     growth : float or None
@@ -52,6 +58,8 @@ class Loss(ABC):
 
     title: ClassVar[str] = "Your own"
     action_title: ClassVar[str] = "action with the least posterior expected loss"
+    symbols: ClassVar[Mapping[str, str]] = {}
+    has_minimax: ClassVar[bool] = False
     formula = tex = "L(θ, a)"
     domain, domain_title = (-math.inf, math.inf), "a number"
     growth: float | None = None
@@ -156,6 +164,7 @@ class SquaredLoss(ErrorLoss):
     """
 
     title = "Squared"
+    has_minimax = True
     formula = "(a − θ)²"
     tex = r"(a - \theta)^2"
     action_title = "posterior mean"
@@ -182,6 +191,7 @@ class AbsoluteLoss(ErrorLoss):
     """L(θ, a) = |a − θ|. Its Bayes action is the posterior median."""
 
     title = "Absolute"
+    has_minimax = True
     formula = "|a − θ|"
     tex = r"|a - \theta|"
     action_title = "posterior median"
@@ -215,6 +225,8 @@ class ZeroOneLoss(ErrorLoss):
 
     epsilon: float
     title = "Zero-one"
+    symbols: ClassVar[Mapping[str, str]] = {"epsilon": r"\varepsilon"}
+    has_minimax = True
     formula = "0 if |a − θ| < ε, else 1"
     tex = r"\mathbf{1}(|a - \theta| \ge \varepsilon)"
     action_title = "centre of the most probable window of width 2ε"
@@ -261,6 +273,8 @@ class LinexLoss(ErrorLoss):
 
     c: float
     title = "LINEX"
+    symbols: ClassVar[Mapping[str, str]] = {"c": "c"}
+    has_minimax = True
     formula = "exp(c(a − θ)) − c(a − θ) − 1"
     tex = r"e^{c(a - \theta)} - c(a - \theta) - 1"
     action_title = "−(1/c) log E exp(−cθ)"
@@ -311,6 +325,8 @@ class QuantileLoss(ErrorLoss):
 
     q: float
     title = "Quantile"
+    symbols: ClassVar[Mapping[str, str]] = {"q": "q"}
+    has_minimax = True
     formula = "(1 − q)(a − θ) if a > θ, else q(θ − a)"
     tex = r"\max((1 - q)(a - \theta), q(\theta - a))"
     action_title = "posterior q-quantile"
@@ -340,7 +356,7 @@ class ScaledSquaredLoss(Loss):
     """Squared loss on a scale φ. An action outside φ's domain loses without limit."""
 
     growth = 0
-    quadratic = True
+    has_minimax = quadratic = True
     smooth = rescaled = True
 
     @abstractmethod

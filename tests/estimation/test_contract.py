@@ -1,5 +1,7 @@
 """Every model crossed with every kind of rule and every loss, against SciPy's distributions."""
 
+from dataclasses import fields
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -8,6 +10,7 @@ import core
 from core import BayesRule, InputError, bayes_risk, risk
 from core.probability import MODELS
 from tests.estimation.cases import EVERY_MODEL, LOSSES
+from ui.estimation.models import loss_tex
 
 THETA = 0.8
 # The distribution of each model's statistic at THETA.
@@ -50,6 +53,33 @@ def outcomes_and_masses(name):
 
 def test_every_model_is_covered():
     assert set(MODELS) == set(TOTALS) == set(EVERY_MODEL)
+
+
+@pytest.mark.parametrize("name", core.LOSSES)
+def test_every_loss_is_covered_and_does_what_it_states(name):
+    loss = {type(each): each for each in LOSSES.values()}[core.LOSSES[name]]
+    assert all(
+        getattr(loss, text) != getattr(core.Loss, text) for text in ("title", "formula", "tex")
+    )
+    assert getattr(core, type(loss).__name__) is type(loss)
+    for field in fields(loss):
+        assert f"{loss.symbols[field.name]} = " in loss_tex(loss)
+    if loss.has_minimax:
+        model = core.NormalModel(1, 0.5) if loss.suits((-np.inf, np.inf)) else core.BinomialModel(3)
+        found = core.minimax(model, loss, (0.2, 0.7))
+        worst = risk(model, found.rule, loss, np.linspace(0.2, 0.7, 11)).max()
+        assert 0.95 * found.upper <= found.lower and worst <= found.upper
+
+
+def test_minimax_refuses_a_loss_that_it_has_no_method_for():
+    class PseudoHuber(core.Loss):
+        growth = 1
+
+        def __call__(self, theta, action):
+            return np.hypot(1, np.subtract(action, theta)) - 1
+
+    with pytest.raises(InputError, match="built-in losses"):
+        core.minimax(core.BinomialModel(3), PseudoHuber())
 
 
 @pytest.mark.parametrize("name", TOTALS)

@@ -182,6 +182,8 @@ def test_a_frozen_scipy_distribution_is_a_prior(use):
     [
         stats.gamma(3, 0, 0.5),
         stats.gamma(a=3),
+        stats.expon(scale=4),
+        stats.uniform(),
         stats.norm(),
         stats.norm(2, scale=3),
         stats.invgamma(4, scale=2),
@@ -194,7 +196,16 @@ def test_scipy_parameters_keep_their_meaning(frozen):
 
 
 @pytest.mark.parametrize(
-    "prior", [stats.beta(2, 3, scale=2), stats.lognorm(1), stats.norm(), stats.beta, "flat", None]
+    "prior",
+    [
+        stats.beta(2, 3, scale=2),
+        stats.uniform(0, 0.5),
+        stats.lognorm(1),
+        stats.norm(),
+        stats.beta,
+        "flat",
+        None,
+    ],
 )
 def test_other_priors_are_refused(prior):
     with pytest.raises(InputError) as error:

@@ -49,9 +49,11 @@ def sample_size(page: Page, default: int, model: str) -> int:
     )
 
 
-def loss_input(page: Page, typed: bool = False) -> Loss:
+def loss_input(page: Page, *, typed: bool = False, for_minimax: bool = False) -> Loss:
     """A built-in loss or, if `typed`, also one of the visitor's own."""
-    options = {name: loss.title for name, loss in LOSSES.items()}
+    options = {
+        name: loss.title for name, loss in LOSSES.items() if loss.has_minimax or not for_minimax
+    }
     name = page.choice("loss", "Loss", options | ({"formula": "Your own formula"} if typed else {}))
     return typed_loss(page) if name == "formula" else loss_with_parameter(page, name)
 

@@ -72,9 +72,7 @@ def data_tex(model: Model[Any]) -> str:
 
 def loss_tex(loss: Loss) -> str:
     """The loss, and the values of its letters."""
-    values = {r"\varepsilon": loss.window, "c": loss.tilt}
-    values |= {"q": getattr(loss, "q", 0)}
-    given = {name: value for name, value in values.items() if value}
+    given = {symbol: getattr(loss, name) for name, symbol in loss.symbols.items()}
     given |= {letter_tex(name): value for name, value in getattr(loss, "letters", {}).items()}
     return ", \\quad ".join([f"L = {loss.tex}", *(f"{k} = {num(v)}" for k, v in given.items())])
 

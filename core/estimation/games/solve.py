@@ -15,7 +15,7 @@ from ... import checks
 from ...errors import InputError
 from ...probability import tails
 from ...probability.distributions import Beta
-from ...probability.losses import Loss, SquaredLoss
+from ...probability.losses import LOSSES, Loss, SquaredLoss
 from ...probability.models import Improper, Model, NormalModel, sampling_law
 from ...probability.sampling import Sampling
 from ...results import Result
@@ -168,8 +168,11 @@ def _checked_bounds(sampling: Sampling, bounds: ArrayLike | None) -> tuple[float
 
 def _require_solvable(sampling: Sampling, loss: Loss, bounds: tuple[float, float]) -> None:
     low, high = bounds
-    if loss.growth is None:
-        raise InputError("loss", "must be one of the built-in losses for a minimax rule")
+    if not loss.has_minimax:
+        titles = "; ".join(each.title for each in LOSSES.values() if each.has_minimax)
+        raise InputError(
+            "loss", f"must be one of these built-in losses for a minimax rule: {titles}"
+        )
     if loss.window and sampling.discrete:
         cause = "on counts the zero-one minimax rule is randomised: choose another loss or model"
         raise InputError("loss", cause)

@@ -32,11 +32,13 @@ DistributionLike: TypeAlias = Distribution | FrozenDistribution
 _FAMILIES: Mapping[str, tuple[tuple[str, ...], Callable[..., Distribution]]] = {
     "beta": (("loc", "scale"), Beta),
     "cauchy": ((), lambda loc, scale: StudentT(1, loc, scale)),
+    "expon": (("loc",), lambda scale: Gamma(1, 1 / checks.positive("scale", scale))),
     "gamma": (("loc",), lambda a, scale: Gamma(a, 1 / checks.positive("scale", scale))),
     "invgamma": (("loc",), lambda a, scale: InverseGamma(a, scale)),
     "norm": ((), lambda loc, scale: Normal(loc, scale)),
     "pareto": (("loc",), lambda b, scale: Pareto(b, scale)),
     "t": ((), lambda df, loc, scale: StudentT(df, loc, scale)),
+    "uniform": (("loc", "scale"), lambda: Beta(1, 1)),
 }
 _DEFAULTS = {"loc": 0.0, "scale": 1.0}
 
@@ -53,5 +55,7 @@ def as_distribution(field: str, value: object) -> Distribution:
     given = _DEFAULTS | dict(zip(names, value.args, strict=False)) | value.kwds
     for name in fixed:
         number, usual = given.pop(name), _DEFAULTS[name]
-        checks.require(field, number, number == usual, f"a {value.dist.name} with {name}={usual:g}")
+        checks.require(
+            field, number, number == usual, f"SciPy's {value.dist.name} with {name}={usual:g}"
+        )
     return build(**given)
