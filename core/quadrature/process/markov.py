@@ -1,6 +1,7 @@
 """Conditioning a Markov prior on measurements, by one banded system of equations.
 
-The notation is that of `state_space`, with Qᵢ = var(εᵢ) and qᵢ = cov(εᵢ, ηᵢ). Let sᵢ be the
+The notation is that of `state_space`, with Qᵢ = var(εᵢ) and qᵢ = cov(εᵢ, ηᵢ). The state has `order`
+components, and e₀ = (1, 0, …, 0) picks the first of them, which is the curve. Let sᵢ be the
 covariance of the state at knot i with the error of the rule whose weights are w. Then
 
     sᵢ = Aᵢsᵢ₋₁ + Qᵢλᵢ + qᵢ                 (forward)
@@ -103,7 +104,9 @@ class MarkovSystem:
         model, order, gaps = self.model, self.model.order, self.model.gaps
         sides = self._zero_sides(trend_terms + (values is not None))
         # The constant 1 has the state (1, rate, rate², …). It is what the differential equation
-        # gives from that start with the constant `forcing` in place of white noise.
+        # gives from that start with the constant `forcing` in place of white noise. Across a gap,
+        # a constant input of 1 adds ∫R_{order−1−k} to component k (see `transitions`). Row k of
+        # `to_integral` is ∫Rₖ, so these are its rows in reverse.
         forcing = model.rate**order
         if trend_terms >= 1:
             sides[0, 0, :order] = -(model.rate ** np.arange(order))
@@ -157,7 +160,11 @@ class MarkovSystem:
         return solution.T.reshape(sides.shape)
 
     def _solve_and_refine(self, sides: Floats) -> Floats:
-        """Iterative refinement: gaps, noise and length can differ by more than pivoting bears."""
+        """Iterative refinement: gaps, noise and length can differ by more than pivoting bears.
+
+        Q spans the powers of a gap from 1 to 2·order − 1, so higher orders lose more digits.
+        The number of rounds, `order` − 1, is a tuned rule and not a bound.
+        """
         solution, order, size = self._solve(sides), self.model.order, sides[0].size
         for _ in range(order - 1):
             products = [
