@@ -34,8 +34,8 @@ class Loss(ABC):
     symbols : mapping
         For each of its parameters, the symbol that stands for it in `tex`.
     has_minimax : bool
-        `minimax` can solve it. That takes a `growth`, and a `window`, a `quantile`, or the
-        `derivatives` and `in_units` of a smooth convex loss.
+        `minimax` can solve it. That takes a `growth` and its own `_bayes_action`, and a `window`,
+        a `quantile`, or the `derivatives` and `in_units` of a smooth convex loss.
     domain : tuple of float
         The values of θ for which it is defined, which `domain_title` puts into words.
     growth : float or None
