@@ -43,8 +43,8 @@ def test_a_slider_takes_keys_and_typed_values(browser, url):
     settle(tab)
     assert tab.get_by_role("spinbutton", name="Prior mean").input_value() == "0.43"
     assert "0.81" in answer(tab)  # (0.43 × 5 + 18) / 25
-    type_into(tab, "Prior mean", "0.125")
-    assert "0.305" in answer(tab)
+    type_into(tab, "Prior mean", "0.15")
+    assert "0.75" in answer(tab)
     type_into(tab, "Prior mean", "7")
     expect(tab.locator(".st-key-sliders")).to_contain_text("got 7")
     assert tab.get_by_role("spinbutton", name="Prior mean").input_value() == "7"
@@ -58,7 +58,7 @@ def test_a_slider_follows_a_finger(browser, url):
         point = {"x": box["x"] + (0.4 + 0.08 * step) * box["width"], "y": box["y"] + 12}
         kind = "touchMove" if step else "touchStart"
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
-    expect(tab.locator(".rs-preview")).to_be_visible()
+    expect(tab.locator(".st-key-answer .rs-preview")).to_be_visible()
     screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     settle(tab)
     assert answer(tab) != before and not tab.locator(".rs-preview").count()
@@ -79,9 +79,9 @@ def test_back_returns_to_the_view_before(browser, url):
     type_into(tab, "Successes", "11")
     assert answer(tab) != first
     tab.go_back()
+    expect(tab.get_by_role("spinbutton", name="Successes")).to_have_value("18", timeout=15_000)
     settle(tab)
     assert answer(tab) == first and query(tab) == view
-    assert tab.get_by_role("spinbutton", name="Successes").input_value() == "7"
 
 
 def test_nothing_is_loaded_from_another_host(browser, url):
