@@ -64,13 +64,13 @@ if verdict.outcome == "too early":
     more = page.run("more", core.priors.further_testing, *arguments, show=["enough_n"])
 if planned is not None:
     shares = numbers_in("split", planned) or None
-    split = page.run("split", core.priors.split_check, fitted.n, shares, show=["p_value"])
+    split = page.run("split", core.priors.split_check, fitted.assigned, shares, show=["p_value"])
 
 page.model(working.model_line(fitted))
 lift = working.lift_sentence(fitted, result.ranking, control, lifts)
 page.answer(working.answer(fitted, result, verdict, more) + lift + arms.phrase)
 if split and split.mismatch:
-    page.say(working.mismatch(split, is_stated=bool(planned)))
+    page.say(working.mismatch(split, arms, is_stated=bool(planned)))
 page.figure(figures.posteriors(result, names, metric.quantity, arms.identity))
 page.table(working.table(fitted, result, mass))
 page.table(working.lift_table(names, control, lifts, mass))

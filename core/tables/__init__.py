@@ -4,10 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from .roles import GROUP_NAMES, TIME_NAMES, Bounds, Role
-from .summaries import Merged, add_failures, half_widths, merge_rows, spread_as_sd, spread_as_se
+from .summaries import (
+    Merged,
+    Stacked,
+    add_failures,
+    half_widths,
+    merge_rows,
+    spread_as_sd,
+    spread_as_se,
+    stack_columns,
+)
 
 if TYPE_CHECKING:
     from .assignment import Assignment, assign_columns
+    from .labels import qualify_labels, unify_spellings
     from .reader import read_source, read_table
     from .reading import Reading
     from .selection import Selection, select
@@ -15,15 +25,16 @@ if TYPE_CHECKING:
 
 __all__ = [
     "GROUP_NAMES", "TIME_NAMES", "Assignment", "Bounds", "Merged", "Reading", "Role", "Selection",
-    "add_failures", "assign_columns", "half_widths", "merge_rows", "read_source", "read_table",
-    "select", "sheet_names", "spread_as_sd", "spread_as_se",
+    "Stacked", "add_failures", "assign_columns", "half_widths", "merge_rows", "qualify_labels",
+    "read_source", "read_table", "select", "sheet_names", "spread_as_sd", "spread_as_se",
+    "stack_columns", "unify_spellings",
 ]  # fmt: skip
 
 # These need pandas, which is slow to import. A page can declare its roles without it.
 _MODULES = {
     "Assignment": "assignment", "assign_columns": "assignment", "read_source": "reader",
     "read_table": "reader", "Reading": "reading", "Selection": "selection", "select": "selection",
-    "sheet_names": "workbook",
+    "sheet_names": "workbook", "qualify_labels": "labels", "unify_spellings": "labels",
 }  # fmt: skip
 
 

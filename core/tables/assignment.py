@@ -39,6 +39,8 @@ class Assignment(Result):
         The keys of the roles that a heading names.
     is_possible : bool
         Whether the table has columns that suit all the required roles at once.
+    is_unsuited : bool
+        Whether `open_role` needs counts or outcomes, and no free column looks like them.
     """
 
     columns: dict[str, str | None]
@@ -46,6 +48,7 @@ class Assignment(Result):
     candidates: tuple[str, ...]
     named: frozenset[str]
     is_possible: bool
+    is_unsuited: bool = False
 
 
 class Fit(IntEnum):
@@ -102,11 +105,12 @@ def assign_columns(
     named = frozenset(key for key, headings in search.named.items() if headings)
     if not questions:
         return Assignment(columns, None, (), named, search.is_possible)
-    role, likely = questions[0]
+    unsuited = [question for question in questions if search.is_unsuited(question[0])]
+    role, likely = (unsuited or questions)[0]
     unused = [name for name in table.names if name not in given.values()]
     others = [name for name in unused if search.fit[role.key][name] > Fit.IMPOSSIBLE]
     offered = likely if len(likely) > 1 else dict.fromkeys([*likely, *others])
-    return Assignment(columns, role, tuple(offered), named, search.is_possible)
+    return Assignment(columns, role, tuple(offered), named, search.is_possible, bool(unsuited))
 
 
 class _Search:
@@ -116,9 +120,10 @@ class _Search:
         self.table, self.roles, self.given = table, roles, given
         self.profiles = table.profiles
         self.fit = {role.key: _fits(role, table) for role in roles}
-        self.named = self._named()
-        self.is_possible = True
         self.is_within = cache(self._is_within)
+        self.named = self._named()
+        self.named |= {role.key: [] for role in roles if self._names_the_whole(role)}
+        self.is_possible = True
 
     def _named(self) -> dict[str, list[str]]:
         """For each role, the free columns that name it, and no other role more surely."""
@@ -134,6 +139,23 @@ class _Search:
                 if score and score == max(scores.values()):
                     named[key][name] = score
         return {role.key: _surest(role, named[role.key]) for role in self.roles}
+
+    def _names_the_whole(self, role: Role) -> bool:
+        """Orders are successes among visits, but beside fewer returns they are the trials."""
+        whole, names = role.at_most, self.named[role.key]
+        if whole not in self.named or len(names) != 1 or role.need != "required":
+            return False
+        if self.named[whole] or whole in self.given or naming_score(names[0], [role.title]):
+            return False
+        others = [n for n, fit in self.fit[whole].items() if fit >= Fit.DOUBTFUL and n != names[0]]
+        numbers = self.profiles[names[0]].numbers
+        return bool(others) and not any(
+            np.any(numbers < self.profiles[other].numbers) for other in others
+        )
+
+    def is_unsuited(self, role: Role) -> bool:
+        is_strict = role.need == "required" and role.kind in ("count", "outcome")
+        return is_strict and not self._candidates(role)
 
     def _candidates(self, role: Role) -> list[str]:
         if role.key in self.given:

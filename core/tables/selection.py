@@ -28,8 +28,10 @@ class Selection:
         The whole table.
     rows : ndarray of int
         The rows that were kept, counted from 0.
-    filtered, incomplete : int
-        How many rows the filter left out, and how many more lacked a value.
+    filtered : int
+        How many rows the filter left out.
+    incomplete_rows : ndarray of int
+        The other rows that were left out, because they lacked a value.
     columns : dict
         The numbers of each selected column, in the rows that were kept.
     scales : dict
@@ -39,12 +41,17 @@ class Selection:
     table: Reading
     rows: Ints
     filtered: int
-    incomplete: int
+    incomplete_rows: Ints
     columns: dict[str, Floats]
     scales: dict[str, TimeScale]
 
     def __repr__(self) -> str:
         return f"Selection(columns={list(self.columns)}, rows={len(self.rows)})"
+
+    @property
+    def incomplete(self) -> int:
+        """How many rows lacked a value."""
+        return len(self.incomplete_rows)
 
     def numbers(self, name: str) -> Floats:
         """A selected column."""
@@ -119,8 +126,8 @@ def select(
             complete &= ~np.isnan(taken[name])
         else:
             complete &= (table.text(name) != "").to_numpy()[rows]
-    filtered, incomplete = table.rows - len(rows), len(rows) - int(np.count_nonzero(complete))
-    if incomplete:
+    filtered, incomplete = table.rows - len(rows), rows[~complete]
+    if incomplete.size:
         rows, taken = rows[complete], {name: found[complete] for name, found in taken.items()}
     return Selection(table, rows, filtered, incomplete, taken, scales)
 

@@ -120,6 +120,10 @@ class Merged(Result):
     names: list[str]
     groups: Ints
 
+    def sizes(self) -> Ints:
+        """How many rows each group has."""
+        return np.bincount(self.groups, minlength=len(self.names))
+
     def sums(self, values: Floats) -> Floats:
         """Each group's total."""
         return np.bincount(self.groups, values, len(self.names)).astype(float)
@@ -167,3 +171,47 @@ def merge_rows(labels: Sequence[str]) -> Merged:
     groups = [numbers.setdefault(label or row, len(numbers)) for row, label in enumerate(labels)]
     names = [key if isinstance(key, str) else f"Row {key + 1}" for key in numbers]
     return Merged(names, np.array(groups, np.int64))
+
+
+@dataclass(frozen=True, eq=False)
+class Stacked(Result):
+    """One row an observation, as `stack_columns` returns them.
+
+    Attributes
+    ----------
+    labels : list of str
+        Each observation's group.
+    values : ndarray
+        The observations.
+    """
+
+    labels: list[str]
+    values: Floats
+
+
+def stack_columns(names: Sequence[str], *columns: Floats) -> Stacked:
+    """Put one column a group into one row an observation, without the missing values.
+
+    Parameters
+    ----------
+    names : sequence of str
+        One for each column.
+    *columns : ndarray
+        Each group's observations. They may differ in length.
+
+    Returns
+    -------
+    Stacked
+
+    Examples
+    --------
+    >>> stack_columns(["A", "B"], np.array([5.0, 4.0]), np.array([6.0, np.nan])).labels
+    ['A', 'A', 'B']
+    """
+    samples = [column[~np.isnan(column)] for column in columns]
+    labels: list[str] = []
+    for name, sample in zip(names, samples, strict=True):
+        if not sample.size:
+            raise InputError("columns", f"{name!r} has no values")
+        labels += [name] * len(sample)
+    return Stacked(labels, np.concatenate(samples))

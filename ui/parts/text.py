@@ -94,6 +94,13 @@ def plural(count: float, noun: str) -> str:
     return f"{num(count)} {noun}{'' if count == 1 else 's'}"
 
 
+def joined(parts: list[str], word: str, most: int) -> str:
+    """Such as "a, b and 3 more"."""
+    if len(parts) > most:
+        parts = [*parts[:most], f"{len(parts) - most} more"]
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else parts[0]
+
+
 def literal(text: object, longest: int = 120) -> str:
     """Users' text as a code span, in which Markdown and HTML are not live."""
     plain = " ".join(str(text).replace("`", "'").split())

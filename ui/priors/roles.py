@@ -1,5 +1,6 @@
 """The columns that the tables of Shrinkage, Groups and Arms hold, and their usual names."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -134,15 +135,26 @@ def holds_observations(data: Data, model: str, name: Role, first: Role, size: Ro
     return True if is_yes_no and "values" in single.named else None
 
 
-def layout_input(data: Data, totals: tuple[str, str], observed: bool | None) -> bool:
-    """Whether a row is one observation. `totals` is the other answer's key and label."""
-    page, answers = data.page, dict([totals, ("observations", "One observation")])
+def with_advice(data: Data, model: str) -> Data:
+    """The table, with the model to try if it lacks the columns for this one."""
+    other = "For successes or counts, choose Binomial or Poisson"
+    if model != "normal":
+        other = "For measurements or their means, choose Normal"
+    return replace(data, advice=f"Another model may suit this table. {other} under Model.")
+
+
+def layout_input(
+    data: Data,
+    totals: tuple[str, str],
+    observed: bool | None,
+    more: Mapping[str, str] | None = None,
+) -> str:
+    """What a row holds: "observations", or the key of `totals` or of one of `more`."""
+    page, answers = data.page, dict([totals, ("observations", "One observation")], **(more or {}))
     page.context("headings", repr(data.reading.names), ["data.rows"])
     usual = None if observed is None else list(answers)[observed]
     question = "What does one row hold?"
-    return (
-        settled(page, data.reading, "data.rows", "A row is", question, answers, usual) != totals[0]
-    )
+    return settled(page, data.reading, "data.rows", "A row is", question, answers, usual)
 
 
 def trials_or_failures(data: Data, successes: Role, trials: Role) -> list[Role]:

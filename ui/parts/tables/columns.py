@@ -118,7 +118,13 @@ def _ask_for(data: "Data", found: "Assignment", role: Role, more: Mapping[str, s
         raise InputError(data.name, f"its column {empty[0]!r} is empty")
     if not found.candidates:
         listed = ", ".join(map(repr, data.reading.names[:12]))
-        raise InputError(data.name, f"needs a column for {role.title!r}, and has only {listed}")
+        raise InputError(
+            data.name, data.advised(f"needs a column for {role.title!r}, and has only {listed}")
+        )
+    if found.is_unsuited and not empty:
+        need = "whole numbers" if role.kind == "count" else "two values, such as yes and no"
+        verdict = f"No column fits the {role.title.lower()}, which must be {need}. {data.advice}"
+        ask(data.page, data.reading, _name(data, role), verdict, {}, found.candidates)
     answers = {heading: heading for heading in found.candidates} | dict(more)
     if role.need != "required":
         answers[""] = "None of them" if len(answers) > 1 else "None"
@@ -134,7 +140,7 @@ def _check_width(data: "Data", roles: Sequence[Role]) -> None:
     if len(needed) > len(data.reading.names):
         wanted = f"{len(needed)} columns ({', '.join(needed)})"
         found = ", ".join(map(repr, data.reading.names))
-        raise InputError(data.name, f"needs {wanted}, and has only {found}")
+        raise InputError(data.name, data.advised(f"needs {wanted}, and has only {found}"))
 
 
 def _check_distinct(

@@ -91,7 +91,8 @@ class Meanings:
         spelled = dict(reversed(spelled.items()))
         usual = usual_outcomes(counts)
         if len(spelled) > MOST_OUTCOMES or not spelled:
-            raise self._error(f"must hold two values, such as 0 and 1, and has {len(spelled):,}")
+            cause = f"must hold two values, such as 0 and 1, and has {len(spelled):,}"
+            raise self._error(self.data.advised(cause))
         answers = {word: spelled.get(word, word) for word in usual} if usual else spelled
         question = f"Which value of {self._column} is a success?"
         success = self._settled(

@@ -34,7 +34,7 @@ def ask(
     """End the page with a question above the first rows. The answer becomes the entry `name`.
 
     `question` is prose, and `answers` maps stable keys to plain labels. `others` are columns that
-    are unlikely answers, and are kept in a list below.
+    are unlikely answers, and are kept in a list below. With no answers, `question` is a statement.
     """
     page.check()
     view, key = page.view, f"{page.stem}.question.{name}"
@@ -50,11 +50,15 @@ def ask(
         labels = {**answers, **{other: other for other in others}}
         box.selectbox(question, labels, format_func=labels.__getitem__, **bound)
     else:
-        box.radio(question, answers, format_func=lambda answer: inert(answers[answer]), **bound)
+        if answers:
+            box.radio(question, answers, format_func=lambda answer: inert(answers[answer]), **bound)
+        else:
+            box.info(question)
         if others:
             key = f"{page.stem}.other.{name}"
-            bound |= {"key": key, "args": (key,), "placeholder": "Another column", "width": 240}
-            box.selectbox("Another column", others, label_visibility="collapsed", **bound)
+            label = "Another column" if answers else "Use a column anyway"
+            bound |= {"key": key, "args": (key,), "placeholder": label, "width": 240}
+            box.selectbox(label, others, label_visibility="collapsed", **bound)
     box.html(first_rows(reading, 5 * PREVIEW_COLUMNS).to_html())
     page.end()
 

@@ -2,7 +2,7 @@
 
 import keyword
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,17 +12,19 @@ from core import checks
 from core.dates import TimeScale
 from core.errors import InputError
 from core.examples import DATA_SETS
-from core.tables import Bounds, Merged, Role, merge_rows
+from core.tables import Bounds, Merged, Role
 from core.types import Floats
 from ui.parts.tables.meanings import Meanings
-from ui.parts.text import literal, num, plural
-from ui.shell import Page
+from ui.parts.tables.names import merged_by_name, spelled_alike
+from ui.parts.text import inert, joined, literal, num, plural
 
 if TYPE_CHECKING:
     from core.tables import Selection
     from ui.parts.tables.columns import Columns
+    from ui.parts.tables.source import Data
 
 _MOST_NAMED = 5  # columns, or values of a filter, in the phrase
+_MOST_PLACED = 3  # rows that were left out
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Rows:
     texts: Mapping[str, list[str]]
     phrase: str
     identity: str
-    page: Page
+    data: "Data"
 
     def __getitem__(self, key: str) -> Floats:
         return self.numbers[key]
@@ -66,15 +68,22 @@ class Rows:
 
     def merged(self, key: str) -> Merged | None:
         """The groups of rows that share the label `key`. None if no two do."""
-        labels = self.labels(key) or []
-        filled = [label for label in labels if label]
-        if len(set(filled)) == len(filled):
+        return merged_by_name(self, key)
+
+    def lost(self, key: str, size: str | None, names: Sequence[str]) -> Floats | None:
+        """For each name, the sum of `size` in the incomplete rows, or else their number.
+
+        None if one of those rows lacks its name or its size.
+        """
+        from core.tables.labels import sizes_left_out
+
+        label, sizes = self.headings[key], self.headings.get(size or "")
+        if self.selection.incomplete and (label is None or (size and sizes is None)):
             return None
-        merged = self.page.run("merged", merge_rows, labels)
-        note = f"Merged {plural(len(labels), 'row')} into {num(len(merged.names))} by their names."
-        self.page.hint(note)
-        self.page.inputs.append(("Repeated names", note))
-        return merged
+        return self.data.remember(
+            ("lost", label, sizes, names, self.identity),
+            lambda: sizes_left_out(self.selection, label or "", sizes, names),
+        )
 
     def place(self, index: int) -> str:
         """A row's line and label, such as "line 7 ('Oslo')"."""
@@ -109,17 +118,22 @@ def read_rows(columns: "Columns", bounds: Mapping[str, Bounds], keep_missing: bo
     if limits:
         options["bounds"] = limits
     selection = page.run("rows", select, data.reading, taken, **options)
-    identity = page.script.calls[-1].key
-    _say_left_out(columns, selection)
+    identity = selected = page.script.calls[-1].key
+    _say_left_out(columns, selection, label, identity)
 
     numbers, texts = {}, {}
     for role, heading in filled:
         if role.kind == "label":
-            texts[role.key] = page.run(_variable(role), Selection.labels, selection, heading)
+            labels = page.run(_variable(role), Selection.labels, selection, heading)
+            if not data.reading.profiles[heading].is_identifier:
+                spelled = spelled_alike(data, _variable(role), heading, labels, selected)
+                if spelled is not labels:
+                    labels, identity = spelled, page.script.calls[-1].key
+            texts[role.key] = labels
         else:
             numbers[role.key] = page.run(_variable(role), Selection.numbers, selection, heading)
     phrase = _phrase(columns, selection, options.get("replace", {}))
-    rows = Rows(selection, columns.headings, numbers, texts, phrase, identity, page)
+    rows = Rows(selection, columns.headings, numbers, texts, phrase, identity, data)
     for role, _ in filled:
         page.row_names.update(dict.fromkeys((role.key, *role.fields), rows.place))
     data.remember(
@@ -152,18 +166,27 @@ def _variable(role: Role) -> str:
     return name if name.isidentifier() and not keyword.iskeyword(name) else f"column_{name}"
 
 
-def _say_left_out(columns: "Columns", selection: "Selection") -> None:
+def _say_left_out(
+    columns: "Columns", selection: "Selection", label: str | None, identity: str
+) -> None:
     page, name = columns.data.page, columns.data.name
     causes = []
     if selection.filtered:
         causes.append(f"{plural(selection.filtered, 'row')} by the filter")
     if selection.incomplete:
-        causes.append(f"{plural(selection.incomplete, 'row')} without a usable value")
+        first = selection.incomplete_rows[:_MOST_PLACED].tolist()
+        places = columns.data.remember(
+            ("left out", label, identity),
+            lambda: [selection.table.place(row, label) for row in first],
+        )
+        more = selection.incomplete - len(places)
+        where = joined([*places, f"{num(more)} more"] if more else places, "and", _MOST_NAMED)
+        causes.append(f"{plural(selection.incomplete, 'row')} without a usable value, at {where}")
     if not len(selection.rows):
         raise InputError(name, f"no row is left: it loses {' and '.join(causes)}")
     if causes:
         note = f"Left out {' and '.join(causes)}."
-        page.hint(note)
+        page.hint(inert(note))
         page.inputs.append(("Rows used", f"{num(len(selection.rows))}. {note}"))
 
 
@@ -206,7 +229,7 @@ def _phrase(
         f"{literal(heading, 40)} is {_kept(wanted)}" for heading, wanted in columns.where.items()
     ]
     where = f", where {' and '.join(kept)}" if kept else ""
-    return f" From {'column' if len(parts) == 1 else 'columns'} {_joined(parts, 'and', 24)}{where}."
+    return f" From {'column' if len(parts) == 1 else 'columns'} {joined(parts, 'and', 24)}{where}."
 
 
 def _lowered(title: str) -> str:
@@ -220,12 +243,6 @@ def _lowered(title: str) -> str:
 
 def _kept(wanted: list[str] | Bounds) -> str:
     if isinstance(wanted, list):
-        return _joined([literal(cell, 30) for cell in wanted], "or", _MOST_NAMED)
+        return joined([literal(cell, 30) for cell in wanted], "or", _MOST_NAMED)
     ends = {"from": wanted.low, "up to": wanted.high}
     return " ".join(f"{word} {num(end, 6)}" for word, end in ends.items() if end is not None)
-
-
-def _joined(parts: list[str], word: str, most: int) -> str:
-    if len(parts) > most:
-        parts = [*parts[:most], f"{len(parts) - most} more"]
-    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else parts[0]

@@ -22,12 +22,16 @@ SOURCES = {PASTE: "Paste values", UPLOAD: "Upload a file"}
 
 @dataclass(frozen=True)
 class Data:
-    """A table that has been read. `identity` changes with its contents: use it as a revision."""
+    """A table that has been read. `identity` changes with its contents: use it as a revision.
+
+    `advice` is a sentence for a table that lacks a column which the page needs.
+    """
 
     page: Page
     name: str
     reading: "Reading"
     identity: str
+    advice: str = ""
 
     def rows(self, roles: Sequence[Role]) -> Rows:
         """Each role's values. The page ends here, with a question, while anything is in doubt."""
@@ -53,6 +57,10 @@ class Data:
     def named(self, roles: Sequence[Role]) -> frozenset[str]:
         """The keys of those roles that a heading names."""
         return self.assignment([replace(role, need="optional") for role in roles]).named
+
+    def advised(self, cause: str) -> str:
+        """The cause of an error, followed by the advice."""
+        return f"{cause}. {self.advice.rstrip('.')}" if self.advice else cause
 
     def is_chosen(self, role: Role) -> bool:
         """Whether the visitor, or a link, has given the role one of this table's columns."""

@@ -1,4 +1,4 @@
-"""The arms' data: typed totals, or a table with a row an arm or a row an observation."""
+"""The arms' data: typed totals, or a table with a row an arm or observation, or a column an arm."""
 
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
@@ -8,11 +8,11 @@ from core import InputError, Model, NormalModel
 from core.priors import arm_totals, revenue_totals, totals_by_user
 from core.priors.limits import MOST_ARMS
 from core.probability import MODELS
-from core.tables import GROUP_NAMES, Merged, Role
+from core.tables import GROUP_NAMES, Merged, Role, stack_columns
 from core.types import Floats
 from ui.parts.tables.rows import Rows
 from ui.parts.tables.source import SOURCES, Data, data_from
-from ui.parts.tables.spreads import spread_input
+from ui.parts.tables.spreads import SPREAD_ROLES, spread_input
 from ui.parts.text import plural
 from ui.priors import roles
 from ui.shell import Page
@@ -71,7 +71,8 @@ _TOTALS = {
 class Arms:
     """`columns` are arguments of `arm_posteriors`, and `phrase` names a table's columns.
 
-    For revenue they are those of `revenue_posteriors`.
+    For revenue they are those of `revenue_posteriors`. `lost` is each arm's size in the rows that
+    were left out, or None if that is unknown.
     """
 
     names: list[str]
@@ -79,6 +80,7 @@ class Arms:
     identity: str
     phrase: str = ""
     observed: bool = False
+    lost: Floats | float | None = 0.0
 
     def unit_model(self, model: str) -> Model[Any]:
         """The model of one observation, in which a prior's strength is counted."""
@@ -99,13 +101,68 @@ def arms_input(page: Page, model: str) -> Arms:
         ",".join(["AB"[arm], *(f"{spec[1 + arm]}" for spec in form.values())]) for arm in (0, 1)
     ]
     data = data_from(page, source, pasted="\n".join([header, *lines]), fields=["arms"])
+    data = roles.with_advice(data, model)
     if model == "revenue":
         observed: bool | None = len(data.named(_TOTALS[model])) < 3
     else:
         observed = roles.holds_observations(data, model, _ARM, *_TOTALS[model])
-    if roles.layout_input(data, ("arms", "An arm's totals"), observed):
-        return _from_observations(data, model)
-    return _from_totals(data, model)
+    headings = _sample_columns(data, model)
+    if headings and _may_be_side_by_side(data, model, headings):
+        observed = None
+    more = {"columns": "A value from each arm: the columns are the arms"} if headings else {}
+    layout = roles.layout_input(data, ("arms", "An arm's totals"), observed, more)
+    if layout == "columns":
+        return _from_columns(data, model, headings)
+    return (_from_totals if layout == "arms" else _from_observations)(data, model)
+
+
+def _sample_columns(data: Data, model: str) -> list[str]:
+    """The columns that could each be one arm's observations, if there are several."""
+    if model == "revenue":
+        return []
+    headings = [
+        heading
+        for heading, profile in data.reading.profiles.items()
+        if not (profile.is_empty or profile.is_counter or profile.is_identifier or profile.is_dates)
+        and (profile.is_yes_no if model == "binomial" else profile.column.numeric)
+    ]
+    return headings if 2 <= len(headings) <= MOST_ARMS else []
+
+
+def _may_be_side_by_side(data: Data, model: str, headings: list[str]) -> bool:
+    """Whether to ask: no heading names a role, and no column plainly names the rows' arms."""
+    profiles = data.reading.profiles
+    if data.named([*_TOTALS[model], *SPREAD_ROLES, roles.OBSERVATIONS[model]]):
+        return False
+    names = [each for h, each in profiles.items() if h not in headings and not each.column.numeric]
+    has_codes = model != "binomial" and any(
+        profiles[h].levels == 2 and len(profiles[h].texts) > 4 for h in headings
+    )
+    if has_codes or any(each.repeats for each in names):
+        return False
+    is_ragged = len({len(profiles[heading].texts) for heading in headings}) > 1
+    too_narrow = model == "normal" and len(headings) < 3  # for a mean, a size and a spread
+    return is_ragged or too_narrow or (data.reading.has_header and not names)
+
+
+def _from_columns(data: Data, model: str, headings: list[str]) -> Arms:
+    page, value = data.page, roles.OBSERVATIONS[model]
+    wanted = [
+        Role(
+            f"arm_{arm}", f"Arm {arm}", value.kind, [heading], "required" if arm < 3 else "optional"
+        )
+        for arm, heading in enumerate(headings, 1)
+    ]
+    rows = data.columns(wanted).read(keep_missing=True)
+    used = {heading: key for key, heading in rows.headings.items() if heading}
+    page.alias(data.name, "columns", "values", "totals", "sd")
+    for key in _FORMS[model]:
+        page.alias(data.name, *(f"{key}[{arm}]" for arm in range(MOST_ARMS)))
+    stacked = page.run("stacked", stack_columns, list(used), *(rows[key] for key in used.values()))
+    page.hint("The columns are taken as independent samples, not as pairs.")
+    found = page.run("arms", arm_totals, model, stacked.labels, stacked.values, show=["to_frame()"])
+    columns = {"n": found.n, "totals": found.totals, "sd": found.sd}
+    return Arms(list(found.names), columns, rows.identity, rows.phrase, True)
 
 
 def _from_observations(data: Data, model: str) -> Arms:
@@ -132,8 +189,11 @@ def _from_observations(data: Data, model: str) -> Arms:
         return Arms(list(sums.names), columns, rows.identity, rows.phrase, True)
     flags = roles.censoring_of(rows)
     found = page.run("arms", arm_totals, model, labels, values, **flags, show=["to_frame()"])
-    columns = {"n": found.n, "totals": found.totals, "sd": found.sd}
-    return Arms(list(found.names), columns, rows.identity, rows.phrase, True)
+    columns, names = {"n": found.n, "totals": found.totals, "sd": found.sd}, list(found.names)
+    # Where rows are summed by user, it is not known how many users the lost rows held.
+    is_unknown = rows.selection.incomplete and len(values) < len(rows)
+    lost = None if is_unknown else rows.lost("name", None, names)
+    return Arms(names, columns, rows.identity, rows.phrase, True, lost)
 
 
 def _from_totals(data: Data, model: str) -> Arms:
@@ -157,11 +217,11 @@ def _from_totals(data: Data, model: str) -> Arms:
         page.alias(data.name, *(f"{key}[{arm}]" for arm in range(MOST_ARMS)))
     count = min(len(columns["n"]), MOST_ARMS)
     names = [(labels and labels[arm]) or ascii_uppercase[arm] for arm in range(count)]
-    return Arms(names, columns, rows.identity, rows.phrase)
+    return Arms(names, columns, rows.identity, rows.phrase, lost=rows.lost("name", "n", names))
 
 
 def _summed(rows: Rows, merged: Merged, columns: dict[str, Floats]) -> dict[str, Floats]:
-    run, n = rows.page.run, columns["n"]
+    run, n = rows.data.page.run, columns["n"]
     if "buyers" in columns:
         raise InputError("arms", "must have one row an arm, or else one row a visitor")
     if "totals" in columns:

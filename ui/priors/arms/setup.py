@@ -86,6 +86,12 @@ class Fitted:
         return np.asarray(self.arms.columns["n"], dtype=float)
 
     @property
+    def assigned(self) -> Floats:
+        """Each arm's size, with the rows of its table that were left out for a missing value."""
+        lost = self.arms.lost
+        return self.n + lost if lost is not None and np.any(lost) else self.n
+
+    @property
     def sizes(self) -> Floats:
         """Each arm's size, with its prior's effective sample size."""
         counted = [

@@ -7,6 +7,7 @@ from core.probability.distributions import Tabulated
 from ui.parts.blocks import Step, Table
 from ui.parts.distribution import distribution_tex
 from ui.parts.text import literal, near, num, percent
+from ui.priors.arms.inputs import Arms
 from ui.priors.arms.setup import Fitted
 from ui.priors.wording import chance, digits_for, prior_tex, round_figure, with_interval
 
@@ -78,7 +79,7 @@ def lift_sentence(
     return f" The lift of {literal(names[arm], 30)} over {literal(names[control], 30)} is {text}."
 
 
-def mismatch(check: SplitCheck, is_stated: bool) -> str:
+def mismatch(check: SplitCheck, arms: Arms, is_stated: bool) -> str:
     observed, planned = (
         " : ".join(num(100 * x, 3) for x in shares) for shares in (check.observed, check.planned)
     )
@@ -87,6 +88,8 @@ def mismatch(check: SplitCheck, is_stated: bool) -> str:
         f"**Check the split.** The arms' sizes are as {observed}, not {planned} (p-value "
         f"{p_value}). "
     )
+    if arms.lost is None:
+        return text + "The rows that were left out here for a missing value may be the cause."
     if is_stated:
         return (
             text + "Assignment or logging is probably at fault, which can bias every result here."

@@ -113,9 +113,10 @@ def groups_input(page: Page) -> GroupTable:
     key = page.choice("kind", "Each group has", titles, owns=["method", "tau*", "data.rows"])
     kind = KINDS[key]
     data = data_input(page, examples=_DATA_SETS[key], pasted=kind.pasted)
+    data = replace(data, advice="If the table holds other data, change what each group has.")
     if data.identity not in _DATA_SETS[key]:
         observed = roles.holds_observations(data, kind.model, _NAME, *_TOTALS[key])
-        if roles.layout_input(data, ("groups", "A group's totals"), observed):
+        if roles.layout_input(data, ("groups", "A group's totals"), observed) == "observations":
             return _from_observations(data, key)
     rows, first, second = _columns(data, key)
     names, truth = rows.labels("name"), rows.get("truth")

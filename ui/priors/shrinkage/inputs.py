@@ -10,7 +10,7 @@ from core.probability import MODELS
 from ui.parts.model import model_input
 from ui.parts.tables.source import SOURCES, data_from
 from ui.parts.text import num, plural
-from ui.priors.roles import OBSERVATIONS, SD_KINDS, censoring, censoring_of
+from ui.priors.roles import OBSERVATIONS, SD_KINDS, censoring, censoring_of, with_advice
 from ui.shell import Page
 
 # The controls whose values belong to one model.
@@ -86,6 +86,7 @@ def evidence_input(page: Page, name: str) -> Evidence:
     fields = ["values", "total"]
     pasted = _PASTED[name].replace(" ", "\n")
     data = data_from(page, source, pasted=pasted, fields=fields, help=_HELP[name])
+    data = with_advice(data, name)
     rows = data.rows([replace(OBSERVATIONS[name], fields=["total"]), *censoring(data, name)])
     flags, shown = censoring_of(rows), ["n", "total"]
     sample = page.run("sample", observations, name, rows["values"], **flags, show=shown)
