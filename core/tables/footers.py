@@ -52,7 +52,8 @@ def find_footer(
         unexplained = len(block) - len(agreeing)
         is_unlikely = np.prod(agreeing) * _UNEXPLAINED**unexplained < _UNLIKELY
         if len(agreeing) >= max(most, 1) and (apart or (is_unlikely and chances[0] is not None)):
-            is_sure = bool(apart and is_unlikely and len(block) > 1 and not unexplained)
+            is_plain = len(block) > 1 or start in named
+            is_sure = bool(apart and is_unlikely and is_plain and not unexplained)
             best, most = Footer(start, is_sure), len(agreeing)
     return best
 

@@ -5,7 +5,7 @@ is a total when its numbers follow from the others', and is in doubt when they c
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -22,14 +22,12 @@ SEARCHED_ROWS = 50_000  # in a longer table, only the rows at its ends are looke
 _END_ROWS = 8
 _ROUNDING = 5e-3  # relative, in a column that is not whole numbers
 _SUM = rf"{TOTAL.pattern}.*|.*\W(sub-?)?totals?\W*|all|overall|all \w+s"
-_STATISTICS: dict[str, Callable[[Floats], float | np.floating]] = {
-    r"mean|average|avg\.?": np.mean,
-    r"median": np.median,
-    r"sd|stdev|std\.? ?dev\.?|standard deviation": lambda parts: np.std(parts, ddof=1),
-    r"min|minimum": np.min,
-    r"max|maximum": np.max,
-}
-_SUMMARY = re.compile("|".join([_SUM, *_STATISTICS]), re.IGNORECASE)
+_MEAN = r"mean|average|avg\.?"
+_STATISTIC = re.compile(
+    rf"{_MEAN}|median|sd|stdev|std\.? ?dev\.?|standard deviation|(min|max)(imum)?",
+    re.IGNORECASE,
+)
+_SUMMARY = re.compile(f"{_SUM}|{_STATISTIC.pattern}", re.IGNORECASE)
 
 
 class _Verdict(IntEnum):
@@ -151,9 +149,8 @@ def _judge_named(table: Floats, named: dict[int, str]) -> Iterator[tuple[int, _V
             yield from dict.fromkeys(verdicts, alike).items()
             continue
         ((row, verdict),) = verdicts.items()
-        statistics = [f for name, f in _STATISTICS.items() if re.fullmatch(name, label, re.I)]
-        if statistics:
-            yield row, _judge_statistic(table[row], parts, statistics[0], row >= len(parts))
+        if _STATISTIC.fullmatch(label):
+            yield row, _judge_statistic(table[row], parts, label, row >= len(parts))
         else:
             yield row, max(verdict, _judge_sum(table[row], parts))
 
@@ -182,17 +179,14 @@ def _judge_sum(row: Floats, parts: Floats) -> _Verdict:
     return _Verdict.IN_DOUBT if could_be else _Verdict.DATA
 
 
-def _judge_statistic(
-    row: Floats, parts: Floats, statistic: Callable[[Floats], float | np.floating], is_below: bool
-) -> _Verdict:
-    """The mean, say, is looked for only below all the data."""
-    columns = [
-        (x, cells[~np.isnan(cells)]) for x, cells in zip(row, parts.T, strict=True) if x == x
-    ]
-    if not is_below or not columns or any(len(cells) < 3 for _, cells in columns):
+def _judge_statistic(row: Floats, parts: Floats, label: str, is_below: bool) -> _Verdict:
+    """Such a name below the data casts doubt. Rounded statistics are left to `find_footer`."""
+    filled = ~np.isnan(row)
+    if not is_below or len(parts) < 3 or not filled.any():
         return _Verdict.DATA
-    agrees = all(np.isclose(x, statistic(cells), _ROUNDING, 0) for x, cells in columns)
-    return _Verdict.TOTAL if agrees else _Verdict.IN_DOUBT
+    means = np.nansum(parts, axis=0) / np.sum(~np.isnan(parts), axis=0)
+    is_mean = re.fullmatch(_MEAN, label, re.I) and np.allclose(row[filled], means[filled], 1e-9, 0)
+    return _Verdict.TOTAL if is_mean else _Verdict.IN_DOUBT
 
 
 def _judge_end(row: Floats, parts: Floats, is_nameless: bool) -> _Verdict:

@@ -71,4 +71,6 @@ def test_real_rows_are_never_dropped_and_seldom_asked_about():
         asked += bool(table.totals)
     assert asked <= 3
     assert read(NUMBERED, {"Mean": 251.3, "SD": 248.1}).rows == 32
+    assert read(NAMED, {"Average": FOOTER["Keskiarvo"] + 0.5}).rows == 31
+    assert read(NAMED, {"Max": max(VALUES)}).rows == 31
     assert not read_source("a,b,c\n150,10,1\n200,10,9\n150,30,9\n200,30,1\n175,20,5").totals
