@@ -33,7 +33,7 @@ UPLOADS = {
     "design_results": (
         "model=main&sheet.source=upload",
         f"heat,time,catalyst,response\n{YIELDS}",
-        "8 runs",
+        "time = 40",
     ),
     "decisions": (
         "losses.source=upload&experiments.source=none",
