@@ -3,10 +3,6 @@
 The app imports this package as `core`, from the folder beside app.py. Scripts import it as
 `riskscope.core`. Loaded twice, it would hold two of each class, and a `Beta` from one copy would
 not be a `Beta` to the other.
-
-Each visitor runs in a thread. `import core` waits for another thread that is importing it, but
-`import core.errors` does not, and could slip in before the second name is set up. So app.py and
-every page start with `core` itself, or with `ui`, which imports it.
 """
 
 import sys

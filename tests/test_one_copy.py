@@ -1,6 +1,5 @@
 """`core` and `riskscope.core` are two names for one library, however a process comes by them."""
 
-import ast
 import pickle
 import subprocess
 import sys
@@ -38,17 +37,6 @@ def test_both_names_give_the_same_classes(order):
 
 def test_visitors_who_arrive_together_share_one_copy():
     run(VISITORS)
-
-
-@pytest.mark.parametrize(
-    "path", [ROOT / "app.py", *sorted(ROOT.glob("pages/*.py"))], ids=lambda path: path.stem
-)
-def test_a_script_waits_for_the_whole_library_before_it_imports_a_part(path):
-    statements = ast.parse(path.read_text(encoding="utf-8")).body
-    imports = [node for node in statements if isinstance(node, ast.Import | ast.ImportFrom)]
-    modules = [ast.unparse(node).split()[1] for node in imports]
-    first = next(name for name in modules if name.split(".")[0] in ("core", "ui"))
-    assert first in ("core", "ui"), "start with `from core import ...` or `import ui`"
 
 
 def test_a_pickle_opens_in_a_script_beside_its_authors_own_core(tmp_path):

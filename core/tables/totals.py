@@ -196,10 +196,12 @@ def _judge_end(row: Floats, parts: Floats, is_nameless: bool) -> _Verdict:
         covers = np.sum(row >= np.nansum(parts, axis=0)) > 1 and len(parts) > 2
         verdict = _judge_sum(row, parts)
         return _Verdict.TOTAL if verdict and covers else verdict
-    if len(parts) < 3 or np.any(parts < 0):
+    if len(parts) < 3:
         return _Verdict.DATA
     # Small whole numbers add up by chance.
     exact = np.isclose(row, np.nansum(parts, axis=0), 1e-9, 0) & (row > np.fmax.reduce(parts))
+    exact &= ~np.any(parts < 0, axis=0)
     telling = exact & ((row >= 20) | ~_are_whole(parts))
-    enough = exact.sum() > 1 or (len(row) == 1 and len(parts) > 5)
+    # Beside other columns one exact sum is enough, as in a pooled estimate under its studies.
+    enough = len(row) > 1 or len(parts) > 5
     return _Verdict(int(enough and telling.any() and _judge_sum(row, parts) == _Verdict.TOTAL))

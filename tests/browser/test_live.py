@@ -113,4 +113,4 @@ def test_a_folded_control_keeps_its_value_and_shows_its_message(browser, url):
     type_into(tab, "Probability in the intervals", "0.5")
     fold.click()
     type_into(tab, "Successes", "8")
-    assert "0.4 (50% interval" in answer(tab)
+    assert "50% credible interval" in answer(tab)

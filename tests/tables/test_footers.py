@@ -74,3 +74,10 @@ def test_real_rows_are_never_dropped_and_seldom_asked_about():
     assert read(NAMED, {"Average": FOOTER["Keskiarvo"] + 0.5}).rows == 31
     assert read(NAMED, {"Max": max(VALUES)}).rows == 31
     assert not read_source("a,b,c\n150,10,1\n200,10,9\n150,30,9\n200,30,1\n175,20,5").totals
+
+
+def test_a_pooled_estimate_under_its_studies_is_in_doubt():
+    studies = "study,n,effect\nA,120,-4.2\nB,300,-2.1\nC,88,-6.0\nPooled,{},-2.7"
+    assert read_source(studies.format(508), totals="all").rows == 3
+    assert read_source(studies.format(508)).rows == 4
+    assert read_source(studies.format(509), totals="all").rows == 4
