@@ -95,9 +95,17 @@ def test_tables_without_a_prior(text, actions):
         ("state,p,go,stay\ndry,0.2,7,0\nwet,0.7,5,1", "sums to 0.9"),
         ("state,go,stay,Why\ndry,7,0,sand\nwet,5,1,oil", "head it Remarks"),
         ("state,go,stay\ndry,3 days,0\nwet,5 days,1", "'3 days' under 'go'"),
+        ("state,go,stay\ndry,$500k,0\nwet,$200k,1", "Write amounts in full"),
         ("state,go,stay\ndry,7,\nwet,5,1", "no number for 'dry' under 'stay'"),
     ],
 )
 def test_a_table_that_cannot_be_read_says_why(text, message):
     with pytest.raises(InputError, match=message):
         decision_table_from(read_source(text))
+
+
+def test_accounting_amounts_under_a_row_of_percentages():
+    text = "Action\tHigh\tLow\nProbability\t40%\t60%\nGo\t$500,000\t($200,000)\nStay\t$ -\t$ -"
+    table = decision_table_from(read_source(text))
+    assert table.losses.tolist() == [[500_000, 0], [-200_000, 0]]
+    assert table.prior.tolist() == [0.4, 0.6]

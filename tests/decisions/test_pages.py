@@ -218,3 +218,26 @@ def test_renaming_a_state_leaves_numbers_that_read_the_same():
     before = shown(app)
     page = retyped(app, before.used["losses.text"].replace("\n0,", "\nnear,"))
     assert page.sentence == before.sentence and "is it 0?,near,1,0" in page.used["experiments.text"]
+
+
+HELPED = "Demand,Probability,Launch,License,{}\nHigh,40%,500,150,{}\nLow,60%,-200,50,{}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HELPED.format("Best", 500, 50),
+        HELPED.format("Worst", 150, -200),
+        HELPED.format("Total", 650, -150),
+        "Action,High,Low\nProbability,40%,60%\nLaunch,500,-200\nLicense,150,50\nBest,500,50",
+    ],
+)
+def test_a_column_worked_out_from_the_actions_is_asked_about(text):
+    app = typed(text, kind="payoffs")
+    assert "an action?" in question(app)
+    asking(app).set_value(next(n for n in ("Best", "Worst", "Total") if n in text)).run()
+    assert "choose `License`" in shown(app).sentence
+
+
+def test_a_copy_of_an_action_is_not_asked_about():
+    assert not question(typed(HELPED.format("Sell", 150, 50), kind="payoffs"))

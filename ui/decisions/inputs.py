@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from core import DecisionTable, InputError, LikelihoodTable, decision_table_from, experiments_from
 from core.decisions.sheets.consequences import Sheet, id_columns, name_columns, read_sheet
+from core.decisions.sheets.summaries import summary_columns
 from ui.decisions.edits import follow_prior, follow_states, release_slider
 from ui.decisions.examples import EXPERIMENTS, LOSSES, STATES
 from ui.decisions.terms import Terms, quoted, some
@@ -50,9 +51,9 @@ _TESTS = _Entry(
 
 def from_format_1(values: dict[str, str]) -> dict[str, str]:
     """Tables held losses, every column was an action, and no prior meant equal chances."""
-    meant = {}
+    meant: dict[str, str] = {}
     if "losses.text" in values or values.get("losses.source") == UPLOAD:
-        meant["kind"] = "losses"
+        meant |= {"kind": "losses", "losses.column.summary": ""}
     if "prior.from" in values:
         meant |= {"no_prior": "equal", "losses.column.prior": "", "losses.column.id": ""}
     return meant | values
@@ -86,11 +87,9 @@ def decision_input(page: Page) -> tuple[Terms, tuple[LikelihoodTable, ...]]:
         ask(page, reading, "kind", "Are these numbers losses or payoffs?", _KINDS)
     if sheet.left_out:
         page.hint(f"Left out {some(map(quoted, sheet.left_out), ', ')}: no action's numbers.")
-    columns = {
-        "names": names,
-        "prior": _prior_column(page, reading, sheet),
-        "leave_out": _id_columns(page, reading, sheet),
-    }
+    prior, ids = _prior_column(page, reading, sheet), _id_columns(page, reading, sheet)
+    summaries = _summaries(page, reading, sheet, [prior or sheet.named_prior, *ids])
+    columns = {"names": names, "prior": prior, "leave_out": ids + summaries}
     settled_columns: dict[str, Any] = {role: found for role, found in columns.items() if found}
     try:
         table = page.run(
@@ -147,6 +146,22 @@ def _id_columns(page: Page, reading: "Reading", sheet: Sheet) -> list[str]:
     return (
         ids if settled(page, reading, "losses.column.id", "Id columns", question, answers) else []
     )
+
+
+def _summaries(
+    page: Page, reading: "Reading", sheet: Sheet, no_actions: Sequence[str | None]
+) -> list[str]:
+    """A row's best payoff or total would beat every action, but an action may equal it too."""
+    found = summary_columns({n: c for n, c in sheet.columns.items() if n not in no_actions})
+    if not found:
+        return []
+    groups = {", ".join(group): group for group in [found, *([name] for name in found)]}
+    answers = {key: f"Leave out {key}" for key in groups} | {"": "Keep every action"}
+    asked = "Is {} an action? It is" if len(found) == 1 else "Are {} actions? Each is"
+    question = asked.format(some(map(quoted, found), " and "))
+    question += " the maximum, minimum or sum of other actions in every state."
+    answer = settled(page, reading, "losses.column.summary", "Maxima and totals", question, answers)
+    return groups.get(answer, [])
 
 
 def _prior_column(page: Page, reading: "Reading", sheet: Sheet) -> str | None:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from ...tables import Reading
 
 REMARKS = re.compile(r"(remark|note|comment|description|explanation|source)s?", re.IGNORECASE)
+# How an amount begins, whatever follows it: "$500k", "(3 days)".
+AMOUNT = re.compile(r"[-−+($€£¥₹ ]*\d")
 
 
 def check_shape(field: str, reading: "Reading", rows: int, columns: int) -> None:
@@ -67,7 +69,9 @@ def numbers(field: str, reading: "Reading", column: str, rows: Sequence[str]) ->
         number = spelled(cell) if cell else np.nan
         if number is None:
             cause = f"the row for {row!r} has {cell[:40]!r} under {column!r}, not a number"
-            if holds_names(reading, column):
+            if AMOUNT.match(cell):
+                cause += ". Write amounts in full and without words, such as 500000 for 500k"
+            elif holds_names(reading, column):
                 cause += ". If that column holds remarks, head it Remarks"
             raise InputError(field, cause)
         found.append(number)
@@ -75,7 +79,9 @@ def numbers(field: str, reading: "Reading", column: str, rows: Sequence[str]) ->
 
 
 def spelled(cell: str) -> float | None:
-    """The number in a cell such as "0,25", "1/3", "25%" or "−$70,000"."""
+    """The number in a cell such as "0,25", "1/3", "25%", "−$70,000", "($200,000)" or "$ -"."""
+    from ...tables.cells import values  # importing `core` does not load the table reader
+
     plain = re.sub(r"[$€£¥]", "", cell.removesuffix("%").replace("−", "-"))
     plain = re.sub(r"^(-?0),", r"\1.", plain)
     if re.fullmatch(r"-?\d{1,3}(,\d{3})+(\.\d+)?", plain):
@@ -84,5 +90,5 @@ def spelled(cell: str) -> float | None:
     try:
         value = float(top) / (float(bottom) if slash else 1)
     except (ValueError, ZeroDivisionError):
-        return None
+        return values(cell)[0]
     return value / 100 if cell.endswith("%") else value

@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...types import Floats
 from .. import limits
 from ..problem import DecisionTable
-from .cells import check_shape, headed, holds_names, numbers, remarks_in
+from .cells import AMOUNT, check_shape, headed, holds_names, numbers, remarks_in
 
 if TYPE_CHECKING:
     from ...tables import Reading
@@ -92,7 +92,7 @@ def _is_bookkeeping(reading: "Reading", name: str) -> bool:
         return not _PRIOR.fullmatch(name)
     # "3 days" and "5000k" are an action's amounts, which must be reported and not left out.
     dates = profile.is_dates and not profile.is_durations
-    codes = profile.is_identifier and not any(cell[:1].isdigit() for cell in reading.labels(name))
+    codes = profile.is_identifier and not any(map(AMOUNT.match, reading.labels(name)))
     return holds_names(reading, name) and (dates or codes)
 
 
@@ -148,7 +148,8 @@ def read_sheet(
     upright = Sheet(rows, dict(zip(headings, cells.T, strict=True)), corner, left_out)
     if upright.named_prior:
         return upright
-    turned = Sheet(headings, dict(zip(rows, cells, strict=True)), corner, left_out)
+    wanted = {name: row for name, row in zip(rows, cells, strict=True) if name not in leave_out}
+    turned = Sheet(headings, wanted, corner, left_out)
     if not turned.named_prior and not headed([corner], _ACTIONS):
         return upright
     if repeated := [name for name in rows if rows.count(name) > 1]:
@@ -182,7 +183,7 @@ def decision_table_from(
     names : str, optional
         The heading of the column that names the rows. By default "state", or else the first.
     leave_out : collection of str
-        The headings of columns to ignore, such as an id.
+        The headings of columns to ignore, such as an id, or the names of actions in rows.
 
     Returns
     -------
