@@ -54,7 +54,7 @@ if typed:
         show=["worst"], busy="Drawing the risks",
     )  # fmt: skip
 page.model(working.model(result))
-page.answer(working.answer(result, view, duel))
+page.answer(working.answer(result, view, duel) + tuned.headline())
 page.figure(figures.risks(view, duel))
 page.note(f"{working.certificate(result)} {tuned.remark()}".strip())
 page.working(lambda: working.steps(result, view, duel))

@@ -97,7 +97,7 @@ result = page.run(
 )  # fmt: skip
 verdicts = page.run("verdicts", judge_rules, result)
 page.model(working.model(result))
-page.answer(working.answer(result))
+page.answer(working.answer(result) + tuned.headline())
 page.figure(figures.risks(result, log))
 if remarks := f"{tuned.remark()} {working.remarks(result, verdicts)}".strip():
     page.note(remarks)

@@ -20,7 +20,7 @@ from .functions import elementwise, letter_values, refuse_equation, require_valu
 
 LossLike: TypeAlias = Loss | Callable[[Floats, Floats], ArrayLike]
 
-_VARIABLES = {"theta": "theta", "a": "a", "d": "a", "delta": "a", "δ": "a", "θ\u0302": "a"}
+_VARIABLES = {"theta": "theta"} | dict.fromkeys(("a", "d", "delta", "δ", "θ\u0302", "p\u0302"), "a")
 # A loss this little below zero is rounding, as in Stein's loss near a = θ.
 _ROUNDING = 1e-9
 
@@ -38,7 +38,7 @@ class OwnLoss(Loss):
 
 @dataclass(frozen=True)
 class FormulaLoss(OwnLoss):
-    """A loss typed as a formula in θ (or theta) and the action a.
+    """A loss typed as a formula in θ (or theta, or p if there is no θ) and the action a (or d).
 
     Its Bayes rule is found numerically. The formula is read as data, and never run as code.
 
@@ -73,7 +73,11 @@ class FormulaLoss(OwnLoss):
 
     @cached_property
     def expression(self) -> Expression:
-        return read_expression(self.text, _VARIABLES, field="loss", free=True)
+        formula = read_expression(self.text, _VARIABLES, field="loss", free=True)
+        # Beside θ, as in |a − θ|^p, p is a free letter. Without θ it can only be the truth.
+        if "theta" in formula.variables or "p" not in formula.free:
+            return formula
+        return read_expression(self.text, _VARIABLES | {"p": "theta"}, field="loss", free=True)
 
     def switches(self, theta: Floats, action: Floats) -> Floats:
         return self.expression.switches({"theta": theta, "a": action, **self.letters})

@@ -84,11 +84,10 @@ class Tokenizer:
 
     def _at(self, at: int) -> list[Token]:
         text = self.text
-        number, spelt = _NUMBER.match(text, at), self.spelt.match(text, at)
+        number, spelt = _NUMBER.match(text, at), self._spelt(at)
         # A variable may be named "2nd dose", but one named "2" does not hide the number.
-        longer = spelt and (not number or spelt.end() > number.end())
-        if spelt and longer and (name := self._variable(spelt[0])):
-            return [Token("name", at, spelt.end(), name)]
+        if spelt and (not number or spelt.end > number.end()):
+            return [spelt]
         if number:
             return [self._number("number", number[0], at, number.end())]
         if power := _POWER.match(text, at):
@@ -102,6 +101,13 @@ class Tokenizer:
         if text[at] == "√":
             return [Token("function", at, at + 1, "sqrt")]
         raise FormulaError(self.field, "this character has no meaning here", text, at, at + 1)
+
+    def _spelt(self, at: int) -> Token | None:
+        """The variable with the longest spelling that starts here."""
+        found = self.spelt.match(self.text, at)
+        if found and (name := self._variable(found[0])):
+            return Token("name", at, found.end(), name)
+        return None
 
     def _number(self, kind: str, digits: str, start: int, end: int) -> Token:
         if math.isinf(float(digits)):
@@ -119,7 +125,7 @@ class Tokenizer:
         if whole := self._symbol(start, end):
             return [whole]
         for cut in range(start + 1, end):
-            first, second = self._symbol(start, cut), self._symbol(cut, end)
+            first, second = self._symbol(start, cut), self._spelt(cut) or self._symbol(cut, end)
             if first and second and first.kind == "name":
                 known = first.name in self.names or second.name in self.names
                 if known or second.kind == "function":

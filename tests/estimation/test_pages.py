@@ -223,3 +223,15 @@ def test_samples_are_drawn_one_at_a_time_and_by_the_hundred(stem):
     draws = result(app, "draw_samples")
     for name, risk in draws.risks.items():
         assert draws.mean_losses[name][-1] == pytest.approx(risk, rel=0.07)
+
+
+def test_a_rule_with_a_letter_is_judged_at_a_named_value():
+    steins = {"loss": "formula", "loss_formula": "a/θ - log(a/θ) - 1"}
+    app = visit("risk_curves", model="variance", n=10, rules="mle", formulas="cX", **steins)
+    assert "MLE **dominates** `cX at c = 1`" in shown(app).sentence
+    assert "**c = 0.11111** gives the least maximum risk" in shown(app).sentence
+
+
+def test_the_textbook_unbiased_rule_for_the_uniform_beats_the_mle():
+    app = visit("risk_curves", model="uniform", n=5, rules="mle", formulas="(n+1)/n * X(n)")
+    assert "**dominates** MLE" in shown(app).sentence

@@ -304,3 +304,24 @@ def test_the_best_letter_gives_the_minimax_and_the_bayes_rule():
     assert [found.for_maximum.value, found.for_average.value] == close([5**0.5, 3], 1e-6)
     idle = best_letter(BinomialModel(20), FormulaRule("xbar + 0c"), "c", SQUARED, (0, 1))
     assert idle.for_maximum is idle.for_average is None
+
+
+@pytest.mark.parametrize("largest", ["X(n)", "X_(n)", "X_n", "Xn", "X₍ₙ₎", "x_{(n)}"])
+def test_the_largest_observation_is_not_a_product(largest):
+    for text in (f"(n+1)/n * {largest}", f"c{largest}"):
+        rule = FormulaRule(text, {"c": 1.2})
+        assert rule(UniformModel(5), 10) == pytest.approx(12)
+        with pytest.raises(InputError, match=r"Write X\*n"):
+            rule(BinomialModel(5), 2)
+
+
+def test_products_with_n():
+    for text, value in {"nX": 10, "X*n": 10, "2X": 4, "X(n + 1)": 12}.items():
+        assert FormulaRule(text)(BinomialModel(5), 2) == value
+    with pytest.raises(InputError, match="two ways"):
+        FormulaRule("xbar(n)")
+
+
+def test_p_is_the_truth_in_a_loss_without_theta():
+    assert FormulaLoss("(d - p)^2/(p(1 - p))")(0.5, 0.75) == pytest.approx(0.25)
+    assert FormulaLoss("|a - θ|^p", {"p": 3})(1, 3) == pytest.approx(8)

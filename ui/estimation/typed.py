@@ -7,6 +7,7 @@ from typing import Any
 
 from core import Distribution, FormulaLoss, FormulaRule, InputError, Loss, Model, best_letter
 from core.estimation import BestLetter
+from core.estimation.rules.typed import LARGEST
 from core.expressions import GREEK
 from ui.estimation.models import described, letter_tex
 from ui.parts.text import literal, num
@@ -16,7 +17,7 @@ from ui.shell import Mark, Page
 TYPED_CONTROLS = ("formulas", "letter.*")
 MOST_RULES, MOST_LETTERS = 6, 4
 
-_SYMBOLS = {"x": "X", "xbar": r"\bar{X}", "mle": r"\mathrm{MLE}"}
+_SYMBOLS = {"x": "X", LARGEST: "X_{(n)}", "xbar": r"\bar{X}", "mle": r"\mathrm{MLE}"}
 # What may stand before a formula: "Hodges:", or the left side of an equation such as "d(X) =".
 _LEAD = re.compile(r"([^:?]{1,40}):|(?:[dδTLa]|\w\u0302)\d*(?:\([^()]*\))?\s*=(?!=)")
 _LONGEST_NAME = 36
@@ -74,10 +75,19 @@ def typed_rules(page: Page, model: Model[Any], taken: Iterable[str]) -> dict[str
 
 @dataclass(frozen=True)
 class Tuned:
-    """Typed rules with their sliders' values, and each letter's best values by rule."""
+    """Typed rules with their sliders' values, which their names give, and the best values."""
 
     rules: dict[str, FormulaRule]
     best: list[tuple[str, BestLetter]]
+
+    def headline(self) -> str:
+        """To follow an answer, which judges each rule at its letters' present values only."""
+        return "".join(
+            f" For {literal(name)}, **{_equation(best.letter, at.value)}** gives the least "
+            f"{'maximum' if best.for_maximum else 'Bayes'} risk ({num(at.risk)})."
+            for name, best in self.best
+            if (at := best.for_maximum or best.for_average)
+        )
 
     def remark(self) -> str:
         return " ".join(_best_values(name, best) for name, best in self.best)
@@ -115,7 +125,18 @@ def with_letters(
         ]  # fmt: skip
         best += zip(users, found, strict=True)
         _slider(page, letter, _marks(found[0]) if found else [])
-    return Tuned({name: FormulaRule(rule.text, values) for name, rule in rules.items()}, best)
+    valued = {name: FormulaRule(rule.text, values) for name, rule in rules.items()}
+    return Tuned({_with_values(name, rule): rule for name, rule in valued.items()}, best)
+
+
+def _with_values(name: str, rule: FormulaRule) -> str:
+    """Such as "cX at c = 1": what holds at one value of c need not hold at another."""
+    values = ", ".join(_equation(letter, value) for letter, value in rule.letters.items())
+    return f"{name} at {values}" if values else name
+
+
+def _equation(letter: str, value: float) -> str:
+    return f"{GREEK.get(letter, letter)} = {num(value, 5)}"
 
 
 def _without_lead(line: str) -> tuple[str, str]:

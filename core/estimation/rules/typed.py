@@ -1,6 +1,7 @@
 """A rule of one's own: a typed formula, or a Python function."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,7 +14,7 @@ from ... import checks
 from ...errors import InputError
 from ...expressions import Expression, read_expression
 from ...probability.corners import sign_changes
-from ...probability.models import Model
+from ...probability.models import Model, UniformModel
 from ...types import FloatOrArray, Floats, Ints
 from ..functions import elementwise, letter_values, refuse_equation, require_values
 from .base import KnownLine, Line, Rule
@@ -21,6 +22,12 @@ from .base import KnownLine, Line, Rule
 RuleLike: TypeAlias = Rule | Callable[..., ArrayLike]
 
 _VARIABLES = {name: name for name in ("x", "xbar", "n", "mle", "sigma")} | {"mean": "xbar"}
+# The largest observation, as textbooks write it. Read as a product, it would be n times too large.
+LARGEST = "X(n)"
+_VARIABLES |= dict.fromkeys(
+    (LARGEST, "X (n)", "X[n]", "X_(n)", "X_{(n)}", "X_{n}", "X_n", "Xn", "X₍ₙ₎", "Xₙ"), LARGEST
+)
+_INDEXED = re.compile(r"(x[\u0304\u0305\u00af]|bar|mean|mle)_?(n\b|\(n\))", re.IGNORECASE)
 # Letters that textbooks use for the data. As sliders they would give a rule that ignores the data.
 _MISLEADING = {"S", "s", "Y", "y", "M", "T"}
 
@@ -31,13 +38,18 @@ class OwnRule(Rule):
     names: tuple[str, ...]
 
     def simplest(self, model: Model[Any]) -> tuple[Model[Any], Rule]:
-        if "xbar" in self.names and not {"x", "mle"} & set(self.names):
+        if "xbar" in self.names and not {"x", "mle", LARGEST} & set(self.names):
             return model.through_sample_mean(), self
         return model, self
 
     def _symbols(self, model: Model[Any], total: ArrayLike) -> dict[str, FloatOrArray]:
         with np.errstate(divide="ignore", over="ignore"):
             symbols = model.symbols(checks.floats("total", total))
+        if isinstance(model, UniformModel):
+            symbols[LARGEST] = symbols["x"]
+        elif LARGEST in self.names:
+            cause = "X followed by n or (n) can be read in two ways here. Write X*n for a product"
+            raise InputError("rule", f"{cause}, or X alone for the {model.statistic}")
         if missing := [name for name in self.names if name not in symbols]:
             name = {"xbar": "X̄", "sigma": "σ"}[missing[0]]
             cause = f"cannot use {name} here. In this model X is the {model.statistic}"
@@ -56,6 +68,7 @@ class FormulaRule(OwnRule):
         `UniformModel`, the sum of squares for `VarianceModel`), xbar or X̄ (the sample mean), n,
         mle, and sigma (a normal model's known sd). It may hold + − * / ^, products such as 2x,
         abs or |·|, min, max, sqrt, log, exp, and conditions such as `xbar if xbar > 0 else 0`.
+        For `UniformModel` the maximum may also be written X(n), X_(n), X_n or Xn.
     letters : mapping, optional
         A value for each other letter in it.
 
@@ -72,6 +85,9 @@ class FormulaRule(OwnRule):
 
     def __post_init__(self) -> None:
         formula = self.expression
+        if indexed := _INDEXED.search(self.text):
+            cause = f"the {indexed[2]} after a name can be read in two ways"
+            raise InputError("rule", f"{cause}. Write *n for a product, or leave an index out")
         refuse_equation("rule", formula)
         if "theta" in formula.free:
             raise InputError("rule", "cannot use θ, which is unknown: write it in X, X̄ and n")
