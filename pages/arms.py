@@ -67,8 +67,11 @@ if planned is not None:
     split = page.run("split", core.priors.split_check, fitted.assigned, shares, show=["p_value"])
 
 page.model(working.model_line(fitted))
-lift = working.lift_sentence(fitted, result.ranking, control, lifts)
-page.answer(working.answer(fitted, result, verdict, more) + lift + arms.phrase)
+if fitted.conflict:
+    page.answer(working.contradiction(fitted, fitted.conflict) + arms.phrase)
+else:
+    lift = working.lift_sentence(fitted, result.ranking, control, lifts)
+    page.answer(working.answer(fitted, result, verdict, more) + lift + arms.phrase)
 if split and split.mismatch:
     page.say(working.mismatch(split, arms, is_stated=bool(planned)))
 page.figure(figures.posteriors(result, names, metric.quantity, arms.identity))

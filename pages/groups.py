@@ -89,7 +89,8 @@ if pick != "all":
 
 view = GroupsView(table, fit, chosen, ranks)
 page.model(working.model_line(view))
-page.answer(working.answer(view, mass, highest, score) + table.rows.phrase)
+sentence = working.scale_sentence(view, mass) + working.answer(view, mass, highest, score)
+page.answer(sentence + table.rows.phrase)
 revision = f"{table.rows.identity} {pick}"
 page.figure(figures.forest(view, drawn, intervals_of("intervals", drawn), revision))
 if isinstance(fit, core.priors.HierarchicalFit):

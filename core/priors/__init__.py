@@ -1,6 +1,7 @@
 """Choosing, updating and testing priors; pooling groups; comparing arms."""
 
 from .arms.comparison import ArmComparison, compare_arms
+from .arms.conflict import ArmConflict, prior_conflict
 from .arms.difference import ArmDifference, Lift, arm_difference, difference_cdf, lift
 from .arms.planning import ArmsPlan, FurtherTesting, further_testing, plan_arms
 from .arms.posteriors import (
@@ -24,6 +25,7 @@ from .groups.hierarchical import (
 )
 from .groups.james_stein import JamesSteinFit, james_stein_groups, james_stein_obstacle
 from .groups.kinds import Groups
+from .groups.ratios import LogRatios, log_ratios
 from .groups.raw_rows import GroupTotals, group_totals
 from .groups.summaries import (
     CompleteRows,
@@ -75,6 +77,7 @@ from .updating.unknown_variance import (
 
 __all__ = [
     "ArmComparison",
+    "ArmConflict",
     "ArmDifference",
     "ArmTotals",
     "ArmVerdict",
@@ -93,6 +96,7 @@ __all__ = [
     "HypothesisTest",
     "JamesSteinFit",
     "Lift",
+    "LogRatios",
     "NormalInverseGamma",
     "NormalPosterior",
     "NumericalUpdate",
@@ -138,6 +142,7 @@ __all__ = [
     "james_stein_obstacle",
     "least_risk",
     "lift",
+    "log_ratios",
     "mean_times",
     "normal_path",
     "normal_posterior",
@@ -152,6 +157,7 @@ __all__ = [
     "pooled_prior",
     "posterior_path",
     "preset_prior",
+    "prior_conflict",
     "prior_doubt",
     "prior_from_quantiles",
     "prior_sensitivity",

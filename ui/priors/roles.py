@@ -47,7 +47,8 @@ EXPOSURE = Role(
 ESTIMATES = Role(
     "estimates", "Estimates", "measurement",
     ["estimate*", "est", "effect", "effect size", "mean*", "average*", "avg*", "m", "y", "yi",
-     "coef", "coefficient", "beta", "difference", "smd"],
+     "coef", "coefficient", "beta", "difference", "smd", "or", "rr", "odds ratio", "risk ratio",
+     "hazard ratio", "relative risk"],
 )  # fmt: skip
 SIZES = Role("n", "Sample sizes", "count", [*_PEOPLE, "n", "count", "size", "sample size", "nobs"])
 TOTAL_TIME = Role(

@@ -10,6 +10,7 @@ from core.priors.limits import MOST_ARMS
 from core.probability import MODELS
 from core.tables import GROUP_NAMES, Merged, Role, stack_columns
 from core.types import Floats
+from ui.parts.tables.questions import ask
 from ui.parts.tables.rows import Rows
 from ui.parts.tables.source import SOURCES, Data, data_from
 from ui.parts.tables.spreads import SPREAD_ROLES, spread_input
@@ -203,6 +204,7 @@ def _from_totals(data: Data, model: str) -> Arms:
         rows = data.rows([_ARM_IF_ANY, *wanted, *spread.roles])
         columns = {"means": rows["means"], "n": rows["n"], "sd": spread.sds(rows, rows["means"])}
     elif model == "revenue":
+        _require_spread_of_spend(data)
         rows = data.rows([_ARM_IF_ANY, *wanted])
         columns = {role.key: rows[role.key] for role in wanted}
     else:
@@ -218,6 +220,26 @@ def _from_totals(data: Data, model: str) -> Arms:
     count = min(len(columns["n"]), MOST_ARMS)
     names = [(labels and labels[arm]) or ascii_uppercase[arm] for arm in range(count)]
     return Arms(names, columns, rows.identity, rows.phrase, lost=rows.lost("name", "n", names))
+
+
+def _require_spread_of_spend(data: Data) -> None:
+    """End the page with what to do instead, if no column gives the sd of spend."""
+    *totals, sd = _TOTALS["revenue"]
+    if data.is_chosen(sd) or sd.key in data.named([*totals, sd]):
+        return
+    taken = data.assignment(totals).columns.values()
+    spare = [
+        heading
+        for heading, profile in data.reading.profiles.items()
+        if heading not in taken and profile.column.numeric and not profile.is_dates
+    ]
+    advice = (
+        "This table does not say how much one buyer's spend varies, and without that a difference "
+        "in revenue cannot be told from chance. Give **one row a visitor**, with the arm and the "
+        "revenue (0 or empty for no purchase), or one row an arm with a further column, **sd of "
+        "spend**. To compare orders per visitor from this table, choose Binomial under **Model**."
+    )
+    ask(data.page, data.reading, f"{data.name}.column.{sd.key}", advice, {}, spare)
 
 
 def _summed(rows: Rows, merged: Merged, columns: dict[str, Floats]) -> dict[str, Floats]:

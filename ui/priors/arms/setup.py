@@ -8,11 +8,13 @@ import numpy as np
 
 from core import Distribution, Improper, Model
 from core.priors import (
+    ArmConflict,
     RevenueArms,
     arm_posteriors,
     effective_size,
     mean_times,
     pooled_prior,
+    prior_conflict,
     read_prior,
     revenue_posteriors,
 )
@@ -80,6 +82,7 @@ class Fitted:
     posteriors: Sequence[Distribution]
     estimated_sd: bool
     revenue: RevenueArms | None
+    conflict: ArmConflict | None
 
     @property
     def n(self) -> Floats:
@@ -182,15 +185,20 @@ def fit_arms(
     if metric.model == "revenue":
         revenue = page.run("revenue", revenue_posteriors, **arms.columns, prior=prior)
         posteriors = revenue.posteriors
+        counts = arms.columns["n"], arms.columns["buyers"]
+        conflict = page.run("conflict", prior_conflict, "binomial", prior, *counts)
     else:
         options: dict[str, Any] = {"estimated_sd": True} if estimated_sd else {}
         posteriors = page.run(
             "posteriors", arm_posteriors, metric.model, prior, **arms.columns, **options, show=[""]
         )
+        conflict = page.run(
+            "conflict", prior_conflict, metric.model, prior, **arms.columns, **options
+        )
     if metric.key == "times":
         posteriors = page.run("times", mean_times, posteriors, show=[""])
     unit = arms.unit_model(metric.model)
-    return Fitted(metric, arms, unit, priors, posteriors, estimated_sd, revenue)
+    return Fitted(metric, arms, unit, priors, posteriors, estimated_sd, revenue, conflict)
 
 
 def tolerance_input(page: Page, fitted: Fitted) -> float:

@@ -2,7 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from core.priors import ArmComparison, ArmDifference, ArmVerdict, FurtherTesting, Lift, SplitCheck
+from core.priors import (
+    ArmComparison,
+    ArmConflict,
+    ArmDifference,
+    ArmVerdict,
+    FurtherTesting,
+    Lift,
+    SplitCheck,
+)
 from core.probability.distributions import Tabulated
 from ui.parts.blocks import Step, Table
 from ui.parts.distribution import distribution_tex
@@ -65,6 +73,22 @@ def answer(
         units = fitted.metric.units
         text += f" On average, {count} more {units} an arm would bring it within that."
     return text
+
+
+def contradiction(fitted: Fitted, conflict: ArmConflict) -> str:
+    """What stands in place of the verdict and the lift."""
+    subjects = {"times": "rate", "revenue": "chance of a purchase"}
+    subject = subjects.get(fitted.metric.key, fitted.metric.quantity)
+    name, (low, high) = literal(fitted.arms.names[conflict.arm], 30), conflict.expected
+    gap = abs(conflict.alone - conflict.pulled) / 10
+    return (
+        f"**No verdict: the data contradict the prior.** The prior puts the {subject} of {name} "
+        f"between {near(low, high - low, 3)} and {near(high, high - low, 3)} (95%), but its data "
+        f"alone say **{near(conflict.alone, gap, 3)}**. The figure and tables below rest on that "
+        f"prior, which pulls it to {near(conflict.pulled, gap, 3)}. A prior here is for each arm's "
+        "own level, not for a difference between arms: correct it, or choose Jeffreys under "
+        "**Prior**."
+    )
 
 
 def lift_sentence(

@@ -9,12 +9,18 @@ from ui.parts import theme
 from ui.parts.distribution import distribution_tex, parameters_of
 from ui.parts.text import num
 from ui.priors.densities import density_curves, density_figure
+from ui.priors.groups.ratios import LOG_RATIO
 from ui.priors.groups.view import GroupsView
 from ui.priors.wording import digits_for
 from ui.shell import Page
 
 _UNITS = {"binomial": "trials", "poisson": "units of exposure", "normal": "typical groups"}
-_NO_DATA = {"binomial": "successes", "poisson": "total", "normal": "mean"}
+# Shrinkage opens with no data: nothing here knows the next study's size or spread.
+_NO_DATA = {
+    "binomial": {"n": "0", "successes": "0"},
+    "poisson": {"n": "0", "total": "0"},
+    "normal": {"data.source": "estimate"},
+}
 
 
 def use_as_prior(page: Page, view: GroupsView, fit: HierarchicalFit) -> None:
@@ -31,11 +37,16 @@ def use_as_prior(page: Page, view: GroupsView, fit: HierarchicalFit) -> None:
         f"It is carried as ${distribution_tex(prior)}$."
     )
     values = {"model": kind.model, "prior_form": "mixture", "prior_mixture": text}
-    empty = {"n": "0", _NO_DATA[kind.model]: "0"}
-    if kind.model == "normal":
-        empty |= {"sd_is": "known", "sd": f"{error:.4g}"}
-    page.link("shrinkage", "Use as my prior on Shrinkage", **values, **empty)
-    page.link("arms", "Use as my prior on Compare arms", **values)
+    page.link("shrinkage", "Use as my prior on Shrinkage", **values, **_NO_DATA[kind.model])
+    # Compare arms puts its prior on each arm's level, and an estimate may be a difference.
+    if kind.model != "normal" or "values" in view.table.rows.numbers:
+        page.link("arms", "Use as my prior on Compare arms", **values)
+    else:
+        scale = ", as the log of the ratio," if kind.quantity == LOG_RATIO else ""
+        page.note(
+            f"On Shrinkage, give your own study's estimate{scale} and its standard error. Compare "
+            "arms needs a prior for each arm's level, which one for an effect is not."
+        )
     curves = density_curves([fit.new_group, prior], leading=1)
     figure = density_figure("A new group's true value", kind.quantity, curves, "")
     figure.layout["height"] = 280

@@ -22,6 +22,7 @@ from ui.parts.tables.source import Data, data_input
 from ui.parts.tables.spreads import spread_input
 from ui.parts.text import num, plural
 from ui.priors import roles
+from ui.priors.groups.ratios import LOG_RATIO, logged_if_ratios
 from ui.priors.wording import round_figure
 from ui.shell import Page
 
@@ -118,7 +119,7 @@ def groups_input(page: Page) -> GroupTable:
         observed = roles.holds_observations(data, kind.model, _NAME, *_TOTALS[key])
         if roles.layout_input(data, ("groups", "A group's totals"), observed) == "observations":
             return _from_observations(data, key)
-    rows, first, second = _columns(data, key)
+    kind, rows, first, second = _columns(data, key)
     names, truth = rows.labels("name"), rows.get("truth")
     if merged := rows.merged("name"):
         if key == "means":
@@ -190,13 +191,16 @@ def tau_input(page: Page, fit: HierarchicalFit, is_held: bool) -> float:
     )
 
 
-def _columns(data: Data, key: str) -> tuple[Rows, Floats, Floats]:
+def _columns(data: Data, key: str) -> tuple[Kind, Rows, Floats, Floats]:
+    kind = KINDS[key]
     if key == "means":
         spread = spread_input(data, [roles.ESTIMATES, *_FOLDED], roles.SIZES, "se")
         rows = data.rows([roles.ESTIMATES, *spread.roles, *_FOLDED])
-        return rows, rows["estimates"], spread.standard_errors(rows, rows["estimates"])
+        if logs := logged_if_ratios(rows):
+            kind, rows = replace(kind, quantity=LOG_RATIO), logs
+        return kind, rows, rows["estimates"], spread.standard_errors(rows, rows["estimates"])
     if key == "counts":
         rows = data.rows([roles.COUNTS, roles.EXPOSURE, *_FOLDED])
-        return rows, rows["counts"], rows["exposure"]
+        return kind, rows, rows["counts"], rows["exposure"]
     rows = data.rows([*roles.trials_or_failures(data, roles.SUCCESSES, roles.TRIALS), *_FOLDED])
-    return rows, rows["successes"], roles.column_of(data, rows, "trials", "successes")
+    return kind, rows, rows["successes"], roles.column_of(data, rows, "trials", "successes")

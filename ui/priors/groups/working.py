@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from core.priors import (
     GroupIntervals,
     GroupScore,
@@ -16,6 +18,7 @@ from ui.parts.blocks import Step, Table
 from ui.parts.distribution import distribution_tex
 from ui.parts.text import literal, num, percent, rounded
 from ui.parts.typeset import frac
+from ui.priors.groups.ratios import LOG_RATIO
 from ui.priors.groups.view import GroupsView
 from ui.priors.wording import beside, digits_for, with_interval
 
@@ -62,6 +65,20 @@ def _hyperprior(view: GroupsView, fit: HierarchicalFit) -> str:
     if view.table.kind.model == "binomial":
         return r"p(a, b) \propto {(a + b)}^{-5/2}"
     return r"p(\mu, \tau) \propto 1"
+
+
+def scale_sentence(view: GroupsView, mass: float) -> str:
+    """For ratios, that they were pooled as logarithms, and their overall level as a ratio."""
+    if view.table.kind.quantity != LOG_RATIO:
+        return ""
+    overall = num(np.exp(view.centre), 3)
+    if isinstance(view.fit, HierarchicalFit):
+        low, high = np.exp(view.fit.overall.equal_tails(mass))
+        overall = with_interval(np.exp(view.centre), (low, high), mass)
+    return (
+        f"The overall ratio is {overall}. Ratios are pooled as **natural logarithms**, and all "
+        "that follows is on that scale, where 0 is no effect. "
+    )
 
 
 def answer(view: GroupsView, mass: float, highest: Floats | None, score: GroupScore | None) -> str:

@@ -74,8 +74,12 @@ def _rounded(value: float, step: float) -> float:
 
 
 def evidence_input(page: Page, name: str) -> Evidence:
-    sources = {"summary": "A summary"} | SOURCES
-    source = page.choice("data.source", "Data", sources, owns=["sd"])
+    sources = {"summary": "A summary"}
+    if name == "normal":
+        sources["estimate"] = "An estimate and its standard error"
+    source = page.choice("data.source", "Data", sources | SOURCES, owns=["sd"])
+    if source == "estimate":
+        return _estimate(page)
     if source == "summary":
         n, total = _summary(page, name)
         identity = f"{name} {n} {total}"
@@ -125,6 +129,19 @@ def variance_prior_input(page: Page, evidence: Evidence) -> VariancePrior:
             return 0.0, 0.0
         df = page.number("prior_sd_df", "Worth (measurements)", 2, 0.01)
     return df / 2, df * guess**2 / 2
+
+
+def _estimate(page: Page) -> Evidence:
+    """An estimate is one normal measurement, whose sd is its standard error."""
+    with page.row():
+        value = page.optional_number("estimate", "Estimate", step=0.1, fields=["total"])
+        error = page.optional_number("se", "Standard error", low=1e-15, step=0.1, fields=["sd"])
+    if value is None or error is None:
+        page.wait(
+            "Give your **Estimate** and its **Standard error**, and the prior will be applied to "
+            "them. For a mean of n measurements, the standard error is their sd divided by √n."
+        )
+    return Evidence(NormalModel(1, error), value, None, f"estimate {value} {error}")
 
 
 def _summary(page: Page, name: str) -> tuple[int, float]:
