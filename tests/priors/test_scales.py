@@ -24,6 +24,9 @@ def test_a_prior_on_an_effect_goes_only_to_shrinkage_which_asks_for_the_data(mon
     app.number_input(key="shrinkage.estimate").set_value(-5.0)
     app.number_input(key="shrinkage.se").set_value(1000.0).run()
     assert "**−3" in shown(app).sentence.replace("-", "−")  # the prior's mean
+    normal = {"model": "normal", "data.source": "estimate", "prior_form": "mixture"}
+    app = visit("shrinkage", normal, prior_mixture="Normal(0, 1)", estimate=5, se=2)
+    assert "**1.0" in shown(app).sentence and "worth 4 such estimates" in shown(app).sentence
 
 
 def test_arms_give_no_verdict_against_a_contradicted_prior():

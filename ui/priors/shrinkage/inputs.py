@@ -46,6 +46,7 @@ class Evidence:
     identity: str
     phrase: str = ""
     estimated_sd: float | None = None
+    is_estimate: bool = False
 
     @property
     def censored(self) -> int:
@@ -141,7 +142,7 @@ def _estimate(page: Page) -> Evidence:
             "Give your **Estimate** and its **Standard error**, and the prior will be applied to "
             "them. For a mean of n measurements, the standard error is their sd divided by √n."
         )
-    return Evidence(NormalModel(1, error), value, None, f"estimate {value} {error}")
+    return Evidence(NormalModel(1, error), value, None, f"{value} ± {error}", is_estimate=True)
 
 
 def _summary(page: Page, name: str) -> tuple[int, float]:

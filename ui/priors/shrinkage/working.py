@@ -92,7 +92,9 @@ def _weighed(analysis: Analysis, weight: float, anchor: float, strength: float) 
 
 
 def observations(analysis: Analysis, count: float) -> str:
-    return plural(float(f"{count:.4g}"), NOUNS[analysis.evidence.model.title][0])
+    evidence = analysis.evidence
+    noun = "such estimate" if evidence.is_estimate else NOUNS[evidence.model.title][0]
+    return plural(float(f"{count:.4g}"), noun)
 
 
 def steps(analysis: Analysis) -> list[Step]:
