@@ -21,7 +21,6 @@ def serious_faults(tab):
     return [(fault["id"], node["html"][:200]) for fault in serious for node in fault["nodes"]]
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("stem", [entry.stem for entry in TOPICS])
 def test_axe_finds_nothing_serious_with_every_section_open(browser, url, stem):
     sections = ",".join(section_names(visit(stem), stem))

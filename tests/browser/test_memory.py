@@ -93,7 +93,6 @@ def test_back_undoes_an_example_and_a_home_card_offers_the_entries_back(browser,
     assert step(tab, tab.get_by_role("button", name="Bring them back").click) == mine
 
 
-@pytest.mark.long
 def test_a_reload_brings_back_a_long_paste_and_a_large_upload_to_this_tab_alone(
     browser, url, tmp_path
 ):
@@ -118,7 +117,6 @@ def test_a_reload_brings_back_a_long_paste_and_a_large_upload_to_this_tab_alone(
     assert not other.locator(".st-key-answer").count()
 
 
-@pytest.mark.long
 def test_work_outlives_the_server(browser):
     port = driver.free_port()
     with driver.server(port=port) as (url, _):

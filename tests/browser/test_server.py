@@ -17,7 +17,6 @@ def test_the_large_scripts_come_compressed(browser, url):
     assert all(each["transferSize"] < each["decodedBodySize"] / 2 for each in large)
 
 
-@pytest.mark.long
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_an_ended_sessions_upload_is_freed(browser, tmp_path):
     file = tmp_path / "large.csv"

@@ -112,7 +112,6 @@ def test_the_snippet_works_in_a_frame_that_is_denied_storage(browser, url):
     expect(frame.get_by_role("button", name="Export")).to_be_hidden()
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("stem", [entry.stem for entry in TOPICS])
 def test_an_embedded_view_fits_its_frame(browser, url, stem):
     tab = open_tab(browser, f"{url}/{stem}?embed=true", viewport={"width": 960, "height": 540})

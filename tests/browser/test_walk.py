@@ -1,7 +1,8 @@
 """A seeded walk through what people do.
 
 After each step all that was entered must still be there, and the address must give the answer.
-A walk takes a minute, so there is one of each kind for every four of RISKSCOPE_WALKS.
+A walk takes a minute, so there is one of each kind for every four of RISKSCOPE_WALKS,
+and at least one.
 """
 
 import copy
@@ -146,7 +147,6 @@ def forgetful_server(browser):
         yield url
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("slow", [False, True], ids=["quick", "slow"])
 @pytest.mark.parametrize("seed", range(max(int(os.environ.get("RISKSCOPE_WALKS", 0)) // 4, 1)))
 def test_nothing_entered_is_lost(browser, forgetful_server, seed, slow):

@@ -136,7 +136,9 @@ def test_a_page_that_refuses_everything_or_all_but_its_defaults_fails(
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("RISKSCOPE_WALKS", 1))))
 @pytest.mark.parametrize("stem", [entry.stem for entry in TOPICS])
-def test_no_exception_and_no_nan(stem, seed, controls):
+def test_no_exception_and_no_nan(stem, seed, controls, monkeypatch):
+    # Some extremes ask for minutes of search, which a host may refuse.
+    monkeypatch.setattr("ui.shell.calculations.WORK_SECONDS", 5)
     rng = random.Random(f"{stem} {seed}")
     examples = shown(visit(stem)).example_names
     controls.clear()

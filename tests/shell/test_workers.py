@@ -1,5 +1,7 @@
 """Long solves run in worker processes, share a job, queue, and stop when nobody waits."""
 
+import asyncio
+import gc
 import os
 import socket
 import threading
@@ -18,7 +20,7 @@ from tests.app import (
     visit,
     visit_opened,
 )
-from ui.shell import TOPICS, cache, calculations, holdings, latency, workers
+from ui.shell import TOPICS, cache, calculations, holdings, startup, workers
 
 
 class GaveUp(Exception):
@@ -125,11 +127,18 @@ def test_data_past_the_servers_cap_are_refused_and_those_admitted_stay(monkeypat
     assert shown(first.run()).sentence and not errors(first)
 
 
-def test_only_the_servers_own_sockets_send_without_delay():
+def test_start_up_makes_only_the_servers_own_sockets_send_without_delay(monkeypatch):
     def immediate(each):
         return bool(each.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY))
 
+    async def start():
+        async with startup.warmed(None):
+            gc.unfreeze()
+
     with socket.create_server(("127.0.0.1", 0)) as ours, socket.socket() as other:
-        latency.send_without_delay(ours.getsockname()[1])
+        options = {"server.port": ours.getsockname()[1], "server.headless": True}
+        monkeypatch.setattr("streamlit.get_option", options.__getitem__)
+        monkeypatch.setattr(startup, "TOPICS", [])
+        asyncio.run(start())
         with socket.create_connection(ours.getsockname()), ours.accept()[0] as later:
             assert immediate(ours) and immediate(later) and not immediate(other)

@@ -3,12 +3,10 @@
 import contextlib
 import gc
 import socket
-from functools import cache
 
 import streamlit as st
 
 
-@cache
 def tune() -> None:
     send_without_delay(st.get_option("server.port"))
     # By default a class sets off a full collection, a pause of 0.2 s, every few seconds.
@@ -16,7 +14,7 @@ def tune() -> None:
 
 
 def send_without_delay(port: int) -> None:
-    """Turn off Nagle's algorithm on the listener and its connections; later ones inherit that.
+    """Turn off Nagle's algorithm on the listener, whose connections inherit that.
 
     Streamlit opens its listener without a protocol number, so asyncio does not set TCP_NODELAY,
     and a run's last messages wait for a delayed acknowledgement. No option reaches the listener.

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from ui.shell import browser, frames, latency, sharing, tab
+from ui.shell import browser, frames, sharing, tab
 from ui.shell.embedding import Embedded
 from ui.shell.lessons import player
 from ui.shell.links import VERSION
@@ -37,7 +37,6 @@ def serve(wanted: str | None = None) -> None:
     st.set_page_config(page_title=title, page_icon=browser.ASSETS / "icon.svg", layout="wide")
     st.html(f"<style>{browser.STYLE}</style>")
     browser.serve_files()
-    latency.tune()
 
     memory = st.container(key="tab")
     view = session().arrive(entry.stem)

@@ -51,13 +51,16 @@ class Session:
             self.refusal = ""
         elif query not in self.addresses:
             self.addresses, self.refusal = [query], ""
-            self.carried = {name: query[name] for name in CARRIED if name in query}
+            self.carry(query)
             try:
                 view.load(links.from_query({n: query[n] for n in query if n not in CARRIED}))
                 view.link_files = bool(view.files)
             except InputError as error:
                 self.refusal = f"This link {inert(error.cause)}."
         return view
+
+    def carry(self, query: dict[str, str]) -> None:
+        self.carried = {name: query[name] for name in CARRIED if name in query}
 
     def write_address(self, query: dict[str, str]) -> None:
         query = query | self.carried

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 import streamlit as st
 from starlette.middleware import Middleware
 
-from ui.shell import static_files
+from ui.shell import latency, static_files
 from ui.shell.menu import TOPICS
 from ui.shell.page import Offscreen
 from ui.shell.running import run_unseen
@@ -28,6 +28,7 @@ async def warmed(app: object) -> AsyncIterator[None]:
     for entry in TOPICS:
         run_unseen(_Rehearsal(entry, View()))
     static_files.prepare()
+    latency.tune()  # first, since it cannot find a frozen socket
     gc.collect()
     gc.freeze()  # all this stays, so later collections need not look at it
     if not st.get_option("server.headless"):

@@ -8,7 +8,7 @@ import base64
 import hashlib
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -75,6 +75,8 @@ def _receive() -> None:
         _add_piece(inbox, **piece)
     if message.get("snapshot"):
         snapshots.restore(view, message["snapshot"], _data_at_hand(view, inbox), message["since"])
+    if query := message.get("query"):
+        session().carry(dict(parse_qsl(query)))
     if drafts := message.get("drafts"):
         view.edit({name: str(text) for name, text in drafts.items()})
     if message.get("snapshot") or not session().refusal:

@@ -59,10 +59,11 @@ function arrive(run, cameBack) {
     return record(run);
   }
   // If Python still has this view, it may have edits that left after the record was made.
-  const upToDate = (wanted === newest && continues(wanted, run)) || wanted.snapshot === run.snapshot;
+  const same = wanted.snapshot === run.snapshot && (wanted !== here || wanted.query === run.query);
+  const upToDate = same || (wanted === newest && continues(wanted, run));
   const drafts = upToDate && continues(wanted, run) ? stillDrafts(wanted.drafts, run.editedAt) : wanted.drafts;
   if (upToDate && !Object.keys(drafts).length) return record(run);
-  restore({ ...wanted, drafts }, upToDate, opened || newest?.session !== run.session ? 0 : run.edits);
+  restore({ ...wanted, drafts }, upToDate, opened || newest?.session !== run.session ? 0 : run.edits, wanted === here);
 }
 
 function record(run, drafts = {}) {
@@ -81,8 +82,9 @@ function record(run, drafts = {}) {
   discardAllBut(new Set(needed));
 }
 
-// Gives Python a record's view. Its own edits after number `since` stay in force.
-async function restore(wanted, draftsOnly, since) {
+// Gives Python a record's view. Its own edits after number `since` stay in force. An entry of
+// the history also brings back its place in a lesson, which is in its query.
+async function restore(wanted, draftsOnly, since, fromHistory = false) {
   const attempt = (restoring = {});
   holdPage(true);
   current = { ...wanted, drafts: { ...wanted.drafts } };
@@ -93,7 +95,7 @@ async function restore(wanted, draftsOnly, since) {
     for (const digest of unsent) await sendData(digest);
     const sent = { ...current.drafts }, drafts = await draftTexts(sent);
     if (restoring !== attempt) return;
-    const run = await ask({ snapshot: draftsOnly ? null : wanted.snapshot, drafts, since });
+    const run = await ask({ snapshot: draftsOnly ? null : wanted.snapshot, drafts, since, query: fromHistory ? wanted.query : null });
     if (restoring !== attempt) return;
     restoring = null;
     record(run, Object.fromEntries(Object.entries(current.drafts).filter(([name, draft]) => draft !== sent[name])));
