@@ -21,6 +21,7 @@ from core import (
     rank_experiments,
     risk_set,
 )
+from core.decisions.sheets.cells import spelled
 from core.tables import read_source
 
 STATES = np.array([0, 3, 5])
@@ -197,3 +198,8 @@ def test_bad_input_is_named(field, build):
     with pytest.raises(InputError) as caught:
         build()
     assert caught.value.field == field
+
+
+def test_euros_with_a_point_before_three_digits_are_not_guessed():
+    assert spelled("1.000 €") is None
+    assert (spelled("€1,250.50"), spelled("0.125 €")) == (1250.5, 0.125)

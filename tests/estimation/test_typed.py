@@ -325,3 +325,8 @@ def test_products_with_n():
 def test_p_is_the_truth_in_a_loss_without_theta():
     assert FormulaLoss("(d - p)^2/(p(1 - p))")(0.5, 0.75) == pytest.approx(0.25)
     assert FormulaLoss("|a - θ|^p", {"p": 3})(1, 3) == pytest.approx(8)
+
+
+def test_the_smallest_observation_is_not_read_as_a_product():
+    with pytest.raises(InputError, match="order statistic"):
+        FormulaRule("X(1) + X(n)")

@@ -82,6 +82,8 @@ def spelled(cell: str) -> float | None:
     """The number in a cell such as "0,25", "1/3", "25%", "−$70,000", "($200,000)" or "$ -"."""
     from ...tables.cells import values  # importing `core` does not load the table reader
 
+    if "€" in cell and re.search(r"(?<![\d,])[1-9]\d{0,2}\.\d{3}(?!\d)", cell):
+        return None  # a thousand where euros are written, and one elsewhere
     plain = re.sub(r"[$€£¥]", "", cell.removesuffix("%").replace("−", "-"))
     plain = re.sub(r"^(-?0),", r"\1.", plain)
     if re.fullmatch(r"-?\d{1,3}(,\d{3})+(\.\d+)?", plain):

@@ -27,6 +27,7 @@ LARGEST = "X(n)"
 _VARIABLES |= dict.fromkeys(
     (LARGEST, "X (n)", "X[n]", "X_(n)", "X_{(n)}", "X_{n}", "X_n", "Xn", "X₍ₙ₎", "Xₙ"), LARGEST
 )
+_ORDER_STATISTIC = re.compile(r"(?<!ma)x_?\{?\(\d+\)", re.IGNORECASE)
 _INDEXED = re.compile(r"(x[\u0304\u0305\u00af]|bar|mean|mle)_?(n\b|\(n\))", re.IGNORECASE)
 # Letters that textbooks use for the data. As sliders they would give a rule that ignores the data.
 _MISLEADING = {"S", "s", "Y", "y", "M", "T"}
@@ -85,6 +86,9 @@ class FormulaRule(OwnRule):
 
     def __post_init__(self) -> None:
         formula = self.expression
+        if ordered := _ORDER_STATISTIC.search(self.text):
+            cause = f"{ordered[0]} looks like an order statistic, which a rule cannot use"
+            raise InputError("rule", f"{cause}. Write * for a product")
         if indexed := _INDEXED.search(self.text):
             cause = f"the {indexed[2]} after a name can be read in two ways"
             raise InputError("rule", f"{cause}. Write *n for a product, or leave an index out")
