@@ -44,6 +44,9 @@ def contrast(c: ArrayLike | None, size: int) -> Floats | None:
 def covariance_root(rows: Floats, names: Sequence[str], field: str) -> Floats:
     """T with TTᵀ = (rowsᵀ rows)⁻¹, or an InputError that names the terms that are confounded."""
     scale = _column_sizes(rows)
+    if scale.min() < 1e-150:  # its variance would pass the largest float
+        term = names[int(scale.argmin())]
+        raise InputError(field, f"the response hardly depends on {term}, compared with the noise")
     unit = rows / scale
     gram = unit.T @ unit
     values = np.linalg.eigvalsh(gram)
