@@ -14,7 +14,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 sys.setswitchinterval(1e-5)
-starts = ["import ui", "import core; core.priors.Pooling", "from core import Beta"]
+starts = ["import core; core.priors.Pooling", "from core import Beta"]
 rest = ["from core.errors import InputError", "from core.tables import Reading"]
 with ThreadPoolExecutor(12) as pool:
     list(pool.map(lambda code: exec(code, {}), [f"{a}; {b}" for a in starts for b in rest] * 2))

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from multiprocessing.connection import Connection
 from typing import Any
 
+import core  # noqa: F401 (a clone's calls name `riskscope.core`, which this makes importable)
+
 REPORT_SECONDS = 0.1
 _reports: list[Connection] = []
 

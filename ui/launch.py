@@ -1,4 +1,7 @@
-"""The `riskscope` command. Its arguments go to `streamlit run`."""
+"""The `riskscope` command. Its arguments go to `streamlit run`.
+
+It lies outside the shell, which can be imported only once Streamlit has found app.py.
+"""
 
 import sys
 from pathlib import Path
@@ -8,5 +11,5 @@ from streamlit.web import cli
 
 def main() -> None:
     # Streamlit reads the .streamlit/config.toml beside the script, which holds the safe defaults.
-    app = Path(__file__).parents[2] / "app.py"
+    app = Path(__file__).parents[1] / "app.py"
     cli.main(["run", str(app), *sys.argv[1:]], prog_name="riskscope")
