@@ -31,9 +31,11 @@ def on_change(key: str, take: Callable[[Any], None]) -> Callable[[], None]:
 
     def changed() -> None:
         value, visit = st.session_state[key], session()
-        if key in visit.replaced and not visit.browser_is_current():
-            old, when = visit.replaced[key]
-            if value == old and time.monotonic() - when < ECHO_SECONDS:
+        if key in visit.replaced and value == visit.replaced[key][0]:
+            recent = time.monotonic() - visit.replaced[key][1] < ECHO_SECONDS
+            # The tab's own messages may leave before a widget has caught up with the address.
+            from_the_tab = st.session_state.get("memory", {}).get("message")
+            if from_the_tab or (recent and not visit.browser_is_current()):
                 return
         take(value)
 

@@ -1,6 +1,7 @@
 // What has been typed and has not yet reached Python. Streamlit sends a box only on Enter or on
 // leaving it, so a reload, Back or a broken connection would lose the rest.
 
+import { connected } from "./dom.js";
 import { saveRecords } from "./history.js";
 import { fetchKept, keep, randomName } from "./storage.js";
 
@@ -15,7 +16,7 @@ export function draftInto(target, names) {
 
 export function noteDraft(name, text, sent) {
   if (!record) return;
-  const draft = { edits: record.edits, sent: sent && Date.now() };
+  const draft = { edits: record.edits, sent: sent && connected() && Date.now() };
   if (text.length > LONG) keep((draft.kept = record.drafts[name]?.kept ?? randomName()), new Blob([text]));
   else draft.text = text;
   record.drafts[name] = draft;
